@@ -1,0 +1,75 @@
+"""The error for bad input, and the words that its messages share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
+
+# Set by the command line, so that one message names a flag there and an argument in Python.
+on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+
+_FLAGS = {
+    "y_true": "truth",
+    "y_pred": "pred",
+    "y_score": "score",
+    "pos_label": "positive",
+    "sample_weight": "weight",
+    "counts": "count",
+    "confidence_level": "confidence",
+    "n_resamples": "resamples",
+    "rng": "seed",
+}
+_LONGEST_QUOTE = 80
+
+
+class InputError(ValueError):
+    """Input that cannot be evaluated. The message gives the cause, the place and the fix."""
+
+
+class UnknownKeyError(InputError, KeyError):
+    """A metric, class, slice or model that was asked for and does not exist."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def option(name: str, value: object = None) -> str:
+    """An option as this user would type it: `missing="drop"` or `--missing drop`."""
+    if on_command_line.get():
+        flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+        return flag if value is None else f"{flag} {value}"
+    return name if value is None else f"{name}={quote(value)}"
+
+
+def quote(value: object) -> str:
+    """A label or name inside a sentence: text in quotes, numbers bare."""
+    if not isinstance(value, str):
+        return str(value)
+    return f'"{value[:_LONGEST_QUOTE]}…"' if len(value) > _LONGEST_QUOTE else f'"{value}"'
+
+
+def listing(values: Sequence[object], most: int = 8, last: str = "and") -> str:
+    """Values as a phrase: `"a", "b" and 12 more`."""
+    shown = [quote(value) for value in values[:most]]
+    if len(values) > most:
+        shown.append(f"{len(values) - most:,} more")
+    return (
+        shown[0]
+        if len(shown) == 1
+        else f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+        if shown
+        else "none"
+    )
+
+
+def plural(count: float, noun: str, nouns: str | None = None) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{count:,.0f} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """` Did you mean "recall"?`, or nothing when no known name is near."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f" Did you mean {quote(nearest[0])}?" if nearest else ""

@@ -1,0 +1,108 @@
+"""Each kernel in NumPy: its definition, its test oracle, and what runs without a compiler."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from truepos._kernels.areas import pairs_won, precision_sum
+from truepos._types import Array
+
+MAX_PAIR_SPAN = 1024
+
+
+def code_type(distinct: int) -> type[np.integer[Any]]:
+    """The smallest type for codes of that many distinct values."""
+    return np.uint8 if distinct <= 2**8 else np.uint16 if distinct <= 2**16 else np.int32
+
+
+def encode_integers(values: Array) -> tuple[Array, Array]:
+    """Booleans or integers as fresh codes into their sorted distinct values."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    return codes.astype(code_type(len(distinct))), distinct
+
+
+def encode_objects(values: Sequence[Any] | Array) -> tuple[Array, list[Any]]:
+    """Hashable objects or NumPy strings as codes into their distinct values, first seen first."""
+    index: dict[Any, int] = {}
+    items = values.tolist() if isinstance(values, np.ndarray) else values
+    codes = [index.setdefault(item, len(index)) for item in items]
+    return np.array(codes, dtype=code_type(len(index))), list(index)
+
+
+def count_integer_pairs(
+    true: Array, pred: Array, weights: Array | None
+) -> tuple[int, Array] | None:
+    """The lowest value and the square table of (true, pred) weights from it to the highest.
+
+    None when the arrays are empty or span more than MAX_PAIR_SPAN values. The table is int64
+    without weights and float64 with them.
+    """
+    if not len(true):
+        return None
+    low = min(int(true.min()), int(pred.min()))
+    span = max(int(true.max()), int(pred.max())) - low + 1
+    if span > MAX_PAIR_SPAN or low + span > 2**63:
+        return None
+    cells = (true.astype(np.int64) - low) * span + (pred.astype(np.int64) - low)
+    return low, np.bincount(cells, weights, minlength=span * span).reshape(span, span)
+
+
+def score_range(scores: Array) -> tuple[float, float]:
+    """The lowest and highest of a non-empty array of any shape; NaN if it holds one."""
+    return float(scores.min()), float(scores.max())
+
+
+def count_scores(
+    positive: Array, scores: Array, weights: Array | None = None, squares: Array | None = None
+) -> tuple[Array, ...]:
+    """Distinct scores from the highest down, with the positive and negative weight of each.
+
+    Weights come back as int64 counts when none are given. With `squares`, a second float64 for
+    each row, its two totals follow. Scores keep their type and hold no NaN; -0.0 equals 0.0.
+    """
+    distinct, place = np.unique(scores, return_inverse=True)
+    cells = 2 * place + positive
+    columns = [distinct[::-1].copy()]
+    for amounts in (weights,) if squares is None else (weights, squares):
+        totals = np.bincount(cells, amounts, minlength=2 * len(distinct))
+        columns += [totals[::-2].copy(), totals[-2::-2].copy()]
+    return tuple(columns)
+
+
+def roc_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
+    """The area under the ROC curve; NaN when either class has no weight."""
+    _, positives, negatives = count_scores(positive, scores, weights)
+    return float(_roc_areas(positives, negatives))
+
+
+def precision_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
+    """Average precision; NaN when the positives have no weight."""
+    _, positives, negatives = count_scores(positive, scores, weights)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        total = precision_sum(positives, np.cumsum(positives), np.cumsum(negatives))
+        return float(total / positives.sum())
+
+
+def roc_areas_by_class(codes: Array, scores: Array, weights: Array | None = None) -> Array:
+    """For each column c of a matrix, the ROC area of rows with code c against the rest."""
+    return np.array([roc_area(codes == c, scores[:, c], weights) for c in range(scores.shape[1])])
+
+
+def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, seed: int) -> Array:
+    """ROC areas after each int64 count, highest score first, is redrawn as Poisson(count).
+
+    NaN for a replicate that lost a class.
+    """
+    rng = np.random.default_rng(seed)
+    return np.array(
+        [_roc_areas(rng.poisson(positives), rng.poisson(negatives)) for _ in range(replicates)]
+    )
+
+
+def _roc_areas(positives: Array, negatives: Array) -> Array:
+    pairs = positives.sum(axis=-1, dtype=np.float64) * negatives.sum(axis=-1, dtype=np.float64)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return pairs_won(positives, negatives, np.cumsum(positives, axis=-1)) / pairs

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from truepos._kernels import poisson
 from truepos._kernels.areas import pairs_won, precision_sum
 from truepos._types import Array
 
@@ -16,6 +17,11 @@ MAX_PAIR_SPAN = 1024
 def code_type(distinct: int) -> type[np.integer[Any]]:
     """The smallest type for codes of that many distinct values."""
     return np.uint8 if distinct <= 2**8 else np.uint16 if distinct <= 2**16 else np.int32
+
+
+def index_type(rows: int) -> type[np.integer[Any]]:
+    """The type for numbering that many rows."""
+    return np.int32 if rows < 2**31 else np.int64
 
 
 def encode_integers(values: Array) -> tuple[Array, Array]:
@@ -50,9 +56,27 @@ def count_integer_pairs(
     return low, np.bincount(cells, weights, minlength=span * span).reshape(span, span)
 
 
+def group_rows(codes: Array, groups: int) -> tuple[Array, Array]:
+    """Row numbers sorted stably by code, and where each of range(groups) starts among them.
+
+    The rows with code g are order[starts[g] : starts[g + 1]].
+    """
+    if len(codes) and not 0 <= int(codes.min()) <= int(codes.max()) < groups:
+        raise ValueError("a code is outside the groups")
+    starts = np.zeros(groups + 1, np.int64)
+    np.cumsum(np.bincount(codes.astype(np.intp), minlength=groups), out=starts[1:])
+    return np.argsort(codes, kind="stable").astype(index_type(len(codes))), starts
+
+
 def score_range(scores: Array) -> tuple[float, float]:
     """The lowest and highest of a non-empty array of any shape; NaN if it holds one."""
     return float(scores.min()), float(scores.max())
+
+
+def rank_scores(scores: Array) -> tuple[Array, Array]:
+    """Distinct scores from the highest down, and each row's place among them, as an intp."""
+    distinct, place = np.unique(scores, return_inverse=True)
+    return distinct[::-1].astype(scores.dtype), len(distinct) - 1 - place
 
 
 def count_scores(
@@ -96,10 +120,14 @@ def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, see
 
     NaN for a replicate that lost a class.
     """
-    rng = np.random.default_rng(seed)
-    return np.array(
-        [_roc_areas(rng.poisson(positives), rng.poisson(negatives)) for _ in range(replicates)]
-    )
+    counts = poisson.interleave(positives, negatives)
+    limits = poisson.draw_limits(counts)
+    batch = 1 + 2**17 // (1 + len(counts))
+    areas = np.empty(replicates)
+    for place, seeds, large_draws in poisson.replicate_batches(counts, replicates, seed, batch):
+        draws = poisson.redraw(counts, limits, seeds, large_draws)
+        areas[place] = _roc_areas(draws[:, ::2], draws[:, 1::2])
+    return areas
 
 
 def _roc_areas(positives: Array, negatives: Array) -> Array:

@@ -1,0 +1,189 @@
+"""The kernels of `twins`, run by the C++ module. Importing this fails if that was not built."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from math import isnan, nan
+from typing import Any
+
+import numpy as np
+
+from truepos._kernels import poisson, twins
+from truepos._kernels.threads import thread_count
+from truepos._types import Array
+
+_native = import_module("truepos._kernels._native")
+
+# The least work that repays starting a thread.
+_SORTED_ROWS_PER_THREAD = 2**15
+_SCANNED_ROWS_PER_THREAD = 2**18
+
+
+def encode_integers(values: Array) -> tuple[Array, Array]:
+    plain = _native_order(values)
+    codes: Array = np.empty(len(values), np.uint8)
+    if close := _native.encode_close_integers(plain, codes, _scanning_threads(len(values))):
+        return codes, np.array(close, values.dtype)
+    codes, distinct = _encode_bytes(values)
+    ranks, distinct = twins.encode_integers(distinct)
+    return ranks[codes], distinct
+
+
+def encode_objects(values: Sequence[Any] | Array) -> tuple[Array, list[Any]]:
+    if isinstance(values, np.ndarray) and values.dtype.kind in "SU" and values.itemsize:
+        codes, strings = _encode_bytes(values)
+        distinct = strings.tolist()
+    else:
+        codes = np.empty(len(values), np.int32)
+        distinct = list(_native.encode_objects(_list_or_objects(values), codes))
+    return codes.astype(twins.code_type(len(distinct)), copy=False), distinct
+
+
+def count_integer_pairs(
+    true: Array, pred: Array, weights: Array | None
+) -> tuple[int, Array] | None:
+    def allocate(span: int) -> Array:
+        return np.empty((span, span), np.int64 if weights is None else np.float64)
+
+    return _native.count_pairs(
+        _native_order(true),
+        _native_order(pred),
+        None if weights is None else np.asarray(weights, np.float64),
+        twins.MAX_PAIR_SPAN,
+        allocate,
+        _scanning_threads(len(true)),
+    )
+
+
+def group_rows(codes: Array, groups: int) -> tuple[Array, Array]:
+    order, starts = (
+        np.empty(len(codes), twins.index_type(len(codes))),
+        np.empty(groups + 1, np.int64),
+    )
+    # Each thread keeps a counter for every group.
+    threads = _scanning_threads(len(codes) - 8 * groups)
+    _native.group_rows(_native_order(codes), order, starts, threads)
+    return order, starts
+
+
+def rank_scores(scores: Array) -> tuple[Array, Array]:
+    return twins.rank_scores(scores)
+
+
+def score_range(scores: Array) -> tuple[float, float]:
+    if not (_has_keys(scores) and scores.size and (scores.ndim == 1 or scores.flags.forc)):
+        return twins.score_range(scores)
+    flat = _native_order(scores if scores.ndim == 1 else scores.ravel("K"))
+    extremes = np.empty(2, flat.dtype)
+    _native.find_extremes(flat, extremes, _scanning_threads(len(flat)))
+    low, high = extremes.tolist()
+    return (nan, nan) if isnan(low) or isnan(high) else (float(low), float(high))
+
+
+def count_scores(
+    positive: Array, scores: Array, weights: Array | None = None, squares: Array | None = None
+) -> tuple[Array, ...]:
+    if not _has_keys(scores):
+        return twins.count_scores(positive, scores, weights, squares)
+    if weights is None and squares is not None:
+        return count_scores(positive, scores) + count_scores(positive, scores, squares)[1:]
+    positive, plain, amounts = _scored_rows(positive, scores, weights, squares)
+    types = [plain.dtype, *([np.float64] * 2 * len(amounts) or [np.int64] * 2)]
+
+    def allocate(length: int) -> list[Array]:
+        return [np.empty(length, dtype) for dtype in types]
+
+    threads = _sorting_threads(len(scores))
+    distinct, *totals = _native.count_scores(positive, plain, amounts, allocate, threads)
+    return distinct.astype(scores.dtype, copy=False), *totals
+
+
+def roc_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
+    return _roc_area(positive, scores, weights, _sorting_threads(len(scores)))
+
+
+def precision_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
+    if not _has_keys(scores):
+        return twins.precision_area(positive, scores, weights)
+    rows = _scored_rows(positive, scores, weights)
+    return _native.precision_area(*rows, _sorting_threads(len(scores)))
+
+
+def roc_areas_by_class(codes: Array, scores: Array, weights: Array | None = None) -> Array:
+    classes = range(scores.shape[1])
+    threads = _sorting_threads(scores.size)
+    # Threads share a long column, which bounds memory, and take short columns whole.
+    if threads == 1 or len(scores) > 2**20:
+        return np.array([roc_area(codes == c, scores[:, c], weights) for c in classes])
+    from concurrent.futures import ThreadPoolExecutor
+
+    def areas_of(share: range) -> list[float]:
+        return [_roc_area(codes == c, scores[:, c], weights, 1) for c in share]
+
+    size = -(-len(classes) // threads)
+    with ThreadPoolExecutor(threads) as pool:
+        shares = pool.map(areas_of, [classes[start : start + size] for start in classes[::size]])
+        return np.concatenate(list(shares))
+
+
+def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, seed: int) -> Array:
+    counts = poisson.interleave(positives, negatives)
+    if counts.min(initial=0) < 0:
+        raise ValueError("a count is negative")
+    limits = poisson.draw_limits(counts)
+    # Batches bound the memory of the large draws, and let Ctrl-C through.
+    large = int(np.count_nonzero(counts > poisson.MAX_SMALL))
+    batch = max(128, 2**22 // (1 + large + len(counts) // 128))
+    areas = np.empty(replicates)
+    for place, seeds, large_draws in poisson.replicate_batches(counts, replicates, seed, batch):
+        threads = _scanning_threads(len(counts) * len(seeds))
+        _native.resample_roc_areas(counts, limits, seeds, large_draws, areas[place], threads)
+    return areas
+
+
+def _roc_area(positive: Array, scores: Array, weights: Array | None, threads: int) -> float:
+    if not _has_keys(scores):
+        return twins.roc_area(positive, scores, weights)
+    return _native.roc_area(*_scored_rows(positive, scores, weights), threads)
+
+
+def _encode_bytes(values: Array) -> tuple[Array, Array]:
+    """Codes into the values whose bytes differ, first seen first."""
+    codes = np.empty(len(values), np.int32)
+    distinct = _native.encode_bytes(values, codes, _sorting_threads(len(values)))
+    return codes, np.frombuffer(distinct, values.dtype)
+
+
+def _list_or_objects(values: Sequence[Any] | Array) -> list[Any] | Array:
+    if isinstance(values, np.ndarray):
+        return values if values.dtype == object else values.tolist()
+    return values if type(values) is list else list(values)
+
+
+def _scored_rows(
+    positive: Array, scores: Array, *amounts: Array | None
+) -> tuple[Array, Array, list[Array]]:
+    given = [np.asarray(column, np.float64) for column in amounts if column is not None]
+    return np.asarray(positive, np.bool_), _native_order(scores), given
+
+
+def _has_keys(scores: Array) -> bool:
+    """Whether the C++ can sort these; it has no key for a long double."""
+    return scores.dtype.kind in "biuf" and scores.dtype.char != "g"
+
+
+def _native_order(values: Array) -> Array:
+    return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+
+
+def _sorting_threads(rows: int) -> int:
+    return _at_most(rows // _SORTED_ROWS_PER_THREAD)
+
+
+def _scanning_threads(rows: int) -> int:
+    return _at_most(rows // _SCANNED_ROWS_PER_THREAD)
+
+
+def _at_most(threads: int) -> int:
+    return 1 if threads < 2 else min(threads, thread_count())

@@ -1,0 +1,94 @@
+// The two areas, folded from each bucket's tallies without keeping them.
+#pragma once
+
+#include <cmath>
+
+#include "buckets.hpp"
+
+// Sums of counts are exact in a plain double.
+template <int N>
+using Running = std::conditional_t<N == 0, double, Sum>;
+
+// Calls use(first, end) for runs of buckets, in order. Large weighted input takes several runs,
+// so that the stored rows never need more memory than the keys alone would.
+template <class Key, int N, class Use>
+void each_run(Buckets<Key, N>& buckets, size_t rows, Use use) {
+    constexpr size_t FEW_ROWS = 1 << 21, PARTS = sizeof(Row<Key, N>) / sizeof(Key);
+    std::vector<size_t> cuts = {0, buckets.size()};
+    if (PARTS > 1 && rows > FEW_ROWS) cuts = buckets.splitters.cuts(PARTS);
+    for (size_t run = 0; run + 1 < cuts.size(); ++run) {
+        buckets.fill(cuts[run], cuts[run + 1]);
+        use(cuts[run], cuts[run + 1]);
+    }
+}
+
+// The (positive, negative) pairs in the right and the wrong order; a tie is half of each.
+template <int N>
+struct Contest {
+    Running<N> positives{}, negatives{}, won{}, lost{};
+
+    // Adds rows that score below all so far, given the results of the pairs among them.
+    void append(double positive, double negative, double won_within, double lost_within) {
+        won += negative * double(positives) + won_within;
+        lost += positive * double(negatives) + lost_within;
+        positives += positive;
+        negatives += negative;
+    }
+};
+
+template <class Key, int N>
+double roc_area(const ScoredRows& input, size_t threads) {
+    Buckets<Key, N> buckets(input, threads);
+    std::vector<Contest<N>> contests(buckets.size());
+    each_run(buckets, input.scores.size, [&](size_t first, size_t end) {
+        run_tasks(end - first, threads, [&](size_t task, size_t worker) {
+            Contest<N> contest;
+            for (const auto& tally : buckets.tallies(first + task, worker)) {
+                double positive = double(tally.positive[0]), negative = double(tally.negative[0]);
+                double half = 0.5 * positive * negative;
+                contest.append(positive, negative, half, half);
+            }
+            contests[first + task] = contest;
+        });
+    });
+    Contest<1> all;
+    for (const Contest<N>& part : contests)
+        all.append(double(part.positives), double(part.negatives), double(part.won),
+                   double(part.lost));
+    if (double(all.positives) == 0 || double(all.negatives) == 0) return NAN;
+    // Dividing by the product of the totals could round to just over 1.
+    return double(all.won) / (double(all.won) + double(all.lost));
+}
+
+template <class Key, int N>
+double precision_area(const ScoredRows& input, size_t threads) {
+    Buckets<Key, N> buckets(input, threads);
+    std::vector<Totals<N>> above(buckets.size() + 1);
+    std::vector<Sum> precisions(buckets.size()), positives(buckets.size());
+    each_run(buckets, input.scores.size, [&](size_t first, size_t end) {
+        run_tasks(end - first, threads, [&](size_t task, size_t) {
+            above[first + task + 1] = buckets.totals(first + task);
+        });
+        for (size_t bucket = first; bucket < end; ++bucket) above[bucket + 1].add(above[bucket]);
+        run_tasks(end - first, threads, [&](size_t task, size_t worker) {
+            size_t bucket = first + task;
+            auto tp = above[bucket].positive[0], fp = above[bucket].negative[0];
+            Sum precision;
+            Running<N> found{};
+            for (const auto& tally : buckets.tallies(bucket, worker)) {
+                tp += tally.positive[0];
+                fp += tally.negative[0];
+                double positive = double(tally.positive[0]), flagged = double(tp) + double(fp);
+                precision += positive * (double(tp) / (flagged == 0 ? 1 : flagged));
+                found += positive;
+            }
+            precisions[bucket] = precision;
+            positives[bucket] += found;
+        });
+    });
+    // Both sums take the same terms in the same order for a perfect ranking, which so gives 1.
+    Sum precision, found;
+    for (const Sum& part : precisions) precision += part;
+    for (const Sum& part : positives) found += part;
+    return double(found) == 0 ? NAN : double(precision) / double(found);
+}

@@ -1,0 +1,195 @@
+// Deals rows into buckets of keys in one pass. Each bucket is then sorted alone, in the cache.
+#pragma once
+
+#include "sort.hpp"
+#include "splitters.hpp"
+
+struct ScoredRows {
+    Column positive, scores;
+    std::vector<Column> amounts;
+};
+
+template <class Key, int N>
+class Buckets {
+public:
+    using Stored = Row<Key, N>;
+
+    struct Tallies {
+        const Tally<Key, N>*first, *last;
+        auto begin() const { return first; }
+        auto end() const { return last; }
+    };
+
+    Buckets(const ScoredRows& input, size_t threads)
+        : splitters(input.scores), input_(input), dealers_(std::min(threads, MAX_DEALERS)),
+          benches_(threads) {}
+
+    const Splitters<Key> splitters;
+
+    // Takes in the rows of buckets [first, end), in place of any that were held before.
+    void fill(size_t first, size_t end) {
+        size_t share = input_.scores.size / dealers_.size() + 1;
+        for (Dealer& dealer : dealers_) {
+            dealer.unused = dealer.memory.reserve(share + (size() + 1) * BLOCK);
+            dealer.piles.assign(size(), {});
+            dealer.cursors.resize(size());
+            for (size_t bucket = first; bucket < end; ++bucket) add_block(dealer, bucket);
+        }
+        run_batches(input_.scores.size, dealers_.size(), [&](size_t part, size_t at, size_t count) {
+            deal(dealers_[part], at, count, first, end);
+        });
+    }
+
+    size_t size() const { return splitters.size(); }
+
+    Totals<N> totals(size_t bucket) const {
+        Totals<N> totals;
+        for (const Dealer& dealer : dealers_) totals.add(dealer.piles[bucket].counted);
+        each_block(bucket, [&](const Stored* rows, size_t count) { totals.add(rows, count); });
+        return totals;
+    }
+
+    // Sorts a bucket where it is stored, and gives its number of distinct scores.
+    size_t sort(size_t bucket, size_t worker) {
+        if (splitters.has_one_key(bucket)) return is_empty(bucket) ? 0 : 1;
+        Bench& bench = benches_[worker];
+        size_t count = gather(bucket, bench), distinct = count > 0;
+        Stored* sorted = bench.rows.data();
+        sort_rows(sorted, bench.spare.reserve(count), count);
+        for (size_t i = 1; i < count; ++i) distinct += key_of(sorted[i]) != key_of(sorted[i - 1]);
+        each_block(bucket, [&](Stored* rows, size_t held) {
+            std::copy_n(sorted, held, rows);
+            sorted += held;
+        });
+        return distinct;
+    }
+
+    // A bucket's distinct scores from the highest down, valid until this worker's next call.
+    Tallies tallies(size_t bucket, size_t worker, bool is_sorted = false) {
+        Bench& bench = benches_[worker];
+        Key first_key = splitters.first_key(bucket);
+        if (splitters.has_one_key(bucket)) {
+            auto* only = bench.tallies.reserve(1);
+            *only = Tally<Key, N>::of(first_key, totals(bucket));
+            return {only, only + !is_empty(bucket)};
+        }
+        size_t count = gather(bucket, bench);
+        if (!is_sorted) sort_rows(bench.rows.data(), bench.spare.reserve(count), count);
+        auto* first = bench.tallies.reserve(count);
+        Key top_bit = first_key & TOP_BIT<Key>;
+        return {first, first + tally_rows(bench.rows.data(), count, top_bit, first)};
+    }
+
+private:
+    // Each dealer leaves a block part empty in every bucket, so more would waste memory.
+    static constexpr size_t BLOCK = 256, MAX_DEALERS = 8;
+
+    // What one dealer put in one bucket.
+    struct Pile {
+        std::vector<Stored*> blocks;
+        Totals<N> counted;  // Rows that are no longer stored.
+    };
+
+    struct Cursor {
+        Stored *next, *end;
+    };
+
+    struct alignas(128) Dealer {
+        Buffer<Stored> memory;
+        Stored* unused;
+        std::vector<Pile> piles;
+        std::vector<Cursor> cursors;  // Kept apart from the piles to fit the first cache.
+    };
+
+    // One worker's room for sorting.
+    struct Bench {
+        Buffer<Stored> rows, spare;
+        Buffer<Tally<Key, N>> tallies;
+    };
+
+    void deal(Dealer& dealer, size_t start, size_t count, size_t first, size_t end) {
+        Key keys[BATCH];
+        Stored rows[BATCH];
+        uint32_t buckets[BATCH];
+        read_keys(input_.scores, start, count, keys);
+        const Column positive = input_.positive;
+        for (size_t i = 0; i < count; ++i)
+            rows[i].tagged = tag(keys[i], positive.get<uint8_t>(start + i) != 0);
+        if constexpr (N > 0) {
+            for (int column = 0; column < N; ++column) {
+                const Column amounts = input_.amounts[column];
+                for (size_t i = 0; i < count; ++i)
+                    rows[i].amounts[column] = amounts.get<double>(start + i);
+            }
+        }
+        if (end - first < size()) {
+            Key low = splitters.first_key(first), span = splitters.last_key(end - 1) - low;
+            size_t kept = 0;
+            for (size_t i = 0; i < count; ++i) {
+                Key key = keys[i];
+                keys[kept] = key;
+                rows[kept] = rows[i];
+                kept += Key(key - low) <= span;
+            }
+            count = kept;
+        }
+        splitters.find(keys, count, buckets);
+        Cursor* cursors = dealer.cursors.data();
+        for (size_t i = 0; i < count; ++i) {
+            Cursor& cursor = cursors[buckets[i]];
+            if (cursor.next == cursor.end) make_room(dealer, buckets[i]);
+            Stored* place = cursor.next++;
+            *place = rows[i];
+            prefetch(place, 64);
+        }
+    }
+
+    void make_room(Dealer& dealer, size_t bucket) {
+        if (!splitters.has_one_key(bucket)) return add_block(dealer, bucket);
+        // Equal scores need no sorting, so they are added up and their block is used again.
+        dealer.cursors[bucket].next -= BLOCK;
+        dealer.piles[bucket].counted.add(dealer.cursors[bucket].next, BLOCK);
+    }
+
+    static void add_block(Dealer& dealer, size_t bucket) {
+        dealer.piles[bucket].blocks.push_back(dealer.unused);
+        dealer.cursors[bucket] = {dealer.unused, dealer.unused + BLOCK};
+        dealer.unused += BLOCK;
+    }
+
+    template <class Visit>
+    void each_block(size_t bucket, Visit visit) const {
+        for (const Dealer& dealer : dealers_) {
+            const std::vector<Stored*>& blocks = dealer.piles[bucket].blocks;
+            for (size_t i = 0; i + 1 < blocks.size(); ++i) {
+                for (size_t byte = 0; byte < BLOCK * sizeof(Stored); byte += 64)
+                    prefetch(blocks[i + 1], byte);
+                visit(blocks[i], BLOCK);
+            }
+            visit(blocks.back(), static_cast<size_t>(dealer.cursors[bucket].next - blocks.back()));
+        }
+    }
+
+    size_t stored(size_t bucket) const {
+        size_t count = 0;
+        for (const Dealer& dealer : dealers_) {
+            const Cursor& cursor = dealer.cursors[bucket];
+            count += dealer.piles[bucket].blocks.size() * BLOCK - (cursor.end - cursor.next);
+        }
+        return count;
+    }
+
+    // Room is made only for a row that is about to be stored, so counting never empties a bucket.
+    bool is_empty(size_t bucket) const { return stored(bucket) == 0; }
+
+    size_t gather(size_t bucket, Bench& bench) const {
+        size_t count = stored(bucket);
+        Stored* next = bench.rows.reserve(count);
+        each_block(bucket, [&](Stored* rows, size_t held) { next = std::copy_n(rows, held, next); });
+        return count;
+    }
+
+    const ScoredRows& input_;
+    std::vector<Dealer> dealers_;
+    std::vector<Bench> benches_;
+};

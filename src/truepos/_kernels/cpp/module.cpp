@@ -1,0 +1,184 @@
+// The Python bindings. compiled.py is their only caller, and settles types and byte order.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/vector.h>
+
+#include "areas.hpp"
+#include "arrays.hpp"
+#include "bootstrap.hpp"
+#include "counts.hpp"
+#include "encode.hpp"
+#include "groups.hpp"
+#include "objects.hpp"
+#include "pairs.hpp"
+
+namespace {
+
+using nb::handle;
+using WithoutGil = nb::gil_scoped_release;
+
+template <class T, size_t DIMENSIONS>
+using Dense = nb::ndarray<const T, nb::ndim<DIMENSIONS>, nb::c_contig, nb::device::cpu>;
+
+ScoredRows scored_rows(Arrays& arrays, handle positive, handle scores, nb::list amounts) {
+    ScoredRows rows;
+    rows.scores = arrays.numbers(scores);
+    rows.positive = arrays.exactly(positive, Kind::Bool, 1, rows.scores.size);
+    for (handle column : amounts)
+        rows.amounts.push_back(arrays.exactly(column, Kind::Float, 8, rows.scores.size));
+    return rows;
+}
+
+// Calls run(key, n), whose types give the rows' kind of key and their number of amounts.
+template <int MOST, class Run>
+auto dispatch(const ScoredRows& rows, Run run) {
+    if constexpr (MOST > 0)
+        if (rows.amounts.size() < MOST) return dispatch<MOST - 1>(rows, run);
+    std::integral_constant<int, MOST> amounts;
+    return rows.scores.width == 8 ? run(uint64_t{}, amounts) : run(uint32_t{}, amounts);
+}
+
+template <bool IS_ROC>
+double bind_area(handle positive, handle scores, nb::list amounts, size_t threads) {
+    Arrays arrays;
+    ScoredRows rows = scored_rows(arrays, positive, scores, amounts);
+    WithoutGil released;
+    return dispatch<1>(rows, [&](auto key, auto n) {
+        if constexpr (IS_ROC) return roc_area<decltype(key), decltype(n)::value>(rows, threads);
+        else return precision_area<decltype(key), decltype(n)::value>(rows, threads);
+    });
+}
+
+nb::object bind_count_scores(handle positive, handle scores, nb::list amounts, handle allocate,
+                             size_t threads) {
+    Arrays arrays;
+    ScoredRows rows = scored_rows(arrays, positive, scores, amounts);
+    nb::object result;
+    auto allocate_columns = [&](size_t length) {
+        nb::gil_scoped_acquire acquired;
+        result = allocate(length);
+        std::vector<Column> columns;
+        for (handle array : result) columns.push_back(arrays.output(array));
+        return columns;
+    };
+    {
+        WithoutGil released;
+        dispatch<2>(rows, [&](auto key, auto n) {
+            count_scores<decltype(key), decltype(n)::value>(rows, threads, allocate_columns);
+        });
+    }
+    return result;
+}
+
+void bind_find_extremes(handle scores, handle extremes, size_t threads) {
+    Arrays arrays;
+    Column in = arrays.numbers(scores), out = arrays.output(extremes);
+    WithoutGil released;
+    if (in.width == 8) find_extremes<uint64_t>(in, out, threads);
+    else find_extremes<uint32_t>(in, out, threads);
+}
+
+// Gives the lowest value and the flat table from allocate(cells), or None.
+nb::object bind_count_pairs(handle truth, handle pred, handle weights, size_t max_span,
+                            handle allocate, size_t threads) {
+    Arrays arrays;
+    Column truths = arrays.integers(truth), preds = arrays.integers(pred);
+    require(truths.size == preds.size, "the arrays differ in length");
+    auto count = [&](auto cell, auto amount, const Column* column) -> nb::object {
+        using Amount = decltype(amount);
+        PairTable<decltype(cell)> table;
+        {
+            WithoutGil released;
+            table = count_pairs<decltype(cell)>(truths, preds, column, max_span, threads);
+        }
+        if (!table.span()) return nb::none();
+        nb::object result = allocate(table.span());
+        auto* out = arrays.output<Amount>(result.attr("ravel")(), table.span() * table.span());
+        table.each_pair([&](int64_t, int64_t, auto total) { *out++ = Amount(total); });
+        return nb::make_tuple(table.range.low, result);
+    };
+    if (weights.is_none()) return count(int64_t{}, int64_t{}, nullptr);
+    Column column = arrays.exactly(weights, Kind::Float, 8, truths.size);
+    return count(Sum{}, double{}, &column);
+}
+
+std::vector<int64_t> bind_encode_close_integers(handle values, handle codes, size_t threads) {
+    Arrays arrays;
+    Column column = arrays.integers(values);
+    auto* out = arrays.output<uint8_t>(codes, column.size);
+    WithoutGil released;
+    return encode_close_integers(column, out, threads);
+}
+
+nb::bytes bind_encode_bytes(handle values, handle codes, size_t threads) {
+    Arrays arrays;
+    Column column = arrays.any(values);
+    auto* out = arrays.output<int32_t>(codes, column.size);
+    std::vector<char> distinct;
+    {
+        WithoutGil released;
+        distinct = encode_bytes(column, out, threads).distinct;
+    }
+    return nb::bytes(distinct.data(), distinct.size());
+}
+
+// `values` is a list or an array of objects.
+nb::dict bind_encode_objects(handle values, handle codes) {
+    Arrays arrays;
+    size_t rows = nb::len(values);
+    auto* out = arrays.output<int32_t>(codes, rows);
+    if (PyList_Check(values.ptr())) {
+        auto item = [list = values.ptr()](size_t row) {
+            require(row < size_t(PyList_GET_SIZE(list)), "the list shrank while it was read");
+            return PyList_GET_ITEM(list, row);
+        };
+        return encode_objects(rows, item, out);
+    }
+    auto item = [column = arrays.any(values)](size_t row) {
+        PyObject* object = column.get<PyObject*>(row);
+        return object ? object : Py_None;
+    };
+    return encode_objects(rows, item, out);
+}
+
+void bind_group_rows(handle codes, handle order, handle starts, size_t threads) {
+    Arrays arrays;
+    Column column = arrays.integers(codes);
+    size_t groups = nb::len(starts) - 1;
+    auto* bounds = arrays.output<int64_t>(starts, groups + 1);
+    auto group = [&](auto index) {
+        auto* out = arrays.output<decltype(index)>(order, column.size);
+        WithoutGil released;
+        group_rows(column, groups, out, bounds, threads);
+    };
+    column.size <= INT32_MAX ? group(int32_t{}) : group(int64_t{});
+}
+
+void bind_resample(Dense<int64_t, 1> counts, Dense<uint64_t, 2> limits, Dense<uint64_t, 1> seeds,
+                   Dense<int64_t, 2> large_draws, handle areas, size_t threads) {
+    Arrays arrays;
+    auto* out = arrays.output<double>(areas, seeds.size());
+    WithoutGil released;
+    Resampling job{counts.data(), counts.size(),      {},
+                   seeds.data(),  seeds.size(), large_draws.data(), large_draws.shape(1)};
+    job.tables.reserve(limits.shape(0));
+    for (size_t mean = 0; mean < limits.shape(0); ++mean)
+        job.tables.emplace_back(limits.data() + mean * limits.shape(1));
+    resample_roc_areas(job, out, threads);
+}
+
+}  // namespace
+
+NB_MODULE(_native, module) {
+    using nb::arg;
+    module.def("roc_area", bind_area<true>);
+    module.def("precision_area", bind_area<false>);
+    module.def("count_scores", bind_count_scores);
+    module.def("find_extremes", bind_find_extremes);
+    module.def("count_pairs", bind_count_pairs, arg(), arg(), arg().none(), arg(), arg(), arg());
+    module.def("encode_close_integers", bind_encode_close_integers);
+    module.def("encode_bytes", bind_encode_bytes);
+    module.def("encode_objects", bind_encode_objects);
+    module.def("group_rows", bind_group_rows);
+    module.def("resample_roc_areas", bind_resample);
+}

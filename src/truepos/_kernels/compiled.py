@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from importlib import import_module
-from math import isnan, nan
+from math import isinf, isnan, nan
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ _native = import_module("truepos._kernels._native")
 # The least work that repays starting a thread.
 _SORTED_ROWS_PER_THREAD = 2**15
 _SCANNED_ROWS_PER_THREAD = 2**18
+# Memory, not arithmetic, is the limit beyond this, and each thread needs some of its own.
+_MAX_THREADS = 16
 
 
 def encode_integers(values: Array) -> tuple[Array, Array]:
@@ -67,10 +69,6 @@ def group_rows(codes: Array, groups: int) -> tuple[Array, Array]:
     return order, starts
 
 
-def rank_scores(scores: Array) -> tuple[Array, Array]:
-    return twins.rank_scores(scores)
-
-
 def score_range(scores: Array) -> tuple[float, float]:
     if not (_has_keys(scores) and scores.size and (scores.ndim == 1 or scores.flags.forc)):
         return twins.score_range(scores)
@@ -79,6 +77,21 @@ def score_range(scores: Array) -> tuple[float, float]:
     _native.find_extremes(flat, extremes, _scanning_threads(len(flat)))
     low, high = extremes.tolist()
     return (nan, nan) if isnan(low) or isnan(high) else (float(low), float(high))
+
+
+def rank_scores(scores: Array) -> tuple[Array, Array]:
+    if not _has_keys(scores):
+        return twins.rank_scores(scores)
+    length = len(scores)
+    # Each row's number travels through the sort in place of a weight.
+    rows = _scored_rows(np.zeros(length, np.bool_), scores, np.arange(length, dtype=np.float64))
+    place = np.empty(length, np.intp)
+
+    def allocate(distinct: int) -> list[Array]:
+        return [np.empty(distinct, rows[1].dtype)]
+
+    (distinct,) = _native.rank_scores(*rows, place, allocate, _sorting_threads(length))
+    return distinct.astype(scores.dtype, copy=False), place
 
 
 def count_scores(
@@ -143,9 +156,11 @@ def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, see
 
 
 def _roc_area(positive: Array, scores: Array, weights: Array | None, threads: int) -> float:
-    if not _has_keys(scores):
-        return twins.roc_area(positive, scores, weights)
-    return _native.roc_area(*_scored_rows(positive, scores, weights), threads)
+    if _has_keys(scores):
+        area = _native.roc_area(*_scored_rows(positive, scores, weights), threads)
+        if not isinf(area):  # Only the twin rescales weights whose products leave a float's range.
+            return area
+    return twins.roc_area(positive, scores, weights)
 
 
 def _encode_bytes(values: Array) -> tuple[Array, Array]:
@@ -186,4 +201,4 @@ def _scanning_threads(rows: int) -> int:
 
 
 def _at_most(threads: int) -> int:
-    return 1 if threads < 2 else min(threads, thread_count())
+    return 1 if threads < 2 else min(threads, thread_count(), _MAX_THREADS)

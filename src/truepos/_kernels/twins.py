@@ -76,6 +76,7 @@ def score_range(scores: Array) -> tuple[float, float]:
 def rank_scores(scores: Array) -> tuple[Array, Array]:
     """Distinct scores from the highest down, and each row's place among them, as an intp."""
     distinct, place = np.unique(scores, return_inverse=True)
+    distinct[distinct == 0] = 0  # Never -0.0, whichever zero came first.
     return distinct[::-1].astype(scores.dtype), len(distinct) - 1 - place
 
 
@@ -87,27 +88,28 @@ def count_scores(
     Weights come back as int64 counts when none are given. With `squares`, a second float64 for
     each row, its two totals follow. Scores keep their type and hold no NaN; -0.0 equals 0.0.
     """
-    distinct, place = np.unique(scores, return_inverse=True)
-    cells = 2 * place + positive
-    columns = [distinct[::-1].copy()]
+    distinct, place = rank_scores(scores)
+    cells = 2 * place + np.asarray(positive, np.bool_)
+    columns = [distinct]
     for amounts in (weights,) if squares is None else (weights, squares):
         totals = np.bincount(cells, amounts, minlength=2 * len(distinct))
-        columns += [totals[::-2].copy(), totals[-2::-2].copy()]
+        kind = np.int64 if amounts is None else np.float64
+        columns += [totals[1::2].astype(kind), totals[::2].astype(kind)]
     return tuple(columns)
 
 
 def roc_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
     """The area under the ROC curve; NaN when either class has no weight."""
     _, positives, negatives = count_scores(positive, scores, weights)
-    return float(_roc_areas(positives, negatives))
+    return float(_roc_areas(_near_one(positives), _near_one(negatives)))
 
 
 def precision_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
     """Average precision; NaN when the positives have no weight."""
     _, positives, negatives = count_scores(positive, scores, weights)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        total = precision_sum(positives, np.cumsum(positives), np.cumsum(negatives))
-        return float(total / positives.sum())
+    total = precision_sum(positives, np.cumsum(positives), np.cumsum(negatives))
+    found = positives.sum()
+    return float(total / found) if found else np.nan
 
 
 def roc_areas_by_class(codes: Array, scores: Array, weights: Array | None = None) -> Array:
@@ -130,7 +132,15 @@ def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, see
     return areas
 
 
+def _near_one(amounts: Array) -> Array:
+    """Scaled by a power of two, which loses no digit, so that products stay in a float's range."""
+    return np.ldexp(amounts, -np.frexp(amounts.sum())[1])
+
+
 def _roc_areas(positives: Array, negatives: Array) -> Array:
-    pairs = positives.sum(axis=-1, dtype=np.float64) * negatives.sum(axis=-1, dtype=np.float64)
+    won = pairs_won(positives, negatives, np.cumsum(positives, axis=-1))
+    lost = pairs_won(negatives, positives, np.cumsum(negatives, axis=-1))
+    has_both = (positives.sum(axis=-1) != 0) & (negatives.sum(axis=-1) != 0)
+    # Dividing by the product of the totals could round to just over 1.
     with np.errstate(invalid="ignore", divide="ignore"):
-        return pairs_won(positives, negatives, np.cumsum(positives, axis=-1)) / pairs
+        return np.where(has_both, won / (won + lost), np.nan)

@@ -36,19 +36,48 @@ struct Contest {
     }
 };
 
+// Counts need no tallies: each row loses to the other class's rows above its own score.
+template <class Key>
+Contest<0> count_contest(Span<Row<Key, 0>> rows) {
+    uint64_t positives = 0, above = 0, positives_above = 0, won = 0, lost = 0;
+    Key last = TOP_BIT<Key>;
+    for (size_t i = 0; i < rows.size; ++i) {
+        uint64_t is_new = 0 - uint64_t{key_of(rows.data[i]) != last};
+        uint64_t is_positive = 0 - uint64_t{rows.data[i].tagged & 1};
+        last = key_of(rows.data[i]);
+        above = std::max<uint64_t>(above, i & is_new);
+        positives_above = std::max(positives_above, positives & is_new);
+        won += positives_above & ~is_positive;
+        lost += (above - positives_above) & is_positive;
+        positives -= is_positive;
+    }
+    uint64_t negatives = rows.size - positives;
+    double half = 0.5 * double(positives * negatives - won - lost);
+    return {double(positives), double(negatives), double(won) + half, double(lost) + half};
+}
+
+template <class Key, int N>
+Contest<N> contest_within(Buckets<Key, N>& buckets, size_t bucket, size_t worker) {
+    if constexpr (N == 0)
+        if (!buckets.splitters.has_one_key(bucket))
+            return count_contest(buckets.sorted_rows(bucket, worker));
+    Contest<N> contest;
+    for (const auto& tally : buckets.tallies(bucket, worker)) {
+        double positive = double(tally.positive[0]), negative = double(tally.negative[0]);
+        double half = 0.5 * positive * negative;
+        contest.append(positive, negative, half, half);
+    }
+    return contest;
+}
+
+// NaN when a class has no weight; infinite when the weights are too large or small to multiply.
 template <class Key, int N>
 double roc_area(const ScoredRows& input, size_t threads) {
     Buckets<Key, N> buckets(input, threads);
     std::vector<Contest<N>> contests(buckets.size());
     each_run(buckets, input.scores.size, [&](size_t first, size_t end) {
         run_tasks(end - first, threads, [&](size_t task, size_t worker) {
-            Contest<N> contest;
-            for (const auto& tally : buckets.tallies(first + task, worker)) {
-                double positive = double(tally.positive[0]), negative = double(tally.negative[0]);
-                double half = 0.5 * positive * negative;
-                contest.append(positive, negative, half, half);
-            }
-            contests[first + task] = contest;
+            contests[first + task] = contest_within(buckets, first + task, worker);
         });
     });
     Contest<1> all;
@@ -56,6 +85,8 @@ double roc_area(const ScoredRows& input, size_t threads) {
         all.append(double(part.positives), double(part.negatives), double(part.won),
                    double(part.lost));
     if (double(all.positives) == 0 || double(all.negatives) == 0) return NAN;
+    double pairs = std::abs(double(all.positives) * double(all.negatives));
+    if (!(pairs > 1e-250 && pairs < 1e250)) return INFINITY;
     // Dividing by the product of the totals could round to just over 1.
     return double(all.won) / (double(all.won) + double(all.lost));
 }

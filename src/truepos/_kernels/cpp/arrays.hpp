@@ -3,7 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include <deque>
+#include <list>
 
 #include "column.hpp"
 
@@ -66,8 +66,9 @@ private:
         if (code == '?') return Kind::Bool;
         if (std::strchr("bhilq", code)) return Kind::Signed;
         if (std::strchr("BHILQ", code)) return Kind::Unsigned;
-        return std::strchr("efd", code) && !std::strchr(view.format, 'Z') ? Kind::Float : Kind::Other;
+        bool is_complex = std::strchr(view.format, 'Z');
+        return std::strchr("efd", code) && !is_complex ? Kind::Float : Kind::Other;
     }
 
-    std::deque<Py_buffer> views_;
+    std::list<Py_buffer> views_;
 };

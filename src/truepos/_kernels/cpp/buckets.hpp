@@ -7,18 +7,36 @@
 struct ScoredRows {
     Column positive, scores;
     std::vector<Column> amounts;
+    bool keeps_ties = false;  // Whether rows of a common score must be stored, not just added up.
 };
+
+template <class T>
+struct Span {
+    const T* data;
+    size_t size;
+    const T* begin() const { return data; }
+    const T* end() const { return data + size; }
+};
+
+template <class Key, int N>
+VECTORISED void read_rows(const ScoredRows& input, size_t start, size_t count, const Key* keys,
+                          Row<Key, N>* __restrict rows) {
+    uint8_t positive[BATCH];
+    input.positive.read<uint8_t>(start, count, positive, [](uint8_t byte) { return byte != 0; });
+    for (size_t i = 0; i < count; ++i) rows[i].tagged = tag(keys[i], positive[i]);
+    if constexpr (N > 0) {
+        for (int column = 0; column < N; ++column) {
+            const Column amounts = input.amounts[column];
+            for (size_t i = 0; i < count; ++i)
+                rows[i].amounts[column] = amounts.get<double>(start + i);
+        }
+    }
+}
 
 template <class Key, int N>
 class Buckets {
 public:
     using Stored = Row<Key, N>;
-
-    struct Tallies {
-        const Tally<Key, N>*first, *last;
-        auto begin() const { return first; }
-        auto end() const { return last; }
-    };
 
     Buckets(const ScoredRows& input, size_t threads)
         : splitters(input.scores), input_(input), dealers_(std::min(threads, MAX_DEALERS)),
@@ -52,10 +70,9 @@ public:
     // Sorts a bucket where it is stored, and gives its number of distinct scores.
     size_t sort(size_t bucket, size_t worker) {
         if (splitters.has_one_key(bucket)) return is_empty(bucket) ? 0 : 1;
-        Bench& bench = benches_[worker];
-        size_t count = gather(bucket, bench), distinct = count > 0;
-        Stored* sorted = bench.rows.data();
-        sort_rows(sorted, bench.spare.reserve(count), count);
+        auto [first, count] = sorted_rows(bucket, worker);
+        const Stored* sorted = first;
+        size_t distinct = count > 0;
         for (size_t i = 1; i < count; ++i) distinct += key_of(sorted[i]) != key_of(sorted[i - 1]);
         each_block(bucket, [&](Stored* rows, size_t held) {
             std::copy_n(sorted, held, rows);
@@ -64,20 +81,42 @@ public:
         return distinct;
     }
 
-    // A bucket's distinct scores from the highest down, valid until this worker's next call.
-    Tallies tallies(size_t bucket, size_t worker, bool is_sorted = false) {
+    // A bucket's rows from the highest score down, valid until this worker's next call. Like
+    // each_block, it leaves out the rows of a common score that were only added up.
+    Span<Stored> sorted_rows(size_t bucket, size_t worker) {
         Bench& bench = benches_[worker];
+        size_t count = stored(bucket);
+        Stored* next = bench.rows.reserve(count);
+        each_block(bucket,
+                   [&](Stored* rows, size_t held) { next = std::copy_n(rows, held, next); });
+        sort_rows(bench.rows.data(), bench.spare.reserve(count), count);
+        return {bench.rows.data(), count};
+    }
+
+    // Likewise its distinct scores.
+    Span<Tally<Key, N>> tallies(size_t bucket, size_t worker) {
+        Buffer<Tally<Key, N>>& room = benches_[worker].tallies;
         Key first_key = splitters.first_key(bucket);
         if (splitters.has_one_key(bucket)) {
-            auto* only = bench.tallies.reserve(1);
-            *only = Tally<Key, N>::of(first_key, totals(bucket));
-            return {only, only + !is_empty(bucket)};
+            *room.reserve(1) = Tally<Key, N>::of(first_key, totals(bucket));
+            return {room.data(), is_empty(bucket) ? 0u : 1u};
         }
-        size_t count = gather(bucket, bench);
-        if (!is_sorted) sort_rows(bench.rows.data(), bench.spare.reserve(count), count);
-        auto* first = bench.tallies.reserve(count);
-        Key top_bit = first_key & TOP_BIT<Key>;
-        return {first, first + tally_rows(bench.rows.data(), count, top_bit, first)};
+        Span<Stored> rows = sorted_rows(bucket, worker);
+        auto* first = room.reserve(rows.size);
+        return {first, tally_rows(rows.data, rows.size, Key(first_key & TOP_BIT<Key>), first)};
+    }
+
+    template <class Visit>
+    void each_block(size_t bucket, Visit visit) const {
+        for (const Dealer& dealer : dealers_) {
+            const std::vector<Stored*>& blocks = dealer.piles[bucket].blocks;
+            for (size_t i = 0; i + 1 < blocks.size(); ++i) {
+                for (size_t byte = 0; byte < BLOCK * sizeof(Stored); byte += 64)
+                    prefetch(blocks[i + 1], byte);
+                visit(blocks[i], BLOCK);
+            }
+            visit(blocks.back(), static_cast<size_t>(dealer.cursors[bucket].next - blocks.back()));
+        }
     }
 
 private:
@@ -112,16 +151,7 @@ private:
         Stored rows[BATCH];
         uint32_t buckets[BATCH];
         read_keys(input_.scores, start, count, keys);
-        const Column positive = input_.positive;
-        for (size_t i = 0; i < count; ++i)
-            rows[i].tagged = tag(keys[i], positive.get<uint8_t>(start + i) != 0);
-        if constexpr (N > 0) {
-            for (int column = 0; column < N; ++column) {
-                const Column amounts = input_.amounts[column];
-                for (size_t i = 0; i < count; ++i)
-                    rows[i].amounts[column] = amounts.get<double>(start + i);
-            }
-        }
+        read_rows(input_, start, count, keys, rows);
         if (end - first < size()) {
             Key low = splitters.first_key(first), span = splitters.last_key(end - 1) - low;
             size_t kept = 0;
@@ -133,19 +163,33 @@ private:
             }
             count = kept;
         }
+        if (count == 0) return;
+        if (size_t bucket = splitters.shared_bucket(keys, count); bucket < size())
+            return append(dealer, bucket, rows, count);
         splitters.find(keys, count, buckets);
         Cursor* cursors = dealer.cursors.data();
+        const Column scores = input_.scores;
         for (size_t i = 0; i < count; ++i) {
             Cursor& cursor = cursors[buckets[i]];
             if (cursor.next == cursor.end) make_room(dealer, buckets[i]);
             Stored* place = cursor.next++;
             *place = rows[i];
             prefetch(place, 64);
+            prefetch(scores.data, (start + BATCH + i) * static_cast<size_t>(scores.stride));
+        }
+    }
+
+    void append(Dealer& dealer, size_t bucket, const Stored* rows, size_t count) {
+        Cursor& cursor = dealer.cursors[bucket];
+        for (size_t fit; count > 0; rows += fit, count -= fit) {
+            if (cursor.next == cursor.end) make_room(dealer, bucket);
+            fit = std::min(count, static_cast<size_t>(cursor.end - cursor.next));
+            cursor.next = std::copy_n(rows, fit, cursor.next);
         }
     }
 
     void make_room(Dealer& dealer, size_t bucket) {
-        if (!splitters.has_one_key(bucket)) return add_block(dealer, bucket);
+        if (input_.keeps_ties || !splitters.has_one_key(bucket)) return add_block(dealer, bucket);
         // Equal scores need no sorting, so they are added up and their block is used again.
         dealer.cursors[bucket].next -= BLOCK;
         dealer.piles[bucket].counted.add(dealer.cursors[bucket].next, BLOCK);
@@ -155,19 +199,6 @@ private:
         dealer.piles[bucket].blocks.push_back(dealer.unused);
         dealer.cursors[bucket] = {dealer.unused, dealer.unused + BLOCK};
         dealer.unused += BLOCK;
-    }
-
-    template <class Visit>
-    void each_block(size_t bucket, Visit visit) const {
-        for (const Dealer& dealer : dealers_) {
-            const std::vector<Stored*>& blocks = dealer.piles[bucket].blocks;
-            for (size_t i = 0; i + 1 < blocks.size(); ++i) {
-                for (size_t byte = 0; byte < BLOCK * sizeof(Stored); byte += 64)
-                    prefetch(blocks[i + 1], byte);
-                visit(blocks[i], BLOCK);
-            }
-            visit(blocks.back(), static_cast<size_t>(dealer.cursors[bucket].next - blocks.back()));
-        }
     }
 
     size_t stored(size_t bucket) const {
@@ -181,13 +212,6 @@ private:
 
     // Room is made only for a row that is about to be stored, so counting never empties a bucket.
     bool is_empty(size_t bucket) const { return stored(bucket) == 0; }
-
-    size_t gather(size_t bucket, Bench& bench) const {
-        size_t count = stored(bucket);
-        Stored* next = bench.rows.reserve(count);
-        each_block(bucket, [&](Stored* rows, size_t held) { next = std::copy_n(rows, held, next); });
-        return count;
-    }
 
     const ScoredRows& input_;
     std::vector<Dealer> dealers_;

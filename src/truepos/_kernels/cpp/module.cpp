@@ -49,25 +49,43 @@ double bind_area(handle positive, handle scores, nb::list amounts, size_t thread
     });
 }
 
+// Calls run(allocate_columns) without the GIL, and gives the arrays that allocate(length) made.
+template <class Run>
+nb::object fill_columns(Arrays& arrays, handle allocate, Run run) {
+    nb::object result;
+    {
+        WithoutGil released;
+        run([&](size_t length) {
+            nb::gil_scoped_acquire acquired;
+            result = allocate(length);
+            std::vector<Column> columns;
+            for (handle array : result) columns.push_back(arrays.output(array));
+            return columns;
+        });
+    }
+    return result;
+}
+
 nb::object bind_count_scores(handle positive, handle scores, nb::list amounts, handle allocate,
                              size_t threads) {
     Arrays arrays;
     ScoredRows rows = scored_rows(arrays, positive, scores, amounts);
-    nb::object result;
-    auto allocate_columns = [&](size_t length) {
-        nb::gil_scoped_acquire acquired;
-        result = allocate(length);
-        std::vector<Column> columns;
-        for (handle array : result) columns.push_back(arrays.output(array));
-        return columns;
-    };
-    {
-        WithoutGil released;
+    return fill_columns(arrays, allocate, [&](auto columns) {
         dispatch<2>(rows, [&](auto key, auto n) {
-            count_scores<decltype(key), decltype(n)::value>(rows, threads, allocate_columns);
+            count_scores<decltype(key), decltype(n)::value>(rows, threads, columns);
         });
-    }
-    return result;
+    });
+}
+
+nb::object bind_rank_scores(handle positive, handle scores, nb::list numbers, handle places,
+                            handle allocate, size_t threads) {
+    Arrays arrays;
+    ScoredRows rows = scored_rows(arrays, positive, scores, numbers);
+    auto* out = arrays.output<ptrdiff_t>(places, rows.scores.size);
+    return fill_columns(arrays, allocate, [&](auto columns) {
+        if (rows.scores.width == 8) rank_scores<uint64_t>(rows, out, threads, columns);
+        else rank_scores<uint32_t>(rows, out, threads, columns);
+    });
 }
 
 void bind_find_extremes(handle scores, handle extremes, size_t threads) {
@@ -78,7 +96,7 @@ void bind_find_extremes(handle scores, handle extremes, size_t threads) {
     else find_extremes<uint32_t>(in, out, threads);
 }
 
-// Gives the lowest value and the flat table from allocate(cells), or None.
+// Gives the lowest value and the table from allocate(span), or None.
 nb::object bind_count_pairs(handle truth, handle pred, handle weights, size_t max_span,
                             handle allocate, size_t threads) {
     Arrays arrays;
@@ -174,6 +192,7 @@ NB_MODULE(_native, module) {
     module.def("roc_area", bind_area<true>);
     module.def("precision_area", bind_area<false>);
     module.def("count_scores", bind_count_scores);
+    module.def("rank_scores", bind_rank_scores);
     module.def("find_extremes", bind_find_extremes);
     module.def("count_pairs", bind_count_pairs, arg(), arg(), arg().none(), arg(), arg(), arg());
     module.def("encode_close_integers", bind_encode_close_integers);

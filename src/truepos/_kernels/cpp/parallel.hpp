@@ -26,6 +26,16 @@ inline void run_tasks(size_t tasks, size_t threads,
     for (auto& other : others) other.get();
 }
 
+// Likewise, but neighbouring tasks go to one thread, or two would wait for the same fresh page.
+inline void run_stretches(size_t tasks, size_t threads,
+                          const std::function<void(size_t, size_t)>& work) {
+    size_t stretches = std::min(tasks, 4 * threads);
+    run_tasks(stretches, threads, [&](size_t stretch, size_t worker) {
+        size_t end = tasks * (stretch + 1) / stretches;
+        for (size_t task = tasks * stretch / stretches; task < end; ++task) work(task, worker);
+    });
+}
+
 // Rows are converted and used this many at a time, so that they stay in the first cache.
 constexpr size_t BATCH = 256;
 

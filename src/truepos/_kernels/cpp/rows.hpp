@@ -8,8 +8,8 @@
 
 // The class takes the place of the key's top bit, which all rows of a bucket share.
 template <class Key>
-Key tag(Key key, bool positive) {
-    return Key(key << 1 | Key{positive});
+Key tag(Key key, uint8_t positive) {
+    return Key(key << 1 | positive);
 }
 
 #pragma pack(push, 4)

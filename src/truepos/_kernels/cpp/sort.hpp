@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -38,6 +39,10 @@ template <class Key, int N>
 void sort_rows(Row<Key, N>* rows, Row<Key, N>* spare, size_t count) {
     constexpr int MAX_DIGIT_BITS = 11;
     if (count <= 24) return insertion_sort(rows, count);
+    auto is_before = [](const auto& one, const auto& other) { return key_of(one) < key_of(other); };
+    if (std::is_sorted(rows, rows + count, is_before)) return;
+    if (std::is_sorted(std::reverse_iterator(rows + count), std::reverse_iterator(rows), is_before))
+        return std::reverse(rows, rows + count);
 
     Range<Key> range = key_range(rows, count);
     int range_bits = bit_width(range.high - range.low);

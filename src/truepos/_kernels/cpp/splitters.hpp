@@ -43,6 +43,15 @@ public:
                 buckets[i] += step & (0u - (keys[i] > lasts[buckets[i] + step - 1]));
     }
 
+    // The bucket that holds all these keys, as is usual in sorted or small input; else size().
+    size_t shared_bucket(const Key* keys, size_t count) const {
+        uint32_t bucket;
+        find(keys, 1, &bucket);
+        Key low = first_key(bucket), span = last_key(bucket) - low;
+        auto is_inside = [=](Key key) { return Key(key - low) <= span; };
+        return std::all_of(keys, keys + count, is_inside) ? bucket : size();
+    }
+
     // Where to cut the buckets into runs that each store at most about 1/parts of all rows.
     std::vector<size_t> cuts(size_t parts) const {
         std::vector<uint32_t> stored(sample_.size());

@@ -6,3 +6,7 @@ MAX_RESAMPLES = 1_000_000
 # A dense matrix is made only on request, and only up to this many classes (800 MB).
 MAX_DENSE_CLASSES = 10_000
 MAX_LINE_BYTES = 16 * 2**20
+# Products of weights must neither overflow nor vanish in float64.
+WEIGHT_RANGE = (1e-60, 1e60)
+# Up to here float64 holds every count exactly.
+MAX_TOTAL_COUNT = 2**53

@@ -1,0 +1,79 @@
+"""Every metric, as a record that can be called on a summary or used to index an evaluation.
+
+`metrics.recall(cm, average="macro")` and `metrics.roc_auc(score_counts)` give plain floats.
+"""
+
+from truepos.metrics._agreement import (
+    accuracy,
+    balanced_accuracy,
+    error_rate,
+    kappa,
+    kappa_linear,
+    kappa_quadratic,
+    mcc,
+)
+from truepos.metrics._calibration import calibration_intercept, calibration_slope, ece
+from truepos.metrics._losses import brier, log_loss, top_k_accuracy
+from truepos.metrics._partial import partial_auc, roc_auc_trapezoid
+from truepos.metrics._ranks import average_precision, gini, ks, roc_auc, roc_auc_binormal
+from truepos.metrics._rates import (
+    f1,
+    false_omission_rate,
+    fbeta,
+    fdr,
+    flagged_share,
+    fnr,
+    fpr,
+    jaccard,
+    markedness,
+    npv,
+    precision,
+    prevalence,
+    recall,
+    specificity,
+    youden_j,
+)
+from truepos.metrics._ratios import diagnostic_odds_ratio, lr_minus, lr_plus
+from truepos.metrics._records import Metric
+
+__all__ = [
+    "Metric",
+    "accuracy",
+    "average_precision",
+    "balanced_accuracy",
+    "brier",
+    "calibration_intercept",
+    "calibration_slope",
+    "diagnostic_odds_ratio",
+    "ece",
+    "error_rate",
+    "f1",
+    "false_omission_rate",
+    "fbeta",
+    "fdr",
+    "flagged_share",
+    "fnr",
+    "fpr",
+    "gini",
+    "jaccard",
+    "kappa",
+    "kappa_linear",
+    "kappa_quadratic",
+    "ks",
+    "log_loss",
+    "lr_minus",
+    "lr_plus",
+    "markedness",
+    "mcc",
+    "npv",
+    "partial_auc",
+    "precision",
+    "prevalence",
+    "recall",
+    "roc_auc",
+    "roc_auc_binormal",
+    "roc_auc_trapezoid",
+    "specificity",
+    "top_k_accuracy",
+    "youden_j",
+]

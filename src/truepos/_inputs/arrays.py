@@ -1,0 +1,80 @@
+"""The arguments of a call, given as values and not as column names, made into a batch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from truepos._inputs import frames
+from truepos._inputs.batch import Batch, LabelColumn, NumberColumn
+from truepos._inputs.columns import label_column, number_column
+
+# The key of a column, or of a score matrix, that came without a name.
+UNNAMED = ""
+
+
+def array_batch(
+    y_true: Any,
+    y_pred: Any = None,
+    y_score: Any = None,
+    *,
+    sample_weight: Any = None,
+    counts: Any = None,
+    by: Any = None,
+    unit: Any = None,
+) -> Batch:
+    return Batch(
+        truth=_label_columns(y_true, "y_true"),
+        pred={} if y_pred is None else _label_columns(y_pred, "y_pred"),
+        score={} if y_score is None else _score_columns(y_score),
+        weight=None if sample_weight is None else number_column(sample_weight, "sample_weight"),
+        counts=None if counts is None else number_column(counts, "counts"),
+        by={} if by is None else _slice_columns(by),
+        unit=None if unit is None else label_column(unit, "unit", dates=True),
+    )
+
+
+def _named_columns(values: Any) -> dict[str, Any] | None:
+    if isinstance(values, Mapping):
+        return {str(key): column for key, column in values.items()}
+    if (frame := frames.as_frame(values)) is not None and len(frame.columns) > 1:
+        return {str(series.name): series.to_native() for series in frame.iter_columns()}
+    return None
+
+
+def _label_columns(values: Any, name: str) -> dict[str, LabelColumn]:
+    named = _named_columns(values)
+    if named is None and (matrix := _as_matrix(values)) is not None:
+        named = {str(place): matrix[:, place] for place in range(matrix.shape[1])}
+    if named is None:
+        return {UNNAMED: label_column(values, name)}
+    return {key: label_column(column, f'{name}["{key}"]') for key, column in named.items()}
+
+
+def _as_matrix(values: Any) -> Any:
+    if hasattr(values, "toarray"):
+        values = values.toarray()
+    elif isinstance(values, list | tuple) and values and np.ndim(values[0]) == 1:
+        values = number_column(values, "A matrix of labels").values
+    wide = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
+    return np.asanyarray(values.A if isinstance(values, np.matrix) else values) if wide else None
+
+
+def _score_columns(values: Any) -> dict[str, NumberColumn]:
+    if (named := _named_columns(values)) is None:
+        return {UNNAMED: number_column(values, "y_score")}
+    return {key: number_column(column, f'y_score["{key}"]') for key, column in named.items()}
+
+
+def _slice_columns(by: Any) -> dict[str, LabelColumn]:
+    named = _named_columns(by)
+    if named is None:
+        several = isinstance(by, list | tuple) and len(by) > 0 and np.ndim(by[0]) == 1
+        named = {}
+        for place, column in enumerate(by if several else [by], 1):
+            series = frames.as_series(column, "by")
+            key = str(series.name) if series is not None and series.name else None
+            named[key or (f"by_{place}" if several else "by")] = column
+    return {key: label_column(column, f'by["{key}"]', dates=True) for key, column in named.items()}

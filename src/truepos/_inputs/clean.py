@@ -1,0 +1,218 @@
+"""Checks a batch's columns together, and leaves out the rows that do not count."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._errors import InputError, option, plural, quote
+from truepos._inputs.batch import Batch, LabelColumn, NumberColumn
+from truepos._limits import MAX_TOTAL_COUNT, WEIGHT_RANGE
+from truepos._types import Array, MissingPolicy
+
+
+@dataclass(frozen=True)
+class CleanBatch:
+    """Rows with no missing value and no zero weight; there may be none."""
+
+    batch: Batch
+    # What each row adds to a cell: None for 1, int64 for counts, float64 with sampling weights.
+    weights: Array | None
+    # What each row adds to the sum of squared weights; None without sampling weights.
+    squares: Array | None
+    counts: Array | None
+    rows: int
+    dropped: int
+    weightless: int
+    score_ranges: dict[str, tuple[float, float]]
+
+    def require_rows(self) -> CleanBatch:
+        if not self.rows:
+            raise no_rows_error(self.batch.origin, self.dropped, self.weightless)
+        return self
+
+
+def clean(batch: Batch, missing: MissingPolicy = "raise") -> CleanBatch:
+    if missing not in ("raise", "drop"):
+        raise InputError(f'{option("missing")} is {quote(missing)}. Use "raise" or "drop".')
+    length = _common_length(batch)
+    ranges = _score_ranges(batch)
+    complete = {id(batch.score[key]) for key, (low, _) in ranges.items() if not isnan(low)}
+    absent = None
+    for column in _columns(batch):
+        rows = column.missing if id(column) in complete else _missing_rows(column)
+        if rows is not None and rows.any():
+            if missing == "raise":
+                raise _missing_error(batch, column, rows)
+            absent = rows if absent is None else absent | rows
+    dropped = 0
+    if absent is not None:
+        dropped = _rows_behind(batch, absent)
+        batch = take(batch, np.flatnonzero(~absent))
+    counts, weights = _counts(batch), _weights(batch)
+    amounts = counts if weights is None else weights if counts is None else weights * counts
+    weightless = 0 if amounts is None else len(amounts) - int(np.count_nonzero(amounts))
+    if amounts is not None and weightless:
+        kept = np.flatnonzero(amounts)
+        batch, amounts = take(batch, kept), amounts[kept]
+        counts, weights = (None if a is None else a[kept] for a in (counts, weights))
+    remaining = _common_length(batch)
+    return CleanBatch(
+        batch,
+        amounts,
+        None if weights is None else amounts * weights,
+        counts,
+        remaining if counts is None else int(counts.sum()),
+        dropped,
+        weightless,
+        ranges if remaining == length else _score_ranges(batch),
+    )
+
+
+def take(batch: Batch, rows: Array) -> Batch:
+    """These rows of a batch, none of which is missing."""
+
+    def part(column: Any) -> Any:
+        if isinstance(column, LabelColumn):
+            return replace(column, codes=column.codes[rows], missing=None)
+        return None if column is None else NumberColumn(column.name, column.values[rows])
+
+    return replace(
+        batch,
+        truth={key: part(column) for key, column in batch.truth.items()},
+        pred={key: part(column) for key, column in batch.pred.items()},
+        score={key: part(column) for key, column in batch.score.items()},
+        by={key: part(column) for key, column in batch.by.items()},
+        weight=part(batch.weight),
+        counts=part(batch.counts),
+        unit=part(batch.unit),
+        row_numbers=numbers_of(batch.row_numbers, rows),
+    )
+
+
+def numbers_of(row_numbers: int | Array, rows: Array) -> Array:
+    """The numbers by which the user knows these rows."""
+    return rows + row_numbers if isinstance(row_numbers, int) else row_numbers[rows]
+
+
+def no_rows_error(origin: str | None, dropped: int, weightless: int) -> InputError:
+    if weightless:
+        cause = "Every row has a weight or count of zero. Give at least one a positive value."
+    elif dropped:
+        cause = (
+            f"No rows are left after dropping {plural(dropped, 'row')} with a missing value. "
+            "Check that the right columns are named."
+        )
+    else:
+        cause = "There are no rows: the input is empty. Give at least one row."
+    return InputError(f"{origin}: {cause}" if origin else cause)
+
+
+def _columns(batch: Batch) -> Iterator[LabelColumn | NumberColumn]:
+    for group in (batch.truth, batch.pred, batch.score, batch.by):
+        yield from group.values()
+    yield from (column for column in (batch.weight, batch.counts, batch.unit) if column is not None)
+
+
+def _common_length(batch: Batch) -> int:
+    first, *others = _columns(batch)
+    for column in others:
+        if len(column) != len(first):
+            raise InputError(
+                f"The lengths differ: {first.name} has {plural(len(first), 'row')} but "
+                f"{column.name} has {len(column):,}. Give one value for each row in both."
+            )
+    return len(first)
+
+
+def _score_ranges(batch: Batch) -> dict[str, tuple[float, float]]:
+    return {
+        key: _kernels.score_range(column.values)
+        for key, column in batch.score.items()
+        if column.values.size
+    }
+
+
+def _missing_rows(column: LabelColumn | NumberColumn) -> Array | None:
+    if isinstance(column, LabelColumn) or column.values.dtype.kind != "f":
+        return column.missing
+    rows = np.isnan(column.values)
+    rows = rows.any(axis=1) if rows.ndim == 2 else rows
+    return rows if column.missing is None else rows | column.missing
+
+
+def _rows_behind(batch: Batch, marked: Array) -> int:
+    if batch.counts is None:
+        return int(np.count_nonzero(marked))
+    counts = batch.counts.values[marked]
+    return int(np.where(np.isfinite(counts) & (counts >= 0), counts, 1).sum())
+
+
+def _first_place(batch: Batch, marked: Array) -> str:
+    number = int(numbers_of(batch.row_numbers, np.argmax(marked, keepdims=True))[0])
+    return f"data row {number}" if batch.origin else f"row {number} (counting from 0)"
+
+
+def _in_file(batch: Batch, message: str) -> InputError:
+    return InputError(f"{batch.origin}: {message}" if batch.origin else message)
+
+
+def _missing_error(batch: Batch, column: LabelColumn | NumberColumn, rows: Array) -> InputError:
+    count = plural(np.count_nonzero(rows), "missing value")
+    return _in_file(
+        batch,
+        f"{column.name} has {count} (empty or NaN), the first in {_first_place(batch, rows)}. "
+        f"Fill them in, or pass {option('missing', 'drop')} to leave those rows out.",
+    )
+
+
+def _refuse(batch: Batch, column: NumberColumn, bad: Callable[[Array], Array], fix: str) -> None:
+    if column.values.ndim != 1:
+        raise InputError(f"{column.name} has several columns. Give one number for each row.")
+    if (rows := bad(column.values)).any():
+        raise _in_file(
+            batch,
+            f"{column.name} holds {column.values[np.argmax(rows)]} in "
+            f"{_first_place(batch, rows)} ({plural(np.count_nonzero(rows), 'such row')}). {fix}",
+        )
+
+
+def _counts(batch: Batch) -> Array | None:
+    if (column := batch.counts) is None:
+        return None
+    fix = (
+        "A count is a whole number of repeated rows, and cannot be negative; "
+        f"give sampling weights as {option('sample_weight')}."
+    )
+    _refuse(batch, column, lambda c: (c < 0) | np.isinf(c) | (c != np.floor(c)), fix)
+    if column.values.sum(dtype=np.float64) > MAX_TOTAL_COUNT:
+        raise _in_file(
+            batch,
+            f"{column.name} adds up to more than {MAX_TOTAL_COUNT:,} rows, which is the limit. "
+            "Check that it holds counts.",
+        )
+    return column.values.astype(np.int64, copy=False)
+
+
+def _weights(batch: Batch) -> Array | None:
+    if (column := batch.weight) is None:
+        return None
+    if not len(column):
+        return np.empty(0)
+    low, high = _kernels.score_range(column.values)
+    if low < 0 or high == np.inf or column.values.ndim != 1:
+        fix = "A weight cannot be negative or infinite. Correct it, or set it to 0."
+        _refuse(batch, column, lambda w: (w < 0) | np.isinf(w), fix)
+    if high and not WEIGHT_RANGE[0] <= high <= WEIGHT_RANGE[1]:
+        raise _in_file(
+            batch,
+            f"The largest value of {column.name} is {high:g}; it must lie between "
+            f"{WEIGHT_RANGE[0]:g} and {WEIGHT_RANGE[1]:g}. Scale the weights: only their ratios "
+            "matter.",
+        )
+    return column.values.astype(np.float64, copy=False)

@@ -1,0 +1,139 @@
+"""The occupied cells of a table of true against predicted classes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._summaries.outcomes import Outcomes
+from truepos._types import Array
+
+
+def pool(amounts: Array, places: Array, size: int) -> Array:
+    """Adds up the last axis into `size` places. Integers stay exact."""
+    if amounts.ndim > 1:
+        lifts = size * np.arange(len(amounts))[:, None]
+        return pool(amounts.ravel(), (places + lifts).ravel(), size * len(amounts)).reshape(
+            len(amounts), size
+        )
+    totals = np.zeros(size, amounts.dtype)
+    np.add.at(totals, places, amounts)
+    return totals
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Sparse, in row-major order. Classes are numbered from 0 to `size`."""
+
+    size: int
+    true: Array
+    pred: Array
+    weights: Array
+    # Sums of squared sampling weights: None for counts, NaN where they are not known.
+    squares: Array | None = None
+
+    @classmethod
+    def count(
+        cls,
+        size: int,
+        true: Array,
+        pred: Array,
+        weights: Array | None = None,
+        squares: Array | None = None,
+    ) -> Cells:
+        """From the class codes of rows."""
+        exact = weights is None or weights.dtype.kind == "f"
+        if exact and (found := _kernels.count_integer_pairs(true, pred, weights)):
+            extra = None if squares is None else _kernels.count_integer_pairs(true, pred, squares)
+            return cls.from_dense(found[1], extra[1] if extra else None, found[0], size)
+        places, keys = _kernels.encode_integers(true.astype(np.int64) * size + pred)
+        return cls(
+            size,
+            keys // size,
+            keys % size,
+            np.bincount(places) if weights is None else pool(weights, places, len(keys)),
+            None if squares is None else pool(squares, places, len(keys)),
+        )
+
+    @classmethod
+    def from_dense(
+        cls, table: Array, squares: Array | None = None, first: int = 0, size: int | None = None
+    ) -> Cells:
+        """From a square table whose first row and column belong to class `first`."""
+        true, pred = table.nonzero()
+        kept = None if squares is None else squares[true, pred]
+        return cls(size or len(table), true + first, pred + first, table[true, pred], kept)
+
+    @classmethod
+    def merge(cls, size: int, parts: Sequence[tuple[Cells, Array]]) -> Cells:
+        """The sum of tables, each with its classes' new numbers. Numbers past `size` drop out."""
+        true = np.concatenate([places[cells.true] for cells, places in parts])
+        pred = np.concatenate([places[cells.pred] for cells, places in parts])
+        kept = (true < size) & (pred < size)
+        weights = np.concatenate([cells.weights for cells, _ in parts])[kept]
+        squares = None
+        if any(cells.squares is not None for cells, _ in parts):
+            squares = np.concatenate([cells.square_sums for cells, _ in parts])[kept]
+        places, keys = _kernels.encode_integers(true[kept].astype(np.int64) * size + pred[kept])
+        pooled = None if squares is None else pool(squares, places, len(keys))
+        return cls(size, keys // size, keys % size, pool(weights, places, len(keys)), pooled)
+
+    @classmethod
+    def binary(cls, outcomes: Outcomes, squares: Outcomes | None, positive: int = 1) -> Cells:
+        """From one problem's four counts, with the positive class numbered `positive`."""
+
+        def table(c: Outcomes) -> Array:
+            square = np.array([[c.tn, c.fp], [c.fn, c.tp]])
+            return square if positive else square[::-1, ::-1]
+
+        return cls.from_dense(table(outcomes), None if squares is None else table(squares))
+
+    @property
+    def square_sums(self) -> Array:
+        return self.weights.astype(np.float64) if self.squares is None else self.squares
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return self.outcomes_at(self.weights)
+
+    @cached_property
+    def outcome_squares(self) -> Outcomes:
+        return self.outcomes if self.squares is None else self.outcomes_at(self.squares)
+
+    def outcomes_at(self, weights: Array) -> Outcomes:
+        """Each class against the rest, for these cell weights, or for each row of them."""
+        right = self.true == self.pred
+        wrong = weights[..., ~right]
+        tp = pool(weights[..., right], self.true[right], self.size).T
+        fp = pool(wrong, self.pred[~right], self.size).T
+        fn = pool(wrong, self.true[~right], self.size).T
+        total = weights.sum(axis=-1)
+        tn = total - (tp + fp + fn)
+        if weights.dtype.kind == "f":
+            # Subtraction would lose a small TN. Few classes can hold most of the weight.
+            for k in np.flatnonzero((tn < total / 2).reshape(self.size, -1).any(axis=1)):
+                tn[k] = weights[..., (self.true != k) & (self.pred != k)].sum(axis=-1)
+        return Outcomes(tp, fp, fn, tn)
+
+    def places_of(self, true: Array, pred: Array) -> Array:
+        """The cell of each row."""
+        keys, wanted = self.true * self.size + self.pred, true.astype(np.int64) * self.size + pred
+        if self.size**2 > max(len(true), 2**16):
+            return np.searchsorted(keys, wanted)
+        lookup = np.zeros(self.size**2, np.intp)
+        lookup[keys] = np.arange(len(keys))
+        return lookup[wanted]
+
+    def scaled(self, factors: Array) -> Cells:
+        """With each true class's weight multiplied by its factor."""
+        factor = factors[self.true]
+        return replace(self, weights=self.weights * factor, squares=self.square_sums * factor**2)
+
+    def dense(self) -> Array:
+        table = np.zeros((self.size, self.size), self.weights.dtype)
+        table[self.true, self.pred] = self.weights
+        return table

@@ -1,0 +1,306 @@
+"""The public confusion matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._errors import InputError, UnknownKeyError, listing, option, quote
+from truepos._inputs import labels as naming
+from truepos._inputs.batch import Batch
+from truepos._inputs.clean import clean
+from truepos._inputs.columns import label_column, number_column
+from truepos._limits import MAX_DENSE_CLASSES, MAX_TOTAL_COUNT
+from truepos._summaries.cells import Cells
+from truepos._types import Array, Label, MissingPolicy
+
+
+class ConfusionMatrix:
+    """The weight of each (true, predicted) pair of classes. Rows are the truth.
+
+    Matrices add up with `+` and `sum`, so batches can be counted one at a time.
+    """
+
+    __slots__ = ("_cells", "_labels", "_named_positive", "_rows")
+
+    def __init__(
+        self, matrix: Any, labels: Iterable[Any] | None = None, *, pos_label: Any = None
+    ) -> None:
+        table = _checked_table(matrix)
+        names = tuple(range(len(table))) if labels is None else naming.given_labels(labels)
+        if len(names) != len(table):
+            raise InputError(
+                f"The matrix has {len(table)} rows but labels names {len(names)} classes. "
+                "Give one label for each row."
+            )
+        counted = table.dtype.kind == "i"
+        cells = Cells.from_dense(table, None if counted else np.full(table.shape, np.nan))
+        self._fill(cells, names, int(table.sum()) if counted else None, pos_label)
+
+    @classmethod
+    def from_labels(
+        cls,
+        y_true: Any,
+        y_pred: Any,
+        *,
+        labels: Iterable[Any] | None = None,
+        pos_label: Any = None,
+        sample_weight: Any = None,
+        counts: Any = None,
+        missing: MissingPolicy = "raise",
+    ) -> ConfusionMatrix:
+        """Counts rows. `labels` orders the classes; rows of any other class are left out.
+
+        An empty batch needs `labels`.
+        """
+        names = None if labels is None else naming.given_labels(labels)
+        plain = sample_weight is None and counts is None and missing in ("raise", "drop")
+        counted = _count_integers(y_true, y_pred) if plain else None
+        if counted is None:
+            batch = Batch(
+                {"": label_column(y_true, "y_true")},
+                {"": label_column(y_pred, "y_pred")},
+                weight=_numbers(sample_weight, "sample_weight"),
+                counts=_numbers(counts, "counts"),
+            )
+            counted = _count_batch(batch, missing, names)
+        cells, found, rows = counted
+        if names is not None and names != found:
+            naming.sorted_labels({"y_true": found, "labels": names})
+            cells = Cells.merge(len(names), [(cells, naming.places_in(names, found))])
+            rows = int(cells.weights.sum()) if cells.squares is None else rows
+        return cls._of(cells, names or found, rows, pos_label)
+
+    @classmethod
+    def from_binary(cls, *, tp: float, fp: float, fn: float, tn: float) -> ConfusionMatrix:
+        """From four counts. The labels are 0 and 1, and 1 is positive."""
+        for name, count in {"tp": tp, "fp": fp, "fn": fn, "tn": tn}.items():
+            if not isinstance(count, int | float | np.number) or not 0 <= count < np.inf:
+                raise InputError(
+                    f"{option(name)} is {quote(count)}. Give a count that is not negative."
+                )
+        return cls([[tn, fp], [fn, tp]])
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """The classes, in the order of the rows and columns."""
+        return self._labels
+
+    @property
+    def pos_label(self) -> Label | None:
+        """The positive class: as named, or inferred for booleans, {0, 1} and {-1, 1}."""
+        if self._named_positive is not None:
+            return self._named_positive
+        pair = naming.conventional_pair(self._labels)
+        return pair[1] if pair else None
+
+    @property
+    def total(self) -> float:
+        """The weight of all rows; their number, without weights."""
+        return self._cells.weights.sum().item()
+
+    @property
+    def true_totals(self) -> Array:
+        """Each row's total: the support of each class."""
+        return self._cells.outcomes.positives
+
+    @property
+    def predicted_totals(self) -> Array:
+        """Each column's total."""
+        return self._cells.outcomes.flagged
+
+    @property
+    def tp(self) -> Array:
+        """True positives of each class against the rest."""
+        return self._cells.outcomes.tp.copy()
+
+    @property
+    def fp(self) -> Array:
+        """False positives of each class against the rest."""
+        return self._cells.outcomes.fp.copy()
+
+    @property
+    def fn(self) -> Array:
+        """False negatives of each class against the rest."""
+        return self._cells.outcomes.fn.copy()
+
+    @property
+    def tn(self) -> Array:
+        """True negatives of each class against the rest."""
+        return self._cells.outcomes.tn.copy()
+
+    def to_numpy(self, normalize: Literal["true", "pred", "all"] | None = None) -> Array:
+        """The dense matrix, or its shares of each row ("true"), column ("pred") or "all".
+
+        A share of an empty row or column is NaN.
+        """
+        if len(self._labels) > MAX_DENSE_CLASSES:
+            raise InputError(
+                f"A dense matrix of {len(self._labels):,} classes is past the limit of "
+                f"{MAX_DENSE_CLASSES:,}. Use most_confused(), or index single cells."
+            )
+        table = self._cells.dense()
+        if normalize is None:
+            return table
+        axes = {"true": 1, "pred": 0, "all": None}
+        if normalize not in axes:
+            raise InputError(
+                f'normalize is {quote(normalize)}. Use "true" (by row), "pred" (by column) '
+                'or "all".'
+            )
+        with np.errstate(invalid="ignore"):
+            return table / table.sum(axis=axes[normalize], keepdims=True)
+
+    def most_confused(self, limit: int = 10) -> list[tuple[Label, Label, float]]:
+        """The largest mistakes as (true, predicted, weight), ties in the labels' order."""
+        cells = self._cells
+        wrong = np.flatnonzero(cells.true != cells.pred)
+        largest = wrong[np.argsort(-cells.weights[wrong], kind="stable")[:limit]]
+        return [
+            (self._labels[cells.true[i]], self._labels[cells.pred[i]], cells.weights[i].item())
+            for i in largest
+        ]
+
+    def __getitem__(self, pair: tuple[Any, Any]) -> float:
+        """`cm[true_label, predicted_label]`."""
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise TypeError("Index a matrix by two labels: cm[true, predicted].")
+        true, pred = map(self._place, pair)
+        cells = self._cells
+        return cells.weights[(cells.true == true) & (cells.pred == pred)].sum().item()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.to_numpy(), dtype)
+
+    def __add__(self, other: ConfusionMatrix) -> ConfusionMatrix:
+        if not isinstance(other, ConfusionMatrix):
+            return NotImplemented
+        both = (self, other)
+        named = {cm._named_positive for cm in both} - {None}
+        if len(named) > 1:
+            raise InputError(
+                f"These matrices have different positive classes, {listing(list(named))}. "
+                "Give both the same pos_label."
+            )
+        labels = _joint_labels(self._labels, other._labels)
+        parts = [(cm._cells, naming.places_in(labels, cm._labels)) for cm in both]
+        rows = None if self._rows is None or other._rows is None else self._rows + other._rows
+        _refuse_overflow(rows or 0)
+        return self._of(Cells.merge(len(labels), parts), labels, rows, next(iter(named), None))
+
+    def __radd__(self, other: int) -> ConfusionMatrix:
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ConfusionMatrix):
+            return NotImplemented
+        return self._labels == other._labels and all(
+            np.array_equal(getattr(self._cells, part), getattr(other._cells, part))
+            for part in ("true", "pred", "weights")
+        )
+
+    def __repr__(self) -> str:
+        if len(self._labels) > 12:
+            return f"<ConfusionMatrix of {len(self._labels):,} classes, total {self.total:,}>"
+        named = "" if self._named_positive is None else f", pos_label={self._named_positive!r}"
+        return f"ConfusionMatrix({self.to_numpy().tolist()}, labels={list(self._labels)}{named})"
+
+    @classmethod
+    def _of(
+        cls, cells: Cells, labels: tuple[Label, ...], rows: int | None, pos_label: Any = None
+    ) -> ConfusionMatrix:
+        matrix = cls.__new__(cls)
+        matrix._fill(cells, labels, rows, pos_label)
+        return matrix
+
+    def _fill(
+        self, cells: Cells, labels: tuple[Label, ...], rows: int | None, pos_label: Any
+    ) -> None:
+        self._cells, self._labels, self._rows = cells, labels, rows
+        positive = None if pos_label is None else naming.given_label(pos_label, "pos_label")
+        # A batch may hold the negative class alone.
+        if positive is not None and positive not in labels and len(labels) > 1:
+            raise naming.unknown_positive(positive, labels)
+        self._named_positive = positive
+
+    def _place(self, label: Any) -> int:
+        if label not in self._labels:
+            raise UnknownKeyError(
+                f"There is no class {quote(label)}. The classes are {listing(self._labels)}."
+            )
+        return self._labels.index(label)
+
+
+def _numbers(values: Any, name: str) -> Any:
+    return None if values is None else number_column(values, name)
+
+
+def _count_integers(y_true: Any, y_pred: Any) -> tuple[Cells, tuple[Label, ...], int] | None:
+    """One pass over two arrays of small integers; None for any other input."""
+    arrays = (y_true, y_pred)
+    if not all(type(a) is np.ndarray and a.ndim == 1 and a.dtype.kind in "biu" for a in arrays):
+        return None
+    if len(y_true) != len(y_pred) or not (found := _kernels.count_integer_pairs(*arrays, None)):
+        return None
+    low, table = found
+    seen = np.flatnonzero(table.any(axis=0) | table.any(axis=1))
+    kind = bool if y_true.dtype == y_pred.dtype == bool else int
+    labels = tuple(kind(low + place) for place in seen.tolist())
+    return Cells.from_dense(table[np.ix_(seen, seen)]), labels, len(y_true)
+
+
+def _count_batch(
+    batch: Batch, missing: MissingPolicy, names: tuple[Label, ...] | None
+) -> tuple[Cells, tuple[Label, ...], int]:
+    rows = clean(batch, missing)
+    if names is None or rows.weightless:
+        rows.require_rows()
+    columns = rows.batch.truth[""], rows.batch.pred[""]
+    true, pred = (naming.used_values(column) if rows.rows else [] for column in columns)
+    if names is None:
+        naming.refuse_scores_as_labels("y_pred", pred, true)
+        naming.refuse_scores_as_labels("y_true", true, true)
+    found = naming.sorted_labels({"y_true": true, "y_pred": pred}) or names or ()
+    true_codes, pred_codes = (naming.recode(column, found) for column in columns)
+    cells = Cells.count(len(found), true_codes, pred_codes, rows.weights, rows.squares)
+    return cells, found, rows.rows
+
+
+def _checked_table(matrix: Any) -> Array:
+    if np.shape(np.asarray(matrix, object)) == (1, 1):
+        table = number_column(matrix, "The matrix").values[:, None]
+    else:
+        table = number_column(matrix, "The matrix").values
+    if table.ndim != 2 or table.shape[0] != table.shape[1] or not table.size:
+        raise InputError(
+            f"The matrix has the shape {table.shape}. Give a square one, with a row for each "
+            "true class and a column for each predicted class."
+        )
+    if (bad := ~(np.isfinite(table) & (table >= 0))).any():
+        row, column = np.argwhere(bad)[0]
+        raise InputError(
+            f"The matrix holds {table[row, column]} in row {row}, column {column}. "
+            "Give counts that are finite and not negative."
+        )
+    if (table != np.floor(table)).any():
+        return table.astype(np.float64)
+    _refuse_overflow(table.sum(dtype=np.float64))
+    return table.astype(np.int64)
+
+
+def _refuse_overflow(rows: float) -> None:
+    if rows > MAX_TOTAL_COUNT:
+        raise InputError(
+            f"The counts add up to more than {MAX_TOTAL_COUNT:,} rows, which is the limit. "
+            "Check that they are counts."
+        )
+
+
+def _joint_labels(first: Sequence[Label], second: Sequence[Label]) -> tuple[Label, ...]:
+    """Sorted, unless one matrix has every class in an order of its own that the other allows."""
+    union = naming.sorted_labels({"one matrix": first, "the other": second})
+    own = {tuple(labels) for labels in (first, second) if len(labels) == len(union)} - {union}
+    return own.pop() if len(own) == 1 else union

@@ -1,0 +1,214 @@
+"""A tally read a block at a time, so that one formula serves memory, disk and a cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._summaries.outcomes import Outcomes
+from truepos._summaries.tally import Tally, at_or_above
+from truepos._types import Array
+
+T = TypeVar("T")
+
+# A formula's temporary arrays stay in the processor's cache at this length.
+BLOCK_LENGTH = 2**15
+
+
+class Store(Protocol):
+    """Where the parts of a tally lie. No part is empty, and no score is in two parts."""
+
+    def map(self, job: Callable[[int, Tally], T]) -> list[T]:
+        """The job's result for each numbered part, from the highest scores down."""
+
+
+@dataclass(frozen=True)
+class MemoryStore:
+    tally: Tally
+
+    def map(self, job: Callable[[int, Tally], T]) -> list[T]:
+        def run(index: int) -> T:
+            start = index * BLOCK_LENGTH
+            return job(index, self.tally.part(slice(start, start + BLOCK_LENGTH)))
+
+        indices = range(-(-len(self.tally.scores) // BLOCK_LENGTH))
+        if len(indices) < 8 or (threads := _kernels.thread_count()) == 1:
+            return [run(index) for index in indices]
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(run, indices))
+
+
+@dataclass(frozen=True)
+class _ScaledStore:
+    store: Store
+    negatives: float
+
+    def map(self, job: Callable[[int, Tally], T]) -> list[T]:
+        factor = self.negatives
+        return self.store.map(lambda index, tally: job(index, tally.scaled(factor)))
+
+
+@dataclass
+class Block:
+    """One part in float64, knowing the (positive, negative) weight above and below it.
+
+    Its outcomes are those of cutting at each of its scores.
+    """
+
+    index: int
+    tally: Tally
+    above: Array
+    below: Array
+    _kept: dict[str, Array] = field(default_factory=dict)
+
+    @property
+    def scores(self) -> Array:
+        return self._floats("scores")
+
+    @property
+    def positives(self) -> Array:
+        return self._floats("positives")
+
+    @property
+    def negatives(self) -> Array:
+        return self._floats("negatives")
+
+    @property
+    def squares(self) -> tuple[Array, Array]:
+        plain = self.tally.positive_squares is None
+        return (self.positives, self.negatives) if plain else self.tally.squares()
+
+    @property
+    def tp(self) -> Array:
+        return self._running("tp", self.tally.positives, self.above[0])
+
+    @property
+    def fp(self) -> Array:
+        return self._running("fp", self.tally.negatives, self.above[1])
+
+    @property
+    def outcomes(self) -> Outcomes:
+        fn = sum_after(self.tally.positives, self.below[0])
+        return Outcomes(self.tp, self.fp, fn, sum_after(self.tally.negatives, self.below[1]))
+
+    @property
+    def outcome_squares(self) -> Outcomes:
+        positive, negative = self.tally.squares()
+        return Outcomes(
+            sum_so_far(positive, self.above[2]),
+            sum_so_far(negative, self.above[3]),
+            sum_after(positive, self.below[2]),
+            sum_after(negative, self.below[3]),
+        )
+
+    def _floats(self, name: str) -> Array:
+        if name not in self._kept:
+            self._kept[name] = getattr(self.tally, name).astype(np.float64, copy=False)
+        return self._kept[name]
+
+    def _running(self, name: str, weights: Array, start: Array) -> Array:
+        if name not in self._kept:
+            self._kept[name] = sum_so_far(weights, start)
+        return self._kept[name]
+
+
+def sum_so_far(values: Array, start: Any) -> Array:
+    """`start` plus the values up to and including each, along the last axis."""
+    return np.cumsum(values, axis=-1) + np.asarray(start, np.float64)[..., None]
+
+
+def sum_after(values: Array, rest: Any) -> Array:
+    """`rest` plus the values after each, along the last axis, without subtracting totals."""
+    sums = np.zeros(values.shape, values.dtype)
+    np.cumsum(values[..., :0:-1], axis=-1, out=sums[..., -2::-1])
+    return sums + np.asarray(rest, np.float64)[..., None]
+
+
+def totals_below(totals: Array) -> Array:
+    """For each block's total (the first axis), the sum of those of the later blocks."""
+    return np.moveaxis(sum_after(np.moveaxis(totals, 0, -1), 0.0), -1, 0)
+
+
+class Ranking:
+    """What every metric of one score needs. Totals are arrays where there are replicates."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        parts = store.map(_describe)
+        sums = np.array([part[0] for part in parts], np.float64)
+        self._above = totals_below(sums[::-1])[::-1]
+        self._below = totals_below(sums)
+        self.positives, self.negatives, self.positive_squares, self.negative_squares = sums.sum(0)
+        self.highest: float = parts[0][1]
+        self.lowest: float = parts[-1][2]
+        self.distinct: int = sum(part[3] for part in parts)
+        self.weighted: bool = parts[0][4]
+        self._kept: dict[object, Any] = {}
+
+    @classmethod
+    def of(cls, tally: Tally) -> Ranking:
+        return cls(MemoryStore(tally))
+
+    @property
+    def total(self) -> Any:
+        return self.positives + self.negatives
+
+    @property
+    def is_probability(self) -> bool:
+        return self.lowest >= 0 and self.highest <= 1
+
+    @property
+    def effective_rows(self) -> tuple[Any, Any]:
+        """Kish's count of positives and of negatives; without weights, their number."""
+        with np.errstate(invalid="ignore"):
+            return (
+                self.positives / self.positive_squares * self.positives,
+                self.negatives / self.negative_squares * self.negatives,
+            )
+
+    def map(self, job: Callable[[Block], T]) -> list[T]:
+        """The job's result for each block. A job must not refer to the ranking: it may travel."""
+        above, below = self._above, self._below
+
+        def run(index: int, tally: Tally) -> T:
+            with np.errstate(all="ignore"):
+                return job(Block(index, tally, above[index], below[index]))
+
+        return self.store.map(run)
+
+    def sum(self, job: Callable[[Block], Any]) -> Any:
+        return np.sum(self.map(job), axis=0)
+
+    def once(self, work: Callable[[Ranking], T]) -> T:
+        """The result of a pass that several metrics share."""
+        if work not in self._kept:
+            self._kept[work] = work(self)
+        return self._kept[work]
+
+    def scaled(self, negatives: float) -> Ranking:
+        return Ranking(_ScaledStore(self.store, negatives))
+
+    def outcomes_at(self, threshold: float) -> tuple[Outcomes, Outcomes | None]:
+        """The four counts at a threshold, and their squared weights unless they are counts."""
+
+        def split(block: Block) -> list[float]:
+            cut = np.count_nonzero(at_or_above(block.tally.scores, threshold))
+            columns = (block.tally.positives, block.tally.negatives, *block.tally.squares())
+            return [c[side].sum() for side in (slice(cut), slice(cut, None)) for c in columns]
+
+        (flagged, flagged_squares), (passed, passed_squares) = self.sum(split).reshape(2, 2, 2)
+        squares = Outcomes(*flagged_squares, *passed_squares) if self.weighted else None
+        return Outcomes(*flagged, *passed), squares
+
+
+def _describe(_: int, tally: Tally) -> tuple[list[Array], float, float, int, bool]:
+    weighted = tally.positive_squares is not None
+    sums = [tally.positives.sum(axis=-1), tally.negatives.sum(axis=-1)]
+    sums += [squares.sum(axis=-1) for squares in tally.squares()] if weighted else sums
+    return sums, tally.scores[0].item(), tally.scores[-1].item(), len(tally.scores), weighted

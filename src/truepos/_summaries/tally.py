@@ -1,0 +1,75 @@
+"""Distinct scores, from the highest down, with the positive and negative weight of each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._types import Array
+
+
+class Tally(NamedTuple):
+    """Weights may have a first axis of replicates. The squares are None for plain counts."""
+
+    scores: Array
+    positives: Array
+    negatives: Array
+    positive_squares: Array | None = None
+    negative_squares: Array | None = None
+
+    @classmethod
+    def count(
+        cls,
+        positive: Array,
+        scores: Array,
+        weights: Array | None = None,
+        squares: Array | None = None,
+    ) -> Tally:
+        """From rows. Integer weights are counts of repeated rows."""
+        if weights is None or weights.dtype.kind == "f":
+            return cls(*_kernels.count_scores(positive, scores, weights, squares))
+        distinct, *totals = _kernels.count_scores(positive, scores, weights.astype(np.float64))
+        return cls(distinct, *(total.astype(np.int64) for total in totals))
+
+    @classmethod
+    def merge(cls, parts: Sequence[Tally]) -> Tally:
+        if len(parts) == 1:
+            return parts[0]
+        scores = np.concatenate([part.scores for part in parts] * 2)
+        weights = np.concatenate([p.positives for p in parts] + [p.negatives for p in parts])
+        kept = weights != 0
+        squares = None
+        if any(part.positive_squares is not None for part in parts):
+            sides = [part.squares()[side] for side in (0, 1) for part in parts]
+            squares = np.concatenate(sides, dtype=np.float64)[kept]
+        positive = np.arange(len(scores)) < len(scores) // 2
+        return cls.count(positive[kept], scores[kept], weights[kept], squares)
+
+    def squares(self) -> tuple[Array, Array]:
+        """The positives' and negatives' sums of squared weights."""
+        if self.positive_squares is None or self.negative_squares is None:
+            return self.positives, self.negatives
+        return self.positive_squares, self.negative_squares
+
+    def part(self, places: slice) -> Tally:
+        return self._make(None if column is None else column[..., places] for column in self)
+
+    def scaled(self, negatives: float) -> Tally:
+        """With the negatives' weight multiplied by this factor."""
+        positive_squares, negative_squares = self.squares()
+        return Tally(
+            self.scores,
+            self.positives * 1.0,
+            self.negatives * negatives,
+            positive_squares * 1.0,
+            negative_squares * negatives**2,
+        )
+
+
+def at_or_above(scores: Array, threshold: float) -> Array:
+    """Which scores are called positive. The comparison is made in the scores' own type."""
+    with np.errstate(over="ignore"):
+        return scores >= threshold

@@ -1,0 +1,221 @@
+"""Whether probabilities mean what they say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.tally import Tally
+from truepos._types import Array
+from truepos.metrics._losses import log_loss
+from truepos.metrics._ranks import MEAN_ABSOLUTE_ERROR
+from truepos.metrics._records import Influence
+from truepos.metrics._registry import score_metric
+
+_ECE_EDGES = np.arange(1, 10) / 10
+_NO_FIT = (
+    "no finite line fits: a class has no rows, the scores are all equal or part the classes "
+    "perfectly, or a probability of 0 or 1 is wrong"
+)
+
+
+def bin_bounds(b: Block, edges: Array) -> list[int]:
+    """Where each bin begins in a block, highest bin first, and where the last ends.
+
+    `edges` are the rising inner edges. A bin holds its lower edge, compared in the scores' type.
+    """
+    scores = b.tally.scores
+    own = edges.astype(scores.dtype) if scores.dtype.kind == "f" else edges
+    return [0, *(len(scores) - np.searchsorted(scores[::-1], own[::-1])).tolist(), len(scores)]
+
+
+def bin_sums(r: Ranking, edges: Array, amounts: Callable[[Block], list[Array]]) -> Array:
+    """Each amount's total in each bin, lowest bin first, on the last axis."""
+
+    def sums(b: Block) -> Array:
+        columns = amounts(b)
+        totals = np.zeros((len(columns), *columns[0].shape[:-1], len(edges) + 1))
+        for place, (start, stop) in enumerate(pairwise(bin_bounds(b, edges))):
+            if start < stop:
+                totals[..., -1 - place] = [c[..., start:stop].sum(axis=-1) for c in columns]
+        return totals
+
+    return r.sum(sums)
+
+
+def _bin_gaps(r: Ranking) -> Array:
+    return bin_sums(
+        r, _ECE_EDGES, lambda b: [b.positives - (b.positives + b.negatives) * b.scores]
+    )[0]
+
+
+def _ece_influence(r: Ranking, value: float) -> Influence:
+    signs, share = np.where(r.once(_bin_gaps) < 0, -1.0, 1.0)[::-1], 1 / r.total
+
+    def influence(b: Block) -> tuple[Array, Array]:
+        sign = np.repeat(signs * share, np.diff(bin_bounds(b, _ECE_EDGES)))
+        negative = -value * share - sign * b.scores
+        return negative + sign, negative
+
+    return influence
+
+
+def _ece_bias(r: Ranking, _: float) -> float:
+    """The ECE that noise alone would give a perfectly calibrated model."""
+
+    def variances(b: Block) -> list[Array]:
+        return [b.squares[0] * np.square(1 - b.scores) + b.squares[1] * np.square(b.scores)]
+
+    return MEAN_ABSOLUTE_ERROR * np.sqrt(bin_sums(r, _ECE_EDGES, variances)).sum() / r.total
+
+
+@score_metric(
+    title="Calibration error (ECE)",
+    formula="mean |share positive − mean probability|, over rows in 10 bins of equal width",
+    aliases=("expected_calibration_error",),
+    better="lower",
+    needs_probabilities=True,
+    influence=_ece_influence,
+    bias=_ece_bias,
+    multiclass="top_score",
+    use="To check that a probability of 0.8 comes true 80% of the time. With several classes, it "
+    "checks each row's top probability.",
+    misleads="Noise raises it in small samples, and a model that always gives the prevalence "
+    "scores 0.",
+)
+def ece(r: Ranking) -> Any:
+    """The typical gap between the probability given and how often it came true."""
+    return np.abs(r.once(_bin_gaps)).sum(axis=-1) / r.total
+
+
+def _log_odds(b: Block) -> tuple[Array, Array, Array]:
+    """Log odds, and the positive and negative weight. A right 0 or 1 adds nothing to the fit."""
+    odds = np.log(b.scores / (1 - b.scores))
+    if b.scores[0] < 1 and b.scores[-1] > 0:
+        return odds, b.positives, b.negatives
+    finite = np.isfinite(odds)
+    return np.where(finite, odds, 0), b.positives * finite, b.negatives * finite
+
+
+def _fitted(line: Array, odds: Array) -> Array:
+    return 1 / (1 + np.exp(-line[0][..., None] - line[1][..., None] * odds))
+
+
+def _newton_sums(r: Ranking, line: Array) -> Array:
+    """The log likelihood's two slopes and three curvatures, by intercept and slope."""
+
+    def sums(b: Block) -> list[Array]:
+        odds, positives, negatives = _log_odds(b)
+        fitted = _fitted(line, odds)
+        expected = (positives + negatives) * fitted
+        gaps, spread = positives - expected, expected * (1 - fitted)
+        return [gaps.sum(-1), gaps @ odds, spread.sum(-1), spread @ odds, (spread * odds) @ odds]
+
+    return r.sum(sums)
+
+
+def _solve(curvatures: Array, by_intercept: Any, by_slope: Any, free_slope: bool) -> Array:
+    first, mixed, second = curvatures
+    if not free_slope:
+        return np.array([by_intercept / first, 0 * by_intercept])
+    steps = [second * by_intercept - mixed * by_slope, first * by_slope - mixed * by_intercept]
+    determinant = first * second - mixed**2
+    return np.array(steps) / np.where(determinant > 1e-12 * first * second, determinant, np.nan)
+
+
+def _pooled(r: Ranking) -> Ranking:
+    """A short stand-in for a long ranking, whose fit is a close first guess."""
+
+    def runs(b: Block) -> list[Array]:
+        odds, positives, negatives = _log_odds(b)
+        starts = np.arange(0, len(odds), 64)
+        positive, negative, moment = (
+            np.add.reduceat(c, starts)
+            for c in (positives, negatives, (positives + negatives) * odds)
+        )
+        return [
+            1 / (1 + np.exp(-np.nan_to_num(moment / (positive + negative)))),
+            positive,
+            negative,
+        ]
+
+    return Ranking.of(Tally(*map(np.concatenate, zip(*r.map(runs), strict=True))))
+
+
+def _fit(r: Ranking, free_slope: bool) -> tuple[Array, Array]:
+    """The logistic regression of the truth on the log odds, and its curvatures; NaN if none."""
+    line = np.zeros((2, *np.shape(r.total)))
+    line[1] = not free_slope
+    if r.distinct > 200_000 and line.ndim == 1:
+        guess = _fit(r.once(_pooled), free_slope)[0]
+        line = line if np.isnan(guess).any() else guess
+    for _ in range(60):
+        sums = _newton_sums(r, line)
+        step = _solve(sums[2:], sums[0], sums[1], free_slope)
+        size = np.abs(step).max(axis=0)
+        # Long steps overshoot. After a step of 1e-6, the error left is near its square.
+        line = line + step / np.maximum(1, size / (2 + np.abs(line[1])))
+        if not (size > 1e-6).any():
+            break
+    return np.where((size <= 1e-6) & np.isfinite(log_loss.of(r)), line, np.nan), sums[2:]
+
+
+def _free_fit(r: Ranking) -> tuple[Array, Array]:
+    return _fit(r, free_slope=True)
+
+
+def _offset_fit(r: Ranking) -> tuple[Array, Array]:
+    return _fit(r, free_slope=False)
+
+
+def _fit_influence(fit: tuple[Array, Array], free_slope: bool) -> Influence:
+    line, curvatures = fit
+    base, lean = _solve(curvatures, np.array([1.0, 0]), np.array([0, 1.0]), free_slope)[+free_slope]
+
+    def influence(b: Block) -> tuple[Array, Array]:
+        odds = _log_odds(b)[0]
+        pull = (base + lean * odds) * ((b.scores > 0) & (b.scores < 1))
+        negative = -pull * _fitted(line, odds)
+        return pull + negative, negative
+
+    return influence
+
+
+@score_metric(
+    title="Calibration slope",
+    formula="b in the logistic regression logit P(y = 1) = a + b × logit p",
+    range=(-inf, inf),
+    better=None,
+    interval="delta",
+    undefined=_NO_FIT,
+    needs_probabilities=True,
+    influence=lambda r, _: _fit_influence(r.once(_free_fit), free_slope=True),
+    use="To detect over-confident probabilities, the mark of overfitting.",
+    misleads="It can be 1 while every probability is too high: read the intercept too.",
+)
+def calibration_slope(r: Ranking) -> Any:
+    """1 when probabilities are as spread out as they should be; below 1 they are too extreme."""
+    return r.once(_free_fit)[0][1]
+
+
+@score_metric(
+    title="Calibration intercept",
+    formula="a in the logistic regression logit P(y = 1) = a + logit p",
+    aliases=("calibration_in_the_large",),
+    range=(-inf, inf),
+    better=None,
+    interval="delta",
+    undefined=_NO_FIT,
+    needs_probabilities=True,
+    influence=lambda r, _: _fit_influence(r.once(_offset_fit), free_slope=False),
+    use="To detect a shift in prevalence since the model was trained.",
+    misleads="It can be 0 while probabilities are too extreme: read the slope too.",
+)
+def calibration_intercept(r: Ranking) -> Any:
+    """0 when probabilities are right on the whole; below 0 they are too high."""
+    return r.once(_offset_fit)[0][0]

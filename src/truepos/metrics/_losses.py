@@ -1,0 +1,155 @@
+"""Means over rows: the two proper losses, and top-k accuracy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from truepos._errors import InputError, quote
+from truepos._summaries.ranking import Block, Ranking
+from truepos._types import Array
+from truepos.metrics._records import Influence, Metric, RowMetric, ScoreMetric
+from truepos.metrics._registry import family, find, register
+
+# The loss of a positive and of a negative row at each probability.
+Losses = Callable[[Array], tuple[Array, Array]]
+
+
+def own_scores(true: Array, scores: Array) -> Array:
+    """The score that each row gives to its true class."""
+    return scores[np.arange(len(true)), true]
+
+
+def squared_errors(probabilities: Array) -> tuple[Array, Array]:
+    return np.square(1 - probabilities), np.square(probabilities)
+
+
+def surprises(probabilities: Array) -> tuple[Array, Array]:
+    with np.errstate(divide="ignore"):
+        return -np.log(probabilities), -np.log1p(-probabilities)
+
+
+def _squared_error_of_rows(true: Array, scores: Array) -> Array:
+    errors = scores.astype(np.float64)
+    errors[np.arange(len(true)), true] -= 1
+    return np.vecdot(errors, errors)
+
+
+def _mean_loss(
+    losses: Losses, of_rows: Callable[[Array, Array], Array], highest: float, **traits: Any
+) -> ScoreMetric:
+    """A loss for one probability, with its form for a matrix, which reaches up to `highest`."""
+
+    def incurred(b: Block) -> tuple[Array, Array]:
+        positive, negative = losses(b.scores)
+        # An infinite loss that no row incurs must not make the sum NaN.
+        if b.scores[0] == 1 or b.scores[-1] == 0:
+            return np.where(b.positives > 0, positive, 0), np.where(b.negatives > 0, negative, 0)
+        return positive, negative
+
+    def total(b: Block) -> Array:
+        positive, negative = incurred(b)
+        return np.vecdot(b.positives, positive) + np.vecdot(b.negatives, negative)
+
+    def influence(r: Ranking, mean: float) -> Influence:
+        share = 1 / r.total
+
+        def of_block(b: Block) -> tuple[Array, Array]:
+            positive, negative = incurred(b)
+            return (positive - mean) * share, (negative - mean) * share
+
+        return of_block
+
+    traits |= {"better": "lower", "needs_probabilities": True}
+    return ScoreMetric(
+        value=lambda r: r.sum(total) / r.total,
+        influence=influence,
+        multiclass=replace(RowMetric(of_rows=of_rows, **traits), range=(0.0, highest)),
+        **traits,
+    )
+
+
+brier = register(
+    _mean_loss(
+        squared_errors,
+        _squared_error_of_rows,
+        2.0,
+        key="brier",
+        title="Brier score",
+        description="The mean squared gap between probability and outcome: 0 is perfect.",
+        formula="mean (p − y)²; with a score for each of several classes, summed over them (0 to 2)",
+        aliases=("brier_score",),
+        use="To judge probabilities, for both ranking and calibration, without a threshold.",
+        misleads="With rare positives it is tiny for any model: compare it with "
+        "prevalence × (1 − prevalence).",
+    )
+)
+
+
+def _log_loss(key: str, clip: float) -> ScoreMetric:
+    def losses(probabilities: Array) -> tuple[Array, Array]:
+        positive, negative = surprises(probabilities)
+        if not clip:
+            return positive, negative
+        limits = -np.log1p(-clip), -np.log(clip)
+        return np.clip(positive, *limits), np.clip(negative, *limits)
+
+    return _mean_loss(
+        losses,
+        lambda true, scores: losses(own_scores(true, scores).astype(np.float64))[0],
+        inf,
+        key=key,
+        title=f"Log loss (clipped at {clip:g})" if clip else "Log loss",
+        description="How surprised the model is by the truth, on average: 0 is perfect.",
+        formula="mean −ln(probability given to the true class)"
+        + (f", with probabilities kept {clip:g} away from 0 and 1" if clip else ""),
+        aliases=() if clip else ("logloss", "cross_entropy"),
+        range=(0.0, inf),
+        interval="log",
+        infinite="a row gives probability 0 to its true class (log_loss_clip_15 clips at 1e-15)",
+        use="To judge probabilities when a confident mistake is very costly.",
+        misleads="One confident mistake, or one wrong label, can outweigh all other rows.",
+    )
+
+
+log_loss = register(_log_loss("log_loss", 0.0))
+
+
+@family(r"log_loss_clip_([1-9]\d?)", "log_loss_clip_15")
+@lru_cache(maxsize=100)
+def _clipped_log_loss(places: str) -> ScoreMetric:
+    return _log_loss(f"log_loss_clip_{places}", float(f"1e-{places}"))
+
+
+def top_k_credit(true: Array, scores: Array, k: int) -> Array:
+    """Each row's chance of having its class among the top k, if ties are broken at random."""
+    own = own_scores(true, scores)[:, None]
+    above, tied = np.count_nonzero(scores > own, axis=1), np.count_nonzero(scores == own, axis=1)
+    return np.clip((k - above) / tied, 0, 1)
+
+
+@family(r"top_?([1-9]\d{0,8})(?:_accuracy)?", "top_3_accuracy")
+@lru_cache(maxsize=256)
+def _top_k(text: str) -> RowMetric:
+    return RowMetric(
+        key=f"top_{text}_accuracy",
+        title=f"Top-{text} accuracy",
+        description=f"The share of rows whose true class is among the {text} highest scored.",
+        formula="mean [rank of the true class ≤ k], a tie earning its share",
+        interval="wilson",
+        of_rows=lambda true, scores: top_k_credit(true, scores, int(text)),
+        use="When the user is shown several suggestions. Any k can be written in the key.",
+        misleads="It is high for any model when k is near the number of classes.",
+    )
+
+
+def top_k_accuracy(k: int) -> Metric:
+    """The share of rows whose true class is among the k highest scored."""
+    if not isinstance(k, int | np.integer) or k < 1:
+        raise InputError(f"k is {quote(k)}. Give a whole number from 1 up.")
+    return find(f"top_{int(k)}_accuracy")

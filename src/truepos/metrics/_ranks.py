@@ -1,0 +1,219 @@
+"""How well one score puts positives above negatives.
+
+Each metric comes with its influence: its derivative by the weight at each score, from which
+_stats makes variances for weights, units and paired models alike.
+"""
+
+from __future__ import annotations
+
+from math import erfc, exp, pi, sqrt
+from typing import Any
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._kernels.areas import pairs_won, precision_sum
+from truepos._summaries.ranking import Block, Ranking, sum_after, totals_below
+from truepos._types import Array
+from truepos.metrics._rates import NO_POSITIVES, ONE_CLASS
+from truepos.metrics._records import Influence
+from truepos.metrics._registry import score_metric
+
+# The mean size of a standard normal error.
+MEAN_ABSOLUTE_ERROR = sqrt(2 / pi)
+
+
+def mann_whitney_u(r: Ranking) -> Any:
+    return r.sum(lambda b: pairs_won(b.positives, b.negatives, b.tp))
+
+
+def bessel_factors(r: Ranking) -> tuple[Any, Any]:
+    """n / (n - 1) for each class; NaN for a class of one row."""
+    positives, negatives = (np.where(n > 1 + 1e-9, n, np.nan) for n in r.effective_rows)
+    return positives / (positives - 1), negatives / (negatives - 1)
+
+
+def delong_influence(r: Ranking, area: float) -> Influence:
+    """DeLong's placements, scaled so that their squares add up to his variance."""
+    positives, negatives = r.positives, r.negatives
+    up, down = (np.sqrt(factor) for factor in bessel_factors(r))
+    return lambda b: (
+        ((0.5 * b.negatives - b.fp) / negatives + (1 - area)) * (up / positives),
+        ((b.tp - 0.5 * b.positives) / positives - area) * (down / negatives),
+    )
+
+
+@score_metric(
+    title="ROC AUC",
+    formula="Mann-Whitney U / (positives × negatives), a tie counting half",
+    aliases=("auc", "auroc", "c_statistic"),
+    interval="delong-logit",
+    undefined=ONE_CLASS,
+    influence=delong_influence,
+    direct=_kernels.roc_area,
+    ordinal=True,
+    use="To judge or compare rankings before a threshold is chosen. Prevalence does not move it.",
+    misleads="With rare positives it can be high while most alarms are false: read the "
+    "precision-recall curve too. It says nothing of calibration.",
+)
+def roc_auc(r: Ranking) -> Any:
+    """The chance that a random positive scores higher than a random negative: 0.5 is guessing."""
+    return r.once(mann_whitney_u) / (r.positives * r.negatives)
+
+
+def _gini_influence(r: Ranking, value: float) -> Influence:
+    placements = delong_influence(r, (value + 1) / 2)
+
+    def doubled(b: Block) -> tuple[Array, Array]:
+        positive, negative = placements(b)
+        return 2 * positive, 2 * negative
+
+    return doubled
+
+
+@score_metric(
+    title="Gini coefficient",
+    formula="2 × ROC AUC − 1",
+    aliases=("somers_d", "accuracy_ratio"),
+    range=(-1.0, 1.0),
+    interval="delong-logit",
+    undefined=ONE_CLASS,
+    influence=_gini_influence,
+    ordinal=True,
+    use="In credit scoring, where it is the customary form of ROC AUC.",
+    misleads="It holds nothing that ROC AUC does not.",
+)
+def gini(r: Ranking) -> Any:
+    """ROC AUC on a scale where 0 is guessing and 1 is perfect."""
+    return 2 * roc_auc.of(r) - 1
+
+
+def _precision_influence(r: Ranking, value: float) -> Influence:
+    def pulls(b: Block) -> tuple[Array, Array]:
+        """How a row at or above each score moves the precision summed there."""
+        share = b.positives / np.square(b.tp + b.fp)
+        return share * b.fp, share * b.tp
+
+    below = totals_below(np.array(r.map(lambda b: [pull.sum() for pull in pulls(b)])))
+    positives = r.positives
+
+    def influence(b: Block) -> tuple[Array, Array]:
+        up, down = (
+            pull + sum_after(pull, rest)
+            for pull, rest in zip(pulls(b), below[b.index], strict=True)
+        )
+        return (b.tp / (b.tp + b.fp) + up - value) / positives, down / -positives
+
+    return influence
+
+
+@score_metric(
+    title="Average precision",
+    formula="Σ (rise in recall) × precision, over thresholds",
+    aliases=("ap", "pr_auc", "auprc"),
+    undefined=NO_POSITIVES,
+    influence=_precision_influence,
+    direct=_kernels.precision_area,
+    ordinal=True,
+    use="To judge a ranking when positives are rare and the top of the list is what matters.",
+    misleads="Guessing scores the prevalence, not 0.5, so it cannot be compared across class mixes.",
+)
+def average_precision(r: Ranking) -> Any:
+    """The area under the precision-recall curve: the typical precision on reaching a positive."""
+    return r.sum(lambda b: precision_sum(b.positives, b.tp, b.fp)) / r.positives
+
+
+def _widest_gap(r: Ranking) -> Array:
+    """TPR, FPR, block number and place in the block where the two rates are furthest apart."""
+    positives, negatives = np.asarray(r.positives)[..., None], np.asarray(r.negatives)[..., None]
+
+    def widest(b: Block) -> list[Array]:
+        tpr, fpr = b.tp / positives, b.fp / negatives
+        place = np.abs(tpr - fpr).argmax(axis=-1, keepdims=True)
+        rates = [np.take_along_axis(rate, place, -1) for rate in (tpr, fpr)]
+        return [*rates, np.full(place.shape, b.index), place]
+
+    found = np.array(r.map(widest))[..., 0]
+    best = np.abs(found[:, :1] - found[:, 1:2]).argmax(axis=0, keepdims=True)
+    return np.take_along_axis(found, best, 0)[0]
+
+
+def _ks_influence(r: Ranking, _: float) -> Influence:
+    tpr, fpr, block, place = r.once(_widest_gap)
+    sign, positives, negatives = (1 if tpr >= fpr else -1), r.positives, r.negatives
+
+    def influence(b: Block) -> tuple[Array, Array]:
+        flagged = np.full(len(b.tally.scores), float(b.index < block))
+        if b.index == block:
+            flagged[: int(place) + 1] = 1
+        return (flagged - tpr) * (sign / positives), (fpr - flagged) * (sign / negatives)
+
+    return influence
+
+
+@score_metric(
+    title="KS statistic",
+    formula="max |TPR − FPR|, over thresholds",
+    aliases=("kolmogorov_smirnov",),
+    undefined=ONE_CLASS,
+    influence=_ks_influence,
+    bias=lambda _, error: MEAN_ABSOLUTE_ERROR * error,
+    ordinal=True,
+    use="In credit scoring, to say how far apart the two classes' scores lie.",
+    misleads="It looks at one threshold, runs high in small samples, and is as high for "
+    "reversed scores.",
+)
+def ks(r: Ranking) -> Any:
+    """The widest gap between the shares of positives and of negatives above one threshold."""
+    tpr, fpr, *_ = r.once(_widest_gap)
+    return np.abs(tpr - fpr)
+
+
+def _score_scale(r: Ranking) -> float:
+    """A power of two that keeps squares finite without changing any digit."""
+    return float(np.ldexp(1.0, -np.frexp(max(abs(r.lowest), abs(r.highest), 1e-300) * 1.0)[1]))
+
+
+def _moments(r: Ranking) -> tuple[Array, Array]:
+    """The (positive, negative) means and variances of the scaled scores."""
+    scale, totals = _score_scale(r), np.array([r.positives, r.negatives])
+    means = r.sum(lambda b: [w @ (b.scores * scale) for w in (b.positives, b.negatives)]) / totals
+
+    def squares(b: Block) -> list[Array]:
+        scores = b.scores * scale
+        sides = zip((b.positives, b.negatives), means, strict=True)
+        return [np.vecdot(w, np.square(scores - mean[..., None])) for w, mean in sides]
+
+    return means, r.sum(squares) / totals
+
+
+def _binormal_distance(r: Ranking) -> tuple[Any, Any]:
+    means, variances = r.once(_moments)
+    spread = np.sqrt(np.sum(variances * bessel_factors(r), axis=0))
+    return (means[0] - means[1]) / spread, spread
+
+
+def _binormal_influence(r: Ranking, _: float) -> Influence:
+    scale, (means, variances) = _score_scale(r), r.once(_moments)
+    distance, spread = _binormal_distance(r)
+    slopes = exp(-(distance**2) / 2) / sqrt(2 * pi) / np.array([r.positives, r.negatives])
+
+    def side(scores: Array, k: int) -> Array:
+        away = scores - means[k]
+        widening = (np.square(away) - variances[k]) * (distance / (2 * spread**2))
+        return (away * ((1 - 2 * k) / spread) - widening) * slopes[k]
+
+    return lambda b: (side(b.scores * scale, 0), side(b.scores * scale, 1))
+
+
+@score_metric(
+    title="Binormal AUC",
+    formula="Φ((mean₁ − mean₀) / √(variance₁ + variance₀))",
+    undefined="a class has fewer than two rows, or the scores are all equal or not all finite",
+    influence=_binormal_influence,
+    use="For a smooth estimate when each class's scores are about normal.",
+    misleads="On skewed scores, such as probabilities, it can be far from the real AUC.",
+)
+def roc_auc_binormal(r: Ranking) -> Any:
+    """The ROC AUC that the scores would have if each class's were normally distributed."""
+    return np.vectorize(erfc, otypes=[float])(-_binormal_distance(r)[0] / sqrt(2)) / 2

@@ -1,0 +1,218 @@
+"""The kinds of metric record. A kind says which summary its formula takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from truepos._errors import InputError, listing, option, quote
+from truepos._inputs.clean import no_rows_error
+from truepos._summaries.cells import Cells
+from truepos._summaries.confusion import ConfusionMatrix
+from truepos._summaries.outcomes import Outcomes, over_classes
+from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.score_counts import ScoreCounts
+from truepos._types import Array
+
+Average: TypeAlias = Literal["macro", "micro", "weighted", "samples", "ovo"]
+# How far a metric moves when one unit of weight is added at each score: (positive, negative).
+Influence: TypeAlias = Callable[[Block], tuple[Array, Array]]
+
+
+class Fraction(NamedTuple):
+    """A formula's result, kept apart so that 0/0 is handled in one place."""
+
+    numerator: Any
+    denominator: Any
+
+    def divided(self) -> Array:
+        with np.errstate(all="ignore"):
+            return np.true_divide(self.numerator, self.denominator)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Metric:
+    """One measure of a classifier. Call it on a summary, or index an evaluation with it."""
+
+    key: str
+    title: str
+    description: str
+    formula: str
+    use: str
+    misleads: str
+    aliases: tuple[str, ...] = ()
+    range: tuple[float, float] = (0.0, 1.0)
+    better: Literal["higher", "lower"] | None = "higher"
+    # The default interval method; _stats/intervals.py defines them.
+    interval: str = "delta-wilson"
+    # Why the value can be 0/0, or infinite: the end of "undefined because ...".
+    undefined: str = "there are no rows"
+    infinite: str = "the denominator is zero"
+    needs_probabilities: bool = False
+    # Whether a report lists it without being asked.
+    listed: bool = True
+
+    def __call__(
+        self,
+        summary: ConfusionMatrix | ScoreCounts,
+        *,
+        average: Literal["macro", "micro", "weighted"] | None = None,
+        pos_label: Any = None,
+    ) -> float:
+        """The value alone; NaN where it is undefined."""
+        raise InputError(
+            f"{self.key} needs the rows themselves. Use truepos.evaluate(...)[{quote(self.key)}]."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Metric {self.key}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from truepos.metrics._registry import find
+
+        return find, (self.key,)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Rate(Metric):
+    """A formula in one class's TP, FP, FN and TN. With `whole`, in those of every class."""
+
+    fraction: Callable[[Outcomes], Fraction]
+    whole: bool = False
+
+    def each(self, outcomes: Outcomes) -> Array:
+        """The value for each of an array of binary problems."""
+        if not self.whole:
+            return self.fraction(outcomes.as_floats()).divided()
+        values = self.overall(outcomes.both_classes())
+        return values.real[0] + 1j * values.imag.sum(0) if values.dtype.kind == "c" else values[0]
+
+    def overall(self, outcomes: Outcomes, average: Average | None = None) -> Array:
+        """One value for all classes, keeping their axis. An average skips undefined classes."""
+        counts = outcomes.as_floats()
+        if average is None:
+            return self.fraction(counts).divided()
+        if average == "micro":
+            return self.fraction(Outcomes(*map(over_classes, counts))).divided()
+        shares = counts.positives if average == "weighted" else None
+        return mean_over_classes(self.each(counts), shares).divided()
+
+    def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
+        outcomes = _cells_of(self, summary).outcomes
+        if average not in (None, "macro", "micro", "weighted"):
+            raise InputError(f'average is {quote(average)}. Use "macro", "micro" or "weighted".')
+        if average is not None and (self.whole or pos_label is not None):
+            raise InputError(f"Here {self.key} is one figure, not an average. Leave average out.")
+        if average is not None or (self.whole and pos_label is None):
+            return float(self.overall(outcomes, average)[0])
+        positive = summary.pos_label if pos_label is None else pos_label
+        if positive is None:
+            raise InputError(
+                f"{self.key} is a figure for one class, and the classes are "
+                f"{listing(summary.labels)}. Name one, as in "
+                f'{option("pos_label", summary.labels[-1])}, or pass average="macro".'
+            )
+        if pos_label is None and positive not in summary.labels:
+            return float(self.each(Outcomes(*np.array([0, 0, 0, summary.total]))))
+        return float(self.each(outcomes.pick(summary._place(positive))))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CellMetric(Metric):
+    """A formula in every cell's weight. Weights may have a first axis of replicates."""
+
+    value: Callable[[Cells, Array], Array]
+    gradient: Callable[[Cells], Array]
+
+    def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
+        _refuse_options(self, average, pos_label)
+        cells = _cells_of(self, summary)
+        with np.errstate(all="ignore"):
+            return float(self.value(cells, cells.weights.astype(np.float64)))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class RowMetric(Metric):
+    """The mean of a value that each row has, from its true class and its class scores."""
+
+    of_rows: Callable[[Array, Array], Array]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ScoreMetric(Metric):
+    """A formula in one score's ranking."""
+
+    value: Callable[[Ranking], Any]
+    influence: Callable[[Ranking, float], Influence]
+    # How far sampling noise alone can raise the value, given its standard error.
+    bias: Callable[[Ranking, float], float] | None = None
+    # A kernel that gives the value from rows (positive, scores, weights) without a tally.
+    direct: Callable[[Array, Array, Array | None], float] | None = None
+    # Whether the value depends only on the order of the scores.
+    ordinal: bool = False
+    # What it means for a score matrix: a figure for each class, to be averaged; the figure for
+    # each row's top score against being right; or a mean over rows.
+    multiclass: Literal["per_class", "top_score"] | RowMetric = "per_class"
+
+    def of(self, ranking: Ranking) -> Any:
+        with np.errstate(all="ignore"):
+            return np.clip(ranking.once(self.value), *self.range)
+
+    def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
+        _refuse_options(self, average, pos_label)
+        if not isinstance(summary, ScoreCounts):
+            raise InputError(
+                f"{self.key} needs scores. Give it ScoreCounts.from_scores(y_true, y_score)."
+            )
+        if not len(summary.scores):
+            raise no_rows_error(None, 0, 0)
+        ranking = Ranking.of(summary._tally)
+        if self.needs_probabilities and not ranking.is_probability:
+            raise InputError(f"{self.key} {not_probabilities(ranking.lowest, ranking.highest)}.")
+        return float(self.of(ranking))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Averaged(Metric):
+    """A rate or score metric averaged over classes, or over the rows of a multilabel task."""
+
+    base: Rate | ScoreMetric
+    average: Average
+
+    def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
+        _refuse_options(self, average, pos_label)
+        if isinstance(self.base, Rate):
+            return self.base(summary, average=self.average)
+        return super().__call__(summary)
+
+
+def mean_over_classes(values: Array, shares: Array | None = None) -> Fraction:
+    """The mean over the classes that have a value and a share."""
+    counted = ~np.isnan(values.real) if shares is None else ~np.isnan(values.real) & (shares != 0)
+    weights = np.where(counted, 1.0 if shares is None else shares, 0.0)
+    with np.errstate(invalid="ignore"):
+        return Fraction(over_classes(np.where(counted, values, 0) * weights), over_classes(weights))
+
+
+def not_probabilities(lowest: float, highest: float) -> str:
+    return (
+        f"needs probabilities, but the scores run from {lowest:g} to {highest:g}. "
+        "Convert them to probabilities between 0 and 1 first"
+    )
+
+
+def _cells_of(metric: Metric, summary: Any) -> Cells:
+    if not isinstance(summary, ConfusionMatrix):
+        raise InputError(
+            f"{metric.key} needs predicted labels. "
+            "Give it ConfusionMatrix.from_labels(y_true, y_pred)."
+        )
+    return summary._cells
+
+
+def _refuse_options(metric: Metric, average: Any, pos_label: Any) -> None:
+    if average is not None or pos_label is not None:
+        raise InputError(f"{metric.key} takes neither average nor pos_label. Leave them out.")

@@ -1,0 +1,138 @@
+"""Every metric by its key, and the decorators that register one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from typing import Any, TypeVar, get_args
+
+from truepos._errors import InputError, UnknownKeyError, quote, suggestion
+from truepos._summaries.outcomes import Outcomes
+from truepos._summaries.ranking import Ranking
+from truepos.metrics._records import Average, Averaged, Fraction, Metric, Rate, ScoreMetric
+
+M = TypeVar("M", bound=Metric)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Metrics with a parameter that is spelled in the key, as in `f2` or `top_3_accuracy`."""
+
+    pattern: str
+    make: Callable[..., Metric]
+    examples: tuple[str, ...]
+
+
+REGISTRY: dict[str, Metric] = {}
+FAMILIES: list[Family] = []
+_ALIASES: dict[str, str] = {}
+
+_AVERAGES: dict[Average, tuple[str, str]] = {
+    "macro": ("macro", "The plain mean over classes, each against the rest"),
+    "micro": ("micro", "All classes' decisions pooled into one binary problem"),
+    "weighted": ("weighted", "The mean over classes, weighted by each one's actual rows"),
+    "samples": ("per row", "The mean over rows, each judged on its own labels"),
+    "ovo": ("one-vs-one", "The mean over every pair of classes, as Hand and Till define it"),
+}
+
+
+def register(metric: M) -> M:
+    REGISTRY[metric.key] = metric
+    _ALIASES.update(dict.fromkeys(map(_normal, metric.aliases), metric.key))
+    return metric
+
+
+def named_after(function: Callable[..., Any]) -> dict[str, Any]:
+    """A record's key and plain sentence, from its formula's name and docstring."""
+    return {"key": function.__name__, "description": " ".join((function.__doc__ or "").split())}
+
+
+def rate(**traits: Any) -> Callable[[Callable[[Outcomes], Fraction]], Rate]:
+    return lambda formula: register(Rate(fraction=formula, **named_after(formula), **traits))
+
+
+def score_metric(**traits: Any) -> Callable[[Callable[[Ranking], Any]], ScoreMetric]:
+    return lambda formula: register(ScoreMetric(value=formula, **named_after(formula), **traits))
+
+
+def family(pattern: str, *examples: str) -> Callable[[Callable[..., M]], Callable[..., M]]:
+    """Registers a function that makes a metric from the groups that `pattern` finds in a key."""
+
+    def add(make: Callable[..., M]) -> Callable[..., M]:
+        FAMILIES.append(Family(pattern, make, examples))
+        return make
+
+    return add
+
+
+def averages_of(metric: Metric) -> tuple[Average, ...]:
+    if isinstance(metric, Rate) and not metric.whole:
+        return "macro", "micro", "weighted", "samples"
+    if isinstance(metric, ScoreMetric) and metric.multiclass == "per_class":
+        pairwise: tuple[Average, ...] = ("ovo",) if metric.key == "roc_auc" else ()
+        return "macro", "micro", "weighted", *pairwise
+    return ()
+
+
+@lru_cache(maxsize=1024)
+def averaged(base: Rate | ScoreMetric, average: Average, one_vs_rest: bool = False) -> Averaged:
+    traits = {field.name: getattr(base, field.name) for field in fields(Metric)}
+    name, meaning = _AVERAGES[average]
+    traits |= {
+        "key": f"{base.key}_{average}",
+        "title": f"{base.title} ({name})",
+        "description": f"{meaning}. {base.description}",
+        "aliases": (),
+        "interval": base.interval if base.interval in ("log", "delta") else "delta-wilson",
+    }
+    if (base.key, average) == ("roc_auc", "macro") and one_vs_rest:
+        traits |= {"key": "roc_auc_ovr", "title": f"{base.title} (one-vs-rest)"}
+    return Averaged(base=base, average=average, **traits)
+
+
+def find(key: str | Metric) -> Metric:
+    """The metric with this key or alias, in any letter case, with or without an average."""
+    if isinstance(key, Metric):
+        return key
+    if not isinstance(key, str):
+        raise InputError(f'{key!r} is not a metric. Give a key such as "recall".')
+    if (metric := REGISTRY.get(key) or _parse(key)) is None:
+        raise UnknownKeyError(
+            f"There is no metric {quote(key)}.{suggestion(key.lower(), _known_keys())} "
+            "`truepos explain` lists them all."
+        )
+    return metric
+
+
+def catalogue() -> list[Metric]:
+    """Every registered metric, and the examples of each family."""
+    examples = [find(key) for member in FAMILIES for key in member.examples]
+    return [*REGISTRY.values(), *examples]
+
+
+def _normal(text: str) -> str:
+    return text.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+@lru_cache(maxsize=1024)
+def _parse(text: str) -> Metric | None:
+    key = _normal(text)
+    if metric := REGISTRY.get(_ALIASES.get(key, key)):
+        return metric
+    for member in FAMILIES:
+        if match := re.fullmatch(member.pattern, key):
+            return member.make(*match.groups())
+    stem, _, suffix = re.sub(r"_ovr(?=_)", "", key).rpartition("_")
+    average: Any = "macro" if suffix == "ovr" else suffix
+    base = _parse(stem) if average in get_args(Average) else None
+    if isinstance(base, Rate | ScoreMetric) and average in averages_of(base):
+        return averaged(base, average, suffix == "ovr")
+    return None
+
+
+def _known_keys() -> list[str]:
+    metrics = catalogue()
+    suffixed = [f"{metric.key}_{average}" for metric in metrics for average in averages_of(metric)]
+    return [*(metric.key for metric in metrics), *_ALIASES, *suffixed, "roc_auc_ovr"]

@@ -1,0 +1,194 @@
+"""CSV, TSV and the like."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+
+from truepos._errors import InputError, option, plural, quote
+from truepos._limits import MAX_LINE_BYTES
+from truepos._sources.cells import blank_rows
+from truepos._sources.names import Header
+from truepos._sources.slots import Chunk, Slot
+from truepos._sources.spelling import tidy
+from truepos._sources.tables import Field, QueriedTable, Wanted
+from truepos._sources.text import TextFile
+from truepos._sources.workspace import QueryError, Workspace, literal
+
+_FIRST_ROWS = 20
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|合计|总计|合計):?", re.IGNORECASE)
+_LINE_LIMITS = f"max_line_size = {MAX_LINE_BYTES}, buffer_size = {2 * MAX_LINE_BYTES}"
+
+
+class DelimitedTable(QueriedTable):
+    """Read strictly, so that no row is lost or shifted.
+
+    Strict reading stops at mixed line ends and keeps blank rows. A file with either is
+    copied without them, and reading goes on in the copy.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        file: TextFile,
+        declared: Collection[str],
+        delimiter: str | None = None,
+    ) -> None:
+        super().__init__(workspace, file.origin)
+        self._file, self._is_tidy = file, False
+        with file.reading() as text:
+            file.line(text)  # undecodable or endless text is refused before it is sniffed
+        self._delimiter, self._escape = (delimiter, '"') if delimiter else self._sniff()
+        self._read_header()
+        self._refuse_totals_row(declared)
+
+    def estimated_rows(self) -> int | None:
+        lines = self._file.estimated_count(b"\n") or self._file.estimated_count(b"\r")
+        return lines and lines - 1
+
+    def scan(self) -> str:
+        columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(len(self.fields)))
+        scan = (
+            f"read_csv({self._file.arguments()}, auto_detect = false, header = true, "
+            f"skip = {self._lines_above}, delim = {literal(self._delimiter)}, quote = '\"', "
+            f"escape = {literal(self._escape)}, comment = '', allow_quoted_nulls = false, "
+            f"strict_mode = true, {_LINE_LIMITS}, columns = {{{columns}}})"
+        )
+        # With one column, DuckDB takes an empty line for a row.
+        return scan if len(self.fields) > 1 else f"(FROM {scan} WHERE c0 IS NOT NULL)"
+
+    def exact_scan(self) -> str:
+        self._tidy()
+        return self.scan()
+
+    def chunks(self, wanted: Mapping[Slot, Wanted]) -> Iterator[Chunk]:
+        done = 0
+        if not self._is_tidy:
+            with suppress(QueryError):
+                for chunk in self.chunks_from(0, wanted):
+                    if _has_blank_row(chunk):
+                        break
+                    done += len(next(iter(chunk.values())))
+                    yield chunk
+                else:
+                    return
+        self._tidy()
+        try:
+            yield from self.chunks_from(done, wanted)
+        except QueryError as error:
+            raise self.explained(error) from None
+
+    def explained(self, error: QueryError) -> InputError:
+        text = str(error)
+        if re.search("Maximum line size", text, re.IGNORECASE):
+            return self._file.line_too_long()
+        line = re.search(r"CSV Error on Line: (\d+)(?:\nOriginal Line: (.*))?", text)
+        if line is None:
+            return super().explained(error)
+        place = f"{self.origin}: line {int(line[1]):,}" + (f" ({quote(line[2])})" * bool(line[2]))
+        if cells := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", text):
+            expected, found = map(int, cells.groups())
+            if found < expected:
+                return InputError(
+                    f"{place} has {plural(found, 'cell')}, but the header has {expected:,}. "
+                    "Complete the line, or remove it if it is not data."
+                )
+            return InputError(
+                f"{place} has more cells than the header's {expected:,}. Name every column, put "
+                f"quotes round cells that hold {quote(self._delimiter)}, and use decimal points."
+            )
+        if "unterminated quote" in text:
+            return InputError(
+                f"{place} has a quote that is not closed at the end of its cell. "
+                'Close it, and write a quote inside a cell as "".'
+            )
+        return super().explained(error)
+
+    def _tidy(self) -> None:
+        if not self._is_tidy:
+            empty_cell = f'|{re.escape(self._delimiter)}|""' * (len(self.fields) > 1)
+            self._file, self._is_tidy = self._file.tidied(rf"[^\S\n]{empty_cell}"), True
+
+    def _sniff(self) -> tuple[str, str]:
+        """The delimiter, and the character that escapes a quote."""
+        try:
+            [(delimiter, escape)] = self.workspace.rows(
+                f"SELECT Delimiter, Escape FROM sniff_csv({self._file.arguments()}, "
+                "all_varchar = true, quote = '\"', comment = '', strict_mode = false, "
+                f"null_padding = true, sample_size = 2048, {_LINE_LIMITS})"
+            )
+        except QueryError as error:
+            self._file.check_encoding()
+            raise self.explained(error) from None
+        return delimiter, escape if escape == "\\" else '"'
+
+    def _read_header(self) -> None:
+        rows = self._first_rows()
+        if not rows:
+            raise InputError(f"{self.origin} is empty. Check the step that wrote it.")
+        fullest = max(_filled(cells) for _, cells in rows)
+        titles = next(place for place, row in enumerate(rows) if not _is_title(row[1], fullest))
+        self._lines_above, names = rows[titles]
+        below = [cells for _, cells in rows[titles + 1 :]]
+        # A separator at the end of the header alone adds no column.
+        while not names[-1].strip() and below and len(names) > min(map(len, below)):
+            names.pop()
+        self.header = Header(self.origin, names, below)
+        self.fields = [Field("text", f"c{place}") for place in range(len(names))]
+        if titles:
+            self.notes = [f"{self.origin}: skipped {plural(titles, 'row')} above the header."]
+
+    def _first_rows(self) -> list[tuple[int, list[str]]]:
+        """Rows that are not blank, each with the number of lines above it."""
+        rows: list[tuple[int, list[str]]] = []
+        with self._file.reading() as text, suppress(csv.Error):  # a very long cell ends the look
+            reader = self._reader(iter(lambda: self._file.line(text), ""))
+            lines_above = 0
+            for cells in reader:
+                if _filled(cells):
+                    rows.append((lines_above, cells))
+                if len(rows) == _FIRST_ROWS:
+                    break
+                lines_above = reader.line_num
+        return rows
+
+    def _reader(self, lines: Iterator[str]) -> csv.Reader:  # type: ignore[name-defined]
+        return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
+
+    def _refuse_totals_row(self, declared: Collection[str]) -> None:
+        lines = [line for line in self._file.last_lines() if line.strip(f' "{self._delimiter}')]
+        if not lines:
+            return
+        first, *others = [tidy(cell) for cell in next(self._reader(islice(lines[::-1], 1)))]
+        if (
+            _TOTAL.fullmatch(first)
+            and first not in declared
+            and all(re.fullmatch(r"[\d\s.,%eE+-]*", cell) for cell in others)
+            and not any(first in line for line in lines[:-1])
+        ):
+            raise InputError(
+                f"{self.origin}: the last row starts with {quote(first)} and looks like a row of "
+                f"totals. Remove it or, if that is a class, list the classes in {option('labels')}."
+            )
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _is_title(cells: list[str], fullest: int) -> bool:
+    """Whether a row fills too little of the table's width to be its header."""
+    unnamed_index = not cells[0].strip()
+    return 2 * (_filled(cells) + unnamed_index) <= fullest
+
+
+def _has_blank_row(chunk: Chunk) -> bool:
+    blank = True
+    for column in chunk.values():
+        cells = blank_rows(column)
+        if cells is None or not (blank := cells & blank).any():  # type: ignore[assignment]
+            return False
+    return True

@@ -1,0 +1,122 @@
+"""Files as a source of batches."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from truepos._inputs.batch import Batch
+from truepos._sources.files import STANDARD_INPUT, Files, expand
+from truepos._sources.formats import open_table
+from truepos._sources.joining import join_batches
+from truepos._sources.selection import Selection, resolve
+from truepos._sources.slots import Slot, batch_of, slots_of
+from truepos._sources.source import Source
+from truepos._sources.spelling import tidy
+from truepos._sources.stack import Stack
+from truepos._sources.truth_file import with_truth
+from truepos._sources.vocabulary import Vocabulary
+from truepos._sources.workspace import Workspace
+from truepos._types import Label, MissingPolicy
+
+
+class FileSource(Source):
+    def __init__(
+        self,
+        files: Files,
+        workspace: Workspace,
+        selection: Selection,
+        missing: MissingPolicy,
+        labels: Iterable[Label],
+    ) -> None:
+        self._workspace, self._key, self._missing = workspace, files.key, missing
+        self._declared = {tidy(str(label)) for label in labels}
+        self._spool: tuple[Path, int] | None = None
+        truth_paths = expand([] if files.truth_file is None else [files.truth_file])
+        main_paths = expand(files.paths, skipping=truth_paths)
+        main, truth = (
+            [open_table(workspace, path, files, self._declared) for path in paths]
+            for paths in (main_paths, truth_paths)
+        )
+        self.selection, from_truth_file, self.notes = resolve(
+            selection, main[0].header, truth[0].header if truth else None, files.key
+        )
+        self.notes += [note for table in main + truth for note in table.notes]
+        columns = slots_of(self.selection)
+        ours = {slot: name for slot, name in columns.items() if slot not in from_truth_file}
+        theirs = {slot: name for slot, name in columns.items() if slot in from_truth_file}
+        self._main = Stack(main, ours)
+        self._truth = Stack(truth, theirs, is_truth_file=True) if truth else None
+        self.origin = self._main.origin
+        self.paths = tuple(path for path in main_paths + truth_paths if path != STANDARD_INPUT)
+        self.memory_limit = files.memory_limit
+        self._vocabularies = self._shared_vocabularies()
+
+    def estimated_rows(self) -> int | None:
+        return self._main.estimated_rows()
+
+    def batches(self) -> Iterator[Batch]:
+        if any(vocabulary.text for vocabulary in self._vocabularies.values()):
+            return map(self._typed, self._spooled())
+        return map(self._typed, self._untyped())
+
+    def read(self) -> Batch:
+        untyped = self._spooled() if self._spool else self._untyped()
+        return self._typed(join_batches(untyped, self.estimated_rows()))
+
+    def _untyped(self) -> Iterator[Batch]:
+        """Reads the files, and settles the labels after the last row."""
+        if self._truth is None:
+            batches = self._main.batches(self._missing)
+        else:
+            batches = with_truth(self._workspace, self._main, self._truth, self._key, self._missing)
+        for batch in self._reporting(batches):
+            columns = slots_of(batch)
+            for slot, vocabulary in self._vocabularies.items():
+                vocabulary.see(columns[slot])
+            yield batch
+        for vocabulary in dict.fromkeys(self._vocabularies.values()):
+            self.notes += [note for note in vocabulary.settle() if note not in self.notes]
+
+    def _spooled(self) -> Iterator[Batch]:
+        """The last row can change the labels' type, so parsed batches wait on disk until then."""
+        if self._spool is None:
+            with self._workspace.writing() as path, path.open("wb") as file:
+                count = 0
+                for batch in self._untyped():
+                    pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
+                    count += 1
+            self._spool = path, count
+        path, count = self._spool
+        with path.open("rb") as spool:
+            for _ in range(count):
+                yield pickle.load(spool)
+
+    def _typed(self, batch: Batch) -> Batch:
+        columns = slots_of(batch)
+        for slot, vocabulary in self._vocabularies.items():
+            columns[slot] = vocabulary.typed(columns[slot])
+        return batch_of(columns, batch.origin, batch.row_numbers)
+
+    def _shared_vocabularies(self) -> dict[Slot, Vocabulary]:
+        """A vocabulary for each label column; truth and prediction share one."""
+        kinds: dict[Slot, set[str]] = {}
+        for stack in filter(None, (self._main, self._truth)):
+            for slot, kind in stack.kinds():
+                kinds.setdefault(_group(slot), set()).add(kind)
+        vocabularies = {
+            group: Vocabulary(
+                group, self._main.origin, self._declared, text="text" in found or len(found) > 1
+            )
+            for group, found in kinds.items()
+        }
+        return {
+            slot: vocabularies[_group(slot)]
+            for slot in slots_of(self.selection)
+            if not slot.holds_numbers
+        }
+
+
+def _group(slot: Slot) -> Slot:
+    return Slot("truth") if slot.holds_classes else slot

@@ -1,0 +1,153 @@
+"""Which files to read, and how."""
+
+from __future__ import annotations
+
+import glob
+import io
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from truepos._errors import InputError, option, quote
+
+PathLike: TypeAlias = "str | os.PathLike[str]"
+
+STANDARD_INPUT = "-"
+_SMALLEST_MEMORY_LIMIT = 10**6
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+@dataclass(frozen=True, init=False)
+class Files:
+    """Files to evaluate, with the options for reading them. Pass it as `data=`.
+
+    Args:
+        paths: Paths, globs, or "-" for standard input. Their rows are stacked.
+        sheet: The name of the sheet to read from a workbook.
+        encoding: The encoding of text files.
+        truth_file: A file that holds the truth, when `paths` hold only the predictions.
+        key: The column that joins `truth_file` to `paths`. Without it, rows match by position.
+        memory_limit: Bytes, or text such as "1GB". The default is half of the machine's memory.
+        scheduler: The address of a Dask scheduler to run on.
+    """
+
+    paths: tuple[str, ...]
+    sheet: str | None
+    encoding: str
+    truth_file: str | None
+    key: str | None
+    memory_limit: int
+    scheduler: str | None
+
+    def __init__(
+        self,
+        *paths: PathLike,
+        sheet: str | None = None,
+        encoding: str = "utf-8",
+        truth_file: PathLike | None = None,
+        key: str | None = None,
+        memory_limit: int | str | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        if not paths:
+            raise InputError("No file was given. Give a path, a glob, or - for standard input.")
+        if key is not None and truth_file is None:
+            raise InputError(f"{option('key')} joins two files. Give {option('truth_file')} too.")
+        vars(self).update(
+            paths=tuple(map(_local_path, paths)),
+            sheet=sheet,
+            encoding=_text_encoding(encoding),
+            truth_file=None if truth_file is None else _local_path(truth_file),
+            key=key,
+            memory_limit=default_memory_limit() if memory_limit is None else _size(memory_limit),
+            scheduler=scheduler,
+        )
+        if [*self.paths, self.truth_file].count(STANDARD_INPUT) > 1:
+            raise InputError("Standard input can be read only once. Give - for one file only.")
+
+
+def default_memory_limit() -> int:
+    """Half of the memory of the machine, or of the container if that is less."""
+    total = 8 * 10**9
+    if hasattr(os, "sysconf"):
+        total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    if os.access(_CONTAINER_LIMIT, os.R_OK):
+        allowed = _CONTAINER_LIMIT.read_text().strip()
+        total = min(total, int(allowed)) if allowed.isdecimal() else total
+    return total // 2
+
+
+def expand(patterns: Iterable[str], skipping: Iterable[str] = ()) -> list[str]:
+    """The files that paths and globs name, each once. A glob leaves out those in `skipping`."""
+    skipped = set(map(os.path.realpath, skipping))
+    found: dict[str, str] = {}
+    for pattern in patterns:
+        for path in _matches(pattern, skipped):
+            found.setdefault(os.path.realpath(path), path)
+    return list(found.values())
+
+
+def _matches(pattern: str, skipped: set[str]) -> list[str]:
+    if pattern == STANDARD_INPUT:
+        return [pattern]
+    if not os.path.lexists(pattern):
+        pattern = os.path.expanduser(pattern)  # noqa: PTH111 (Path raises for an unknown user)
+    if os.path.isdir(pattern):  # noqa: PTH112 (Path raises for a name that is too long)
+        example = quote(str(Path(pattern, "*.parquet")))
+        raise InputError(f"{pattern} is a folder. Give its files, or a glob such as {example}.")
+    if os.path.lexists(pattern):
+        return [pattern]
+    matches = [
+        path
+        for path in glob.glob(pattern, recursive=True)  # noqa: PTH207 (it may be absolute)
+        if Path(path).is_file() and os.path.realpath(path) not in skipped
+    ]
+    if not matches:
+        problem = "No file matches" if glob.escape(pattern) != pattern else "There is no file"
+        raise InputError(f"{problem} {pattern or quote('')}. Check the path and the folder.")
+    return sorted(matches, key=_natural_order)
+
+
+def _natural_order(path: str) -> list[str | int]:
+    """Puts part-2 before part-10, which matters when rows match by position."""
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", path)]
+
+
+def _local_path(path: PathLike) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"A path is text or a Path, not a {type(path).__name__}. "
+            "Give each path as an argument of its own."
+        )
+    text = os.fspath(path)
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", text):
+        raise InputError(f"{text} is a URL, and only local files are read. Download it first.")
+    return text
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except LookupError:
+        raise InputError(
+            f"{option('encoding', name)} is not a known text encoding. "
+            "Give a name such as utf-8, utf-16, cp1252, gbk or shift_jis."
+        ) from None
+    return name
+
+
+def _size(size: int | str) -> int:
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(?:([kmgt])(i?))?b?", str(size).strip().lower())
+    if match:
+        number, prefix, binary = match.groups()
+        power = " kmgt".index(prefix or " ")
+        amount = int(float(number) * (1024 if binary else 1000) ** power)
+        if amount >= _SMALLEST_MEMORY_LIMIT:
+            return amount
+    raise InputError(
+        f"{option('memory_limit', size)} is not a size of 1MB or more. "
+        "Give a number and a unit, such as 500MB or 2GB."
+    )

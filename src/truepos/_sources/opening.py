@@ -1,0 +1,46 @@
+"""Chooses the source for whatever was given as `data=`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from truepos._sources.files import Files
+from truepos._sources.frames import FrameSource
+from truepos._sources.selection import Selection
+from truepos._sources.source import Source
+from truepos._types import Label, MissingPolicy
+
+
+@contextmanager
+def open_source(
+    data: Any,
+    selection: Selection,
+    missing: MissingPolicy = "raise",
+    labels: Iterable[Label] | None = None,
+) -> Iterator[Source]:
+    """Opens files, a frame, a mapping of columns, or an iterable of frames and mappings.
+
+    A file's cell that cannot be read is an error, or with `missing="drop"` is marked missing.
+    Labels that look alike are refused unless they are all in `labels`.
+    """
+    files = as_files(data)
+    if files is None:
+        yield FrameSource(data, selection)
+        return
+    from truepos._sources.file_source import FileSource
+    from truepos._sources.workspace import Workspace
+
+    with closing(Workspace(files.memory_limit)) as workspace:
+        yield FileSource(files, workspace, selection, missing, () if labels is None else labels)
+
+
+def as_files(data: Any) -> Files | None:
+    if isinstance(data, Files):
+        return data
+    paths = data if isinstance(data, list | tuple) else [data]
+    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
+        return Files(*paths)
+    return None

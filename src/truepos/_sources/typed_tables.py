@@ -1,0 +1,140 @@
+"""Parquet, JSON and NumPy files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from truepos._errors import InputError
+from truepos._inputs.columns import label_column, number_column
+from truepos._limits import MAX_LINE_BYTES
+from truepos._sources.names import Header
+from truepos._sources.slots import Chunk, Slot
+from truepos._sources.tables import Field, QueriedTable, Table, Wanted
+from truepos._sources.text import TextFile
+from truepos._sources.workspace import QueryError, Workspace, literal, path_literal
+
+_PLAIN_NUMBER = r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE"
+_WIDE_NUMBER = r"U?HUGEINT|DECIMAL\(.*\)"
+_CELLS_PER_CHUNK = 2**21
+
+
+class ParquetTable(QueriedTable):
+    def __init__(self, workspace: Workspace, origin: str, path: Path) -> None:
+        super().__init__(workspace, origin)
+        self._scan = f"read_parquet({path_literal(path)}, hive_partitioning = false)"
+        try:
+            schema = workspace.rows(f"DESCRIBE FROM {self._scan}")
+            self._rows = int(workspace.rows(f"SELECT count(*) FROM {self._scan}")[0][0])
+        except QueryError as error:
+            raise self.explained(error) from None
+        self.header = Header(origin, [row[0] for row in schema])
+        self.fields = [_field(f"#{place}", row[1]) for place, row in enumerate(schema, 1)]
+
+    def estimated_rows(self) -> int:
+        return self._rows
+
+    def scan(self) -> str:
+        return self._scan
+
+
+class JsonTable(QueriedTable):
+    """JSON Lines, or an array of records. Like a CSV's cells, its values are typed by content."""
+
+    def __init__(self, workspace: Workspace, file: TextFile) -> None:
+        super().__init__(workspace, file.origin)
+        self._file = file.tidied() if file.has_byte_order_mark() else file
+        try:
+            schema = workspace.rows(
+                f"DESCRIBE FROM read_json({self._arguments()}, maximum_depth = 3, "
+                "map_inference_threshold = -1, field_appearance_threshold = 0)"
+            )
+        except QueryError as error:
+            raise self.explained(error) from None
+        self.header = Header(self.origin, [row[0] for row in schema])
+        found = [_field(f"#{place}", row[1]) for place, row in enumerate(schema, 1)]
+        self.fields = [
+            field if field.kind in ("list", "nested") else Field("text", f"#{place}")
+            for place, field in enumerate(found, 1)
+        ]
+
+    def estimated_rows(self) -> int | None:
+        return self._file.estimated_count(b"{")
+
+    def scan(self) -> str:
+        columns = ", ".join(
+            f"{literal(name)}: '{'DOUBLE[]' if field.kind == 'list' else 'VARCHAR'}'"
+            for name, field in zip(self.header.names, self.fields, strict=True)
+        )
+        return f"read_json({self._arguments()}, columns = {{{columns}}})"
+
+    def explained(self, error: QueryError) -> InputError:
+        self._file.check_encoding()
+        reason = re.sub(r' in file ".*?"', "", error.reason)
+        return InputError(
+            f"{self.origin} cannot be read as JSON ({reason}). "
+            "Give one record on each line, or one array of records."
+        )
+
+    def _arguments(self) -> str:
+        return (
+            f"{self._file.arguments()}, format = 'auto', records = true, "
+            f"maximum_object_size = {MAX_LINE_BYTES}"
+        )
+
+
+class ArrayTable(Table):
+    """A .npy vector or matrix, whose columns are named 0, 1, 2 and so on."""
+
+    def __init__(self, origin: str, path: Path) -> None:
+        self.origin, self._path = origin, path
+        array = self._mapped()
+        if array.ndim not in (1, 2) or array.dtype.kind not in "biufUS":
+            raise InputError(
+                f"{origin} holds an array of {array.dtype} with the shape {array.shape}. "
+                "Save a vector or a matrix of numbers or text."
+            )
+        self._rows, width = len(array), array.shape[1] if array.ndim == 2 else 1
+        self.header = Header(origin, [str(place) for place in range(width)])
+        self.fields = [Field("string" if array.dtype.kind in "US" else "number")] * width
+
+    def estimated_rows(self) -> int:
+        return self._rows
+
+    def chunks(self, wanted: Mapping[Slot, Wanted]) -> Iterator[Chunk]:
+        step = max(1, _CELLS_PER_CHUNK // len(self.fields))
+        for start in range(0, self._rows, step):
+            # Mapped afresh each time, so that the pages already read leave memory.
+            rows = self._mapped().reshape(self._rows, -1)[start : start + step]
+            yield {
+                slot: (number_column if slot.holds_numbers else label_column)(
+                    np.array(rows[:, column.place], rows.dtype.newbyteorder("=")), column.name
+                )
+                for slot, column in wanted.items()
+            }
+
+    def _mapped(self) -> np.ndarray:
+        try:
+            return np.load(self._path, mmap_mode="r", allow_pickle=False)
+        except (ValueError, EOFError) as error:
+            raise InputError(
+                f"{self.origin} cannot be read ({str(error).rstrip('.')}). "
+                "Save a vector or a matrix of numbers or text."
+            ) from None
+
+
+def _field(column: str, sql_type: str) -> Field:
+    if re.fullmatch(_PLAIN_NUMBER, sql_type):
+        return Field("number", column)
+    if re.fullmatch(r"U?HUGEINT|DECIMAL\(\d+, ?0\)", sql_type):
+        return Field("text", f"{column}::VARCHAR")  # long ids keep every digit
+    if re.fullmatch(_WIDE_NUMBER, sql_type):
+        return Field("number", f"{column}::DOUBLE")
+    if re.fullmatch(rf"({_PLAIN_NUMBER}|{_WIDE_NUMBER})\[\d*\]", sql_type):
+        return Field("list", f"{column}::{'FLOAT' if 'FLOAT' in sql_type else 'DOUBLE'}[]")
+    if sql_type.endswith("]") or sql_type.startswith(("STRUCT", "MAP", "UNION")):
+        return Field("nested", column)
+    return Field("string", f"{column}::VARCHAR")

@@ -102,7 +102,7 @@ def count_scores(
     if weights is None and squares is not None:
         return count_scores(positive, scores) + count_scores(positive, scores, squares)[1:]
     positive, plain, amounts = _scored_rows(positive, scores, weights, squares)
-    types = [plain.dtype, *([np.float64] * 2 * len(amounts) or [np.int64] * 2)]
+    types = [plain.dtype.str, *(["float64"] * 2 * len(amounts) or ["int64"] * 2)]
 
     def allocate(length: int) -> list[Array]:
         return [np.empty(length, dtype) for dtype in types]

@@ -21,7 +21,7 @@ struct Span {
 template <class Key, int N>
 VECTORISED void read_rows(const ScoredRows& input, size_t start, size_t count, const Key* keys,
                           Row<Key, N>* __restrict rows) {
-    uint8_t positive[BATCH];
+    alignas(64) uint8_t positive[BATCH];
     input.positive.read<uint8_t>(start, count, positive, [](uint8_t byte) { return byte != 0; });
     for (size_t i = 0; i < count; ++i) rows[i].tagged = tag(keys[i], positive[i]);
     if constexpr (N > 0) {
@@ -121,7 +121,7 @@ public:
 
 private:
     // Each dealer leaves a block part empty in every bucket, so more would waste memory.
-    static constexpr size_t BLOCK = 256, MAX_DEALERS = 8;
+    static constexpr size_t BLOCK = 128, MAX_DEALERS = 8;
 
     // What one dealer put in one bucket.
     struct Pile {
@@ -147,9 +147,9 @@ private:
     };
 
     void deal(Dealer& dealer, size_t start, size_t count, size_t first, size_t end) {
-        Key keys[BATCH];
-        Stored rows[BATCH];
-        uint32_t buckets[BATCH];
+        alignas(64) Key keys[BATCH];
+        alignas(64) Stored rows[BATCH];
+        alignas(64) uint32_t buckets[BATCH];
         read_keys(input_.scores, start, count, keys);
         read_rows(input_, start, count, keys, rows);
         if (end - first < size()) {
@@ -175,7 +175,7 @@ private:
             Stored* place = cursor.next++;
             *place = rows[i];
             prefetch(place, 64);
-            prefetch(scores.data, (start + BATCH + i) * static_cast<size_t>(scores.stride));
+            scores.prefetch(start + BATCH + i);
         }
     }
 

@@ -19,6 +19,9 @@ struct Column {
 
     char* address(size_t row) const { return data + static_cast<ptrdiff_t>(row) * stride; }
 
+    // The row may lie past the end.
+    void prefetch(size_t row) const { ::prefetch(data, row * static_cast<size_t>(stride)); }
+
     template <class T>
     T get(size_t row) const {
         T value;
@@ -101,7 +104,8 @@ VECTORISED inline Range<int64_t> read_integers(const Column& column, size_t star
         read_as(uint8_t{}, [](uint8_t byte) { return byte != 0; });
     } else {
         column.with_bits([&](auto bits) {
-            if (column.kind == Kind::Signed) read_as(std::make_signed_t<decltype(bits)>{}, unchanged);
+            std::make_signed_t<decltype(bits)> signed_bits{};
+            if (column.kind == Kind::Signed) read_as(signed_bits, unchanged);
             else read_as(bits, unchanged);
         });
     }

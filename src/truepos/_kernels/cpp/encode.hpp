@@ -23,7 +23,7 @@ inline std::vector<int64_t> encode_close_integers(const Column& values, uint8_t*
     run_batches(values.size, threads, [&](size_t index, size_t start, size_t count) {
         Part& part = parts[index];
         if (part.range.spans_more_than(256)) return;
-        int64_t batch[BATCH];
+        alignas(64) int64_t batch[BATCH];
         Range<int64_t> range = read_integers(values, start, count, batch);
         keep_low_bytes(batch, count, codes + start);
         part.range.include(range);

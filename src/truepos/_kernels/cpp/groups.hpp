@@ -14,7 +14,7 @@ void group_rows(const Column& codes, size_t groups, Index* order, int64_t* start
     std::vector<std::vector<size_t>> places(threads, std::vector<size_t>(groups + PADDING));
     auto each_row = [&](auto visit) {
         run_batches(codes.size, threads, [&](size_t part, size_t start, size_t count) {
-            int64_t batch[BATCH];
+            alignas(64) int64_t batch[BATCH];
             Range<int64_t> range = read_integers(codes, start, count, batch);
             if (range.low < 0 || static_cast<size_t>(range.high) >= groups)
                 throw std::invalid_argument("a code is outside the groups");

@@ -51,7 +51,7 @@ void find_extremes(const Column& scores, const Column& extremes, size_t threads)
     struct alignas(128) Part : Range<Key> {};
     std::vector<Part> parts(threads);
     run_batches(scores.size, threads, [&](size_t part, size_t start, size_t count) {
-        Key keys[BATCH];
+        alignas(64) Key keys[BATCH];
         read_keys(scores, start, count, keys);
         parts[part].include(range_of(keys, count));
     });

@@ -102,7 +102,7 @@ nb::object bind_count_pairs(handle truth, handle pred, handle weights, size_t ma
     Arrays arrays;
     Column truths = arrays.integers(truth), preds = arrays.integers(pred);
     require(truths.size == preds.size, "the arrays differ in length");
-    auto count = [&](auto cell, auto amount, const Column* column) -> nb::object {
+    auto count = [&](auto cell, auto amount, const Column& column) -> nb::object {
         using Amount = decltype(amount);
         PairTable<decltype(cell)> table;
         {
@@ -115,9 +115,8 @@ nb::object bind_count_pairs(handle truth, handle pred, handle weights, size_t ma
         table.each_pair([&](int64_t, int64_t, auto total) { *out++ = Amount(total); });
         return nb::make_tuple(table.range.low, result);
     };
-    if (weights.is_none()) return count(int64_t{}, int64_t{}, nullptr);
-    Column column = arrays.exactly(weights, Kind::Float, 8, truths.size);
-    return count(Sum{}, double{}, &column);
+    if (weights.is_none()) return count(int64_t{}, int64_t{}, Column{});
+    return count(Sum{}, double{}, arrays.exactly(weights, Kind::Float, 8, truths.size));
 }
 
 std::vector<int64_t> bind_encode_close_integers(handle values, handle codes, size_t threads) {
@@ -177,8 +176,8 @@ void bind_resample(Dense<int64_t, 1> counts, Dense<uint64_t, 2> limits, Dense<ui
     Arrays arrays;
     auto* out = arrays.output<double>(areas, seeds.size());
     WithoutGil released;
-    Resampling job{counts.data(), counts.size(),      {},
-                   seeds.data(),  seeds.size(), large_draws.data(), large_draws.shape(1)};
+    Resampling job{counts.data(), counts.size(), {}, seeds.data(), seeds.size(),
+                   large_draws.data(), large_draws.shape(1)};
     job.tables.reserve(limits.shape(0));
     for (size_t mean = 0; mean < limits.shape(0); ++mean)
         job.tables.emplace_back(limits.data() + mean * limits.shape(1));

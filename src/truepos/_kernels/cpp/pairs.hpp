@@ -34,7 +34,7 @@ public:
 
     template <class Weight>
     void add(const int64_t* truth, const int64_t* pred, size_t count, Weight weight) {
-        uint32_t places[BATCH];
+        alignas(64) uint32_t places[BATCH];
         find_places(truth, pred, count, places);
         Cell* cells = cells_.data();
         for (size_t i = 0; i < count; ++i) cells[places[i]] += weight(i);
@@ -76,9 +76,9 @@ private:
     uint32_t lanes_ = 1;
 };
 
-// The table is empty when the values span more than `max_span`.
+// The table is empty when the values span more than `max_span`. Counts ignore `weights`.
 template <class Cell>
-PairTable<Cell> count_pairs(const Column& truth, const Column& pred, const Column* weights,
+PairTable<Cell> count_pairs(const Column& truth, const Column& pred, const Column& weights,
                             size_t max_span, size_t threads) {
     std::vector<PairTable<Cell>> tables(threads);
     std::atomic<bool> too_wide{false};
@@ -90,18 +90,20 @@ PairTable<Cell> count_pairs(const Column& truth, const Column& pred, const Colum
     };
     run_batches(truth.size, threads, [&](size_t part, size_t start, size_t count) {
         if (too_wide) return;
-        int64_t truths[BATCH], preds[BATCH];
+        alignas(64) int64_t truths[BATCH], preds[BATCH];
         Range<int64_t> range = read_integers(truth, start, count, truths);
         range.include(read_integers(pred, start, count, preds));
         if (!widen(tables[part], range)) return;
-        if constexpr (std::is_same_v<Cell, Sum>)
-            tables[part].add(truths, preds, count, [start, column = *weights](size_t i) {
-                return column.get<double>(start + i);
-            });
-        else
-            tables[part].add(truths, preds, count, [](size_t) { return 1; });
+        tables[part].add(truths, preds, count, [=](size_t i) {
+            // The next batch arrives while this one is counted.
+            truth.prefetch(start + BATCH + i);
+            pred.prefetch(start + BATCH + i);
+            if constexpr (std::is_same_v<Cell, Sum>) return weights.get<double>(start + i);
+            else return 1;
+        });
     });
     for (size_t part = 1; part < threads; ++part)
-        if (tables[part].span() && widen(tables[0], tables[part].range)) tables[0].add(tables[part]);
+        if (tables[part].span() && widen(tables[0], tables[part].range))
+            tables[0].add(tables[part]);
     return too_wide ? PairTable<Cell>() : std::move(tables[0]);
 }

@@ -37,6 +37,7 @@ inline void run_stretches(size_t tasks, size_t threads,
 }
 
 // Rows are converted and used this many at a time, so that they stay in the first cache.
+// Their arrays are aligned so that no vector straddles two cache lines.
 constexpr size_t BATCH = 256;
 
 // Gives each thread an equal part of the rows, as calls of work(part, start, count <= BATCH).

@@ -9,10 +9,10 @@
 #include <sys/mman.h>
 #endif
 
-// Compiles a loop twice; the loader picks the AVX2 copy where the processor has it.
+// Compiles a loop for several kinds of vector; the loader picks the widest that the processor has.
 // GCC cannot throw out of such a function, so it must not allocate.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define VECTORISED __attribute__((target_clones("avx2", "default"), flatten))
+#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
 #else
 #define VECTORISED
 #endif

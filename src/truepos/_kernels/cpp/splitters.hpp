@@ -20,7 +20,8 @@ public:
         for (size_t i = SAMPLES_PER_BUCKET; i < sample_.size(); i += SAMPLES_PER_BUCKET) {
             starts_.push_back(sample_[i]);
             // A common key gets a bucket to itself.
-            if (sample_[i] == sample_[i - SAMPLES_PER_BUCKET / 2]) starts_.push_back(sample_[i] + 1);
+            if (sample_[i] == sample_[i - SAMPLES_PER_BUCKET / 2])
+                starts_.push_back(sample_[i] + 1);
         }
         std::sort(starts_.begin(), starts_.end());
         starts_.erase(std::unique(starts_.begin(), starts_.end()), starts_.end());

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from typing import Any
+
+import numpy as np
 
 from truepos._errors import InputError, option, plural, quote
+from truepos._inputs.batch import LabelColumn
 from truepos._limits import MAX_LINE_BYTES
-from truepos._sources.cells import blank_rows
+from truepos._sources.cells import ParsedNumbers, blank_rows
 from truepos._sources.names import Header
 from truepos._sources.slots import Chunk, Slot
 from truepos._sources.spelling import tidy
 from truepos._sources.tables import Field, QueriedTable, Wanted
 from truepos._sources.text import TextFile
-from truepos._sources.workspace import QueryError, Workspace, literal
+from truepos._sources.workspace import QueryError, Workspace, literal, path_literal
 
 _FIRST_ROWS = 20
+_SNIFFED_LETTERS = 2**15
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|合计|总计|合計):?", re.IGNORECASE)
-_LINE_LIMITS = f"max_line_size = {MAX_LINE_BYTES}, buffer_size = {2 * MAX_LINE_BYTES}"
 
 
 class DelimitedTable(QueriedTable):
     """Read strictly, so that no row is lost or shifted.
 
-    Strict reading stops at mixed line ends and keeps blank rows. A file with either is
-    copied without them, and reading goes on in the copy.
+    Strict reading stops at mixed line ends, and keeps blank rows and the repeated headers of
+    concatenated files. A file with any is copied without them, and reading goes on in the copy.
     """
 
     def __init__(
@@ -39,8 +42,6 @@ class DelimitedTable(QueriedTable):
     ) -> None:
         super().__init__(workspace, file.origin)
         self._file, self._is_tidy = file, False
-        with file.reading() as text:
-            file.line(text)  # undecodable or endless text is refused before it is sniffed
         self._delimiter, self._escape = (delimiter, '"') if delimiter else self._sniff()
         self._read_header()
         self._refuse_totals_row(declared)
@@ -49,27 +50,28 @@ class DelimitedTable(QueriedTable):
         lines = self._file.estimated_count(b"\n") or self._file.estimated_count(b"\r")
         return lines and lines - 1
 
-    def scan(self) -> str:
+    def scan(self, places: Collection[int]) -> str:
         columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(len(self.fields)))
         scan = (
             f"read_csv({self._file.arguments()}, auto_detect = false, header = true, "
             f"skip = {self._lines_above}, delim = {literal(self._delimiter)}, quote = '\"', "
             f"escape = {literal(self._escape)}, comment = '', allow_quoted_nulls = false, "
-            f"strict_mode = true, {_LINE_LIMITS}, columns = {{{columns}}})"
+            f"strict_mode = true, max_line_size = {MAX_LINE_BYTES}, "
+            f"buffer_size = {2 * MAX_LINE_BYTES}, columns = {{{columns}}})"
         )
         # With one column, DuckDB takes an empty line for a row.
         return scan if len(self.fields) > 1 else f"(FROM {scan} WHERE c0 IS NOT NULL)"
 
-    def exact_scan(self) -> str:
+    def exact_scan(self, places: Collection[int]) -> str:
         self._tidy()
-        return self.scan()
+        return self.scan(places)
 
     def chunks(self, wanted: Mapping[Slot, Wanted]) -> Iterator[Chunk]:
         done = 0
         if not self._is_tidy:
             with suppress(QueryError):
                 for chunk in self.chunks_from(0, wanted):
-                    if _has_blank_row(chunk):
+                    if _has_blank_row(chunk) or self._holds_names(chunk, wanted):
                         break
                     done += len(next(iter(chunk.values())))
                     yield chunk
@@ -82,6 +84,11 @@ class DelimitedTable(QueriedTable):
             raise self.explained(error) from None
 
     def explained(self, error: QueryError) -> InputError:
+        try:
+            # A stream cuts its message short, and the cause comes last. A query does not.
+            self.workspace.rows(f"SELECT count(c0) FROM {self.scan([0])}")
+        except QueryError as whole:
+            error = whole
         text = str(error)
         if re.search("Maximum line size", text, re.IGNORECASE):
             return self._file.line_too_long()
@@ -107,28 +114,56 @@ class DelimitedTable(QueriedTable):
             )
         return super().explained(error)
 
+    def _holds_names(self, chunk: Chunk, wanted: Mapping[Slot, Wanted]) -> bool:
+        """Whether every column holds its own name, as where the header is repeated."""
+        for slot, column in chunk.items():
+            cells = column.unparsed if isinstance(column, ParsedNumbers) else column
+            name = tidy(self.header.names[wanted[slot].place])
+            if not isinstance(cells, LabelColumn) or not any(
+                name in tidy(str(cell)) for cell in cells.values
+            ):
+                return False
+        return True
+
     def _tidy(self) -> None:
-        if not self._is_tidy:
-            empty_cell = f'|{re.escape(self._delimiter)}|""' * (len(self.fields) > 1)
-            self._file, self._is_tidy = self._file.tidied(rf"[^\S\n]{empty_cell}"), True
+        if self._is_tidy:
+            return
+        junk = r"[^\S\n]++"
+        if len(self.fields) > 1:
+            delimiter = re.escape(self._delimiter)
+            names = f"{delimiter} *".join(f'"?{re.escape(name)}"?' for name in self.header.names)
+            junk = rf'(?:[^\S\n]|{delimiter}|"")++|\ufeff?{names}{delimiter}*'
+        self._file, self._is_tidy = self._file.tidied(junk, self._lines_above + 1), True
 
     def _sniff(self) -> tuple[str, str]:
         """The delimiter, and the character that escapes a quote."""
-        try:
-            [(delimiter, escape)] = self.workspace.rows(
-                f"SELECT Delimiter, Escape FROM sniff_csv({self._file.arguments()}, "
-                "all_varchar = true, quote = '\"', comment = '', strict_mode = false, "
-                f"null_padding = true, sample_size = 2048, {_LINE_LIMITS})"
-            )
-        except QueryError as error:
-            self._file.check_encoding()
-            raise self.explained(error) from None
-        return delimiter, escape if escape == "\\" else '"'
+        # The sniffer gets a tidy sample, since odd line ends and blank rows mislead it.
+        with self._file.reading() as text:
+            sample = text.read(_SNIFFED_LETTERS) + self._file.line(text)
+        if "\0" in sample.partition("\n")[0]:
+            raise self._file.undecodable()
+        if not sample.strip():
+            raise self._file.empty()
+        with self.workspace.writing() as path:
+            size = path.write_bytes(re.sub(r"(?m)^[^\S\n]*+\n", "", sample).encode()) + 1024
+        # A quote that is never closed hides the columns; reading will say where it is.
+        for quote_mark in ('"', ""):
+            try:
+                [(delimiter, escape, columns)] = self.workspace.rows(
+                    f"SELECT Delimiter, Escape, len(Columns) FROM sniff_csv({path_literal(path)}, "
+                    f"all_varchar = true, quote = '{quote_mark}', comment = '', "
+                    f"ignore_errors = true, max_line_size = {size}, buffer_size = {2 * size})"
+                )
+            except QueryError as error:
+                raise super().explained(error) from None
+            if columns > 1:
+                return delimiter, escape if escape == "\\" else '"'
+        return ",", '"'
 
     def _read_header(self) -> None:
         rows = self._first_rows()
         if not rows:
-            raise InputError(f"{self.origin} is empty. Check the step that wrote it.")
+            raise self._file.empty()
         fullest = max(_filled(cells) for _, cells in rows)
         titles = next(place for place, row in enumerate(rows) if not _is_title(row[1], fullest))
         self._lines_above, names = rows[titles]
@@ -144,25 +179,32 @@ class DelimitedTable(QueriedTable):
     def _first_rows(self) -> list[tuple[int, list[str]]]:
         """Rows that are not blank, each with the number of lines above it."""
         rows: list[tuple[int, list[str]]] = []
-        with self._file.reading() as text, suppress(csv.Error):  # a very long cell ends the look
+        with self._file.reading() as text:
             reader = self._reader(iter(lambda: self._file.line(text), ""))
             lines_above = 0
-            for cells in reader:
-                if _filled(cells):
-                    rows.append((lines_above, cells))
-                if len(rows) == _FIRST_ROWS:
-                    break
-                lines_above = reader.line_num
+            try:
+                for cells in reader:
+                    if _filled(cells):
+                        rows.append((lines_above, cells))
+                    if len(rows) == _FIRST_ROWS:
+                        break
+                    lines_above = reader.line_num
+            except csv.Error:  # a very long cell ends the look
+                if not rows:
+                    raise InputError(
+                        f"{self.origin} does not start with a row of column names. Add one, "
+                        "or check it for a quote that is never closed."
+                    ) from None
         return rows
 
-    def _reader(self, lines: Iterator[str]) -> csv.Reader:  # type: ignore[name-defined]
+    def _reader(self, lines: Iterable[str]) -> Any:
         return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
 
     def _refuse_totals_row(self, declared: Collection[str]) -> None:
         lines = [line for line in self._file.last_lines() if line.strip(f' "{self._delimiter}')]
         if not lines:
             return
-        first, *others = [tidy(cell) for cell in next(self._reader(islice(lines[::-1], 1)))]
+        first, *others = [tidy(cell) for cell in next(self._reader(lines[-1:]))]
         if (
             _TOTAL.fullmatch(first)
             and first not in declared
@@ -186,9 +228,9 @@ def _is_title(cells: list[str], fullest: int) -> bool:
 
 
 def _has_blank_row(chunk: Chunk) -> bool:
-    blank = True
+    marks = []
     for column in chunk.values():
-        cells = blank_rows(column)
-        if cells is None or not (blank := cells & blank).any():  # type: ignore[assignment]
+        if (blank := blank_rows(column)) is None:
             return False
-    return True
+        marks.append(blank)
+    return bool(np.logical_and.reduce(marks).any())

@@ -44,13 +44,14 @@ class FrameSource(Source):
             if first is None:
                 raise InputError("data= has no batches. If it is a generator, make a new one.")
             names, self._parts = first.names, chain([first], parts)
+        self._names = names
         self.selection, _, self.notes = resolve(selection, Header(None, names))
 
     def estimated_rows(self) -> int | None:
         if self._whole is None:
             return None
         name = next(iter(slots_of(self.selection).values()))
-        column = self._whole.column(self._whole.names.index(name))
+        column = self._whole.column(self._names.index(name))
         return len(column) if isinstance(column, Sized) else None
 
     def batches(self) -> Iterator[Batch]:
@@ -67,7 +68,11 @@ class FrameSource(Source):
         if self._whole:
             return [self._whole]
         if self._lazy is not None:
-            needed = self._lazy.select(*dict.fromkeys(slots_of(self.selection).values()))
+            import narwhals as nw
+
+            # By position, since Polars takes some names for patterns.
+            places = {self._names.index(name) for name in slots_of(self.selection).values()}
+            needed = self._lazy.select(nw.nth(*places))
             native = needed.to_native()
             streams = hasattr(native, "collect_batches")
             return map(_eager, native.collect_batches() if streams else [needed.collect()])

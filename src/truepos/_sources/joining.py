@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -72,7 +71,8 @@ class _Joined:
 
     def __init__(self, first: Column, expected_rows: int) -> None:
         self._name = first.name
-        self._codes: dict[Label, int] | None = {} if isinstance(first, LabelColumn) else None
+        self._holds_numbers = isinstance(first, NumberColumn)
+        self._codes: dict[Label, int] = {}
         self._expected_rows = expected_rows
         self._values: Array = np.empty(0, np.uint8)
         self._rows = 0
@@ -108,14 +108,14 @@ class _Joined:
         if missing is not None:
             for start, marks in self._missing:
                 missing[start : start + len(marks)] = marks
-        if self._codes is None:
+        if self._holds_numbers:
             return NumberColumn(self._name, self._values, missing)
         if missing is not None:
             self._values[missing] = 0
         return LabelColumn(self._name, self._values, tuple(self._codes), missing)
 
     def _recoded(self, column: LabelColumn) -> Array:
-        known: Any = self._codes
+        known = self._codes
         codes = [known.setdefault(value, len(known)) for value in column.values]
         dtype = code_type(len(known))
         if codes == list(range(len(codes))):

@@ -69,9 +69,9 @@ def resolve(
 
     slots = _by_slot([found for group in named for found in group])
     fields = roles_of({slot: found.column for slot, found in slots.items()})
-    pairs = {role: tuple(fields[role].items()) for role in KEYED_ROLES}
+    fields |= {role: tuple(fields[role].items()) for role in KEYED_ROLES}
     return Resolved(
-        Selection(**fields | pairs),
+        Selection(**fields),
         frozenset(slot for slot, found in slots.items() if found.header is truth_file),
         [conventions.note_on(chosen)] if chosen else [],
     )

@@ -13,13 +13,13 @@ from truepos._types import Label
 ABSENT_WORDS = frozenset(["na", "n/a", "<na>", "nan", "-nan", "null", "none", "\\n"])
 BOOLEANS = {"true": True, "false": False}
 
-_NUMBER = re.compile(r"[+-]?(\d{1,300}\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d{1,300}(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _WHOLE = re.compile(r"([+-]?\d+)(\.0*)?", re.ASCII)
 
 
 def tidy(text: str) -> str:
-    """Text without outer spaces, and with its accents composed."""
-    return unicodedata.normalize("NFC", text.strip())
+    """Text without outer spaces, with its accents composed and its no-break spaces plain."""
+    return unicodedata.normalize("NFC", text.strip().replace("\xa0", " "))
 
 
 def number_in(text: str) -> bool | int | float | None:

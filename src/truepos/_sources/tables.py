@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -54,8 +54,8 @@ class QueriedTable(Table):
         self.workspace, self.origin = workspace, origin
 
     @abstractmethod
-    def scan(self) -> str:
-        """The SQL that follows FROM."""
+    def scan(self, places: Collection[int]) -> str:
+        """The SQL that follows FROM, with at least the columns at these places."""
 
     def chunks(self, wanted: Mapping[Slot, Wanted]) -> Iterator[Chunk]:
         try:
@@ -63,9 +63,9 @@ class QueriedTable(Table):
         except QueryError as error:
             raise self.explained(error) from None
 
-    def exact_scan(self) -> str:
+    def exact_scan(self, places: Collection[int]) -> str:
         """A scan with the very rows that `chunks` gives."""
-        return self.scan()
+        return self.scan(places)
 
     def explained(self, error: QueryError) -> InputError:
         return InputError(f"{self.origin} cannot be read ({error.reason}). Save it again.")
@@ -73,7 +73,8 @@ class QueriedTable(Table):
     def chunks_from(self, start: int, wanted: Mapping[Slot, Wanted]) -> Iterator[Chunk]:
         plans = {slot: self._plan(slot, column) for slot, column in wanted.items()}
         outputs = [sql for plan in plans.values() for sql in plan.outputs]
-        query = f"SELECT {', '.join(outputs)} FROM {self.scan()}"
+        places = {column.place for column in wanted.values()}
+        query = f"SELECT {', '.join(outputs)} FROM {self.scan(places)}"
         with closing(self.workspace.stream(query + f" OFFSET {start}" * bool(start))) as batches:
             for batch in filter(len, batches):
                 arrays = iter(batch.children)

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -41,18 +42,28 @@ class TextFile:
             f"{path_literal(self.path)}, compression = '{compression}', hive_partitioning = false"
         )
 
-    def tidied(self, blank_line: str | None = None) -> TextFile:
-        """A UTF-8 copy with one kind of line end. Lines that match `blank_line` are emptied."""
-        with self.workspace.writing() as path, path.open("w", encoding="utf-8", newline="") as copy:
-            for block in self._blocks():
-                if blank_line:
-                    block = re.sub(f"\n(?:{blank_line})+(?=\n|$)", "\n", f"\n{block}")[1:]
-                copy.write(block)
+    def tidied(self, junk: str | None = None, kept_lines: int = 0) -> TextFile:
+        """A UTF-8 copy with one kind of line end.
+
+        After the first `kept_lines`, lines that match `junk` are emptied; none is renumbered.
+        """
+        with (
+            self.reading() as text,
+            self.workspace.writing() as path,
+            path.open("w", encoding="utf-8", newline="") as copy,
+        ):
+            copy.writelines(islice(text, kept_lines))
+            while block := text.read(_BLOCK_LETTERS):
+                block += self.line(text) if junk else ""
+                copy.write(
+                    re.sub(f"\n(?:{junk})(?=\n|$)", "\n", f"\n{block}")[1:] if junk else block
+                )
         return replace(self, path=path, gzipped=False, encoding="utf-8")
 
     def check_encoding(self) -> None:
-        for _ in self._blocks():
-            pass
+        with self.reading() as text:
+            while text.read(_BLOCK_LETTERS):
+                pass
 
     def has_byte_order_mark(self) -> bool:
         return self.start().startswith(codecs.BOM_UTF8)
@@ -88,10 +99,16 @@ class TextFile:
             with self._bytes() as file, io.TextIOWrapper(file, encoding) as text:
                 yield text
         except UnicodeError:
-            raise InputError(
-                f"{self.origin} is not {self.encoding.upper()} text. Save it as UTF-8, or name its "
-                f"encoding with {option('encoding')}, such as cp1252, utf-16, gbk or shift_jis."
-            ) from None
+            raise self.undecodable() from None
+
+    def empty(self) -> InputError:
+        return InputError(f"{self.origin} is empty. Check the step that wrote it.")
+
+    def undecodable(self) -> InputError:
+        return InputError(
+            f"{self.origin} is not {self.encoding.upper()} text. Save it as UTF-8, or name its "
+            f"encoding with {option('encoding')}, such as cp1252, utf-16, gbk or shift_jis."
+        )
 
     def line(self, text: IO[str]) -> str:
         line = text.readline(MAX_LINE_BYTES + 1)
@@ -108,12 +125,6 @@ class TextFile:
     @property
     def _is_utf8(self) -> bool:
         return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
-
-    def _blocks(self) -> Iterator[str]:
-        """The text in large pieces, which end with a line unless that is past the limit."""
-        with self.reading() as text:
-            while block := text.read(_BLOCK_LETTERS):
-                yield block + text.readline(MAX_LINE_BYTES)
 
     @contextmanager
     def _bytes(self) -> Iterator[Any]:

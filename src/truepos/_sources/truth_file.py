@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 
 import numpy as np
@@ -56,7 +56,8 @@ def _matching_rows(workspace: Workspace, main: Stack, truth: Stack, key: str) ->
         order = np.empty(rows, np.min_scalar_type(rows))
         query = f"SELECT a.rowid, b.rowid FROM {ours} a JOIN {theirs} b USING (id)"
         with closing(workspace.stream(query)) as pairs:
-            for here, there in _columns(pairs):
+            for batch in pairs:
+                here, there = (arrow.numbers(array)[0] for array in batch.children)
                 order[here] = there
         workspace.rows(f"DROP TABLE {ours}; DROP TABLE {theirs}")
     except QueryError as error:
@@ -64,11 +65,6 @@ def _matching_rows(workspace: Workspace, main: Stack, truth: Stack, key: str) ->
             f"The files could not be joined ({error.reason}). Check the space in TMPDIR."
         ) from None
     return order
-
-
-def _columns(batches: Iterable[object]) -> Iterator[list[Array]]:
-    for batch in batches:
-        yield [arrow.numbers(array)[0] for array in batch.children]  # type: ignore[attr-defined]
 
 
 def _keys(workspace: Workspace, stack: Stack, key: str) -> str:
@@ -81,12 +77,13 @@ def _keys(workspace: Workspace, stack: Stack, key: str) -> str:
                 f"{table.origin} is an array, which has no key column. "
                 f"Leave out {option('key')} to match rows by position."
             )
-        text = f"nfc_normalize(trim({table.fields[table.header.place(key)].sql}::VARCHAR))"
+        column = table.header.place(key)
+        text = f"nfc_normalize(trim({table.fields[column].sql}::VARCHAR))"
         try:
             workspace.rows(
                 f"INSERT INTO {keys} SELECT CASE WHEN id LIKE '%.%0' "
                 r"THEN regexp_replace(id, '^(-?\d+)\.0+$', '\1') ELSE nullif(id, '') END "
-                f"FROM (SELECT {text} AS id FROM {table.exact_scan()})"
+                f"FROM (SELECT {text} AS id FROM {table.exact_scan([column])})"
             )
         except QueryError as error:
             raise table.explained(error) from None

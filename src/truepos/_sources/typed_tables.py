@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +20,8 @@ from truepos._sources.text import TextFile
 from truepos._sources.workspace import QueryError, Workspace, literal, path_literal
 
 _PLAIN_NUMBER = r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE"
-_WIDE_NUMBER = r"U?HUGEINT|DECIMAL\(.*\)"
+_DECIMAL = r"DECIMAL\(\d+,\d+\)"
+_SAMPLED_RECORDS = 20_000
 _CELLS_PER_CHUNK = 2**21
 
 
@@ -29,15 +32,19 @@ class ParquetTable(QueriedTable):
         try:
             schema = workspace.rows(f"DESCRIBE FROM {self._scan}")
             self._rows = int(workspace.rows(f"SELECT count(*) FROM {self._scan}")[0][0])
+            tree = workspace.rows(
+                f"SELECT name, num_children FROM parquet_schema({path_literal(path)})"
+            )
         except QueryError as error:
             raise self.explained(error) from None
-        self.header = Header(origin, [row[0] for row in schema])
-        self.fields = [_field(f"#{place}", row[1]) for place, row in enumerate(schema, 1)]
+        # DuckDB would rename one of "p_a" and "p_A", so the names come from the file.
+        self.header = Header(origin, _top_level_names(tree))
+        self.fields = [_parquet_field(f"#{place}", row[1]) for place, row in enumerate(schema, 1)]
 
     def estimated_rows(self) -> int:
         return self._rows
 
-    def scan(self) -> str:
+    def scan(self, places: Collection[int]) -> str:
         return self._scan
 
 
@@ -47,29 +54,33 @@ class JsonTable(QueriedTable):
     def __init__(self, workspace: Workspace, file: TextFile) -> None:
         super().__init__(workspace, file.origin)
         self._file = file.tidied() if file.has_byte_order_mark() else file
+        # Whole records, since DuckDB's columns would merge the keys "p_a" and "p_A".
+        self._records = (
+            f"read_json_objects({self._file.arguments()}, format = 'auto', "
+            f"maximum_object_size = {MAX_LINE_BYTES})"
+        )
         try:
-            schema = workspace.rows(
-                f"DESCRIBE FROM read_json({self._arguments()}, maximum_depth = 3, "
-                "map_inference_threshold = -1, field_appearance_threshold = 0)"
+            [(structure,)] = workspace.rows(
+                f"SELECT json_group_structure(json) FROM (FROM {self._records} LIMIT {_SAMPLED_RECORDS})"
             )
         except QueryError as error:
             raise self.explained(error) from None
-        self.header = Header(self.origin, [row[0] for row in schema])
-        found = [_field(f"#{place}", row[1]) for place, row in enumerate(schema, 1)]
-        self.fields = [
-            field if field.kind in ("list", "nested") else Field("text", f"#{place}")
-            for place, field in enumerate(found, 1)
-        ]
+        types = json.loads(structure or "null")
+        if not isinstance(types, dict):
+            raise self.explained(QueryError("it is not a series of records"))
+        self.header = Header(self.origin, list(types))
+        self.fields = [_json_field(f"c{place}", kind) for place, kind in enumerate(types.values())]
 
     def estimated_rows(self) -> int | None:
         return self._file.estimated_count(b"{")
 
-    def scan(self) -> str:
-        columns = ", ".join(
-            f"{literal(name)}: '{'DOUBLE[]' if field.kind == 'list' else 'VARCHAR'}'"
-            for name, field in zip(self.header.names, self.fields, strict=True)
+    def scan(self, places: Collection[int]) -> str:
+        keys = (self.header.names[place].replace("~", "~0").replace("/", "~1") for place in places)
+        pointers = ", ".join(literal(f"/{key}") for key in keys)
+        columns = ", ".join(f"cells[{n}] AS c{place}" for n, place in enumerate(places, 1))
+        return (
+            f"(SELECT {columns} FROM (SELECT json ->> [{pointers}] AS cells FROM {self._records}))"
         )
-        return f"read_json({self._arguments()}, columns = {{{columns}}})"
 
     def explained(self, error: QueryError) -> InputError:
         self._file.check_encoding()
@@ -77,12 +88,6 @@ class JsonTable(QueriedTable):
         return InputError(
             f"{self.origin} cannot be read as JSON ({reason}). "
             "Give one record on each line, or one array of records."
-        )
-
-    def _arguments(self) -> str:
-        return (
-            f"{self._file.arguments()}, format = 'auto', records = true, "
-            f"maximum_object_size = {MAX_LINE_BYTES}"
         )
 
 
@@ -126,14 +131,34 @@ class ArrayTable(Table):
             ) from None
 
 
-def _field(column: str, sql_type: str) -> Field:
+def _top_level_names(tree: list[tuple[Any, ...]]) -> list[str]:
+    """The root's children, from (name, number of children) in depth-first order."""
+    names, descendants = [], 0
+    for name, children in tree[1:]:
+        if descendants:
+            descendants -= 1
+        else:
+            names.append(name)
+        descendants += children or 0
+    return names
+
+
+def _json_field(column: str, structure: Any) -> Field:
+    if isinstance(structure, str):
+        return Field("text", column)
+    if structure in (["DOUBLE"], ["BIGINT"], ["UBIGINT"]):
+        return Field("list", f"{column}::DOUBLE[]")
+    return Field("nested", column)
+
+
+def _parquet_field(column: str, sql_type: str) -> Field:
     if re.fullmatch(_PLAIN_NUMBER, sql_type):
         return Field("number", column)
-    if re.fullmatch(r"U?HUGEINT|DECIMAL\(\d+, ?0\)", sql_type):
-        return Field("text", f"{column}::VARCHAR")  # long ids keep every digit
-    if re.fullmatch(_WIDE_NUMBER, sql_type):
+    if sql_type.endswith(",0)"):  # whole decimals may be long ids, which keep every digit
+        return Field("text", f"{column}::VARCHAR")
+    if re.fullmatch(_DECIMAL, sql_type):
         return Field("number", f"{column}::DOUBLE")
-    if re.fullmatch(rf"({_PLAIN_NUMBER}|{_WIDE_NUMBER})\[\d*\]", sql_type):
+    if re.fullmatch(rf"({_PLAIN_NUMBER}|{_DECIMAL})\[\d*\]", sql_type):
         return Field("list", f"{column}::{'FLOAT' if 'FLOAT' in sql_type else 'DOUBLE'}[]")
     if sql_type.endswith("]") or sql_type.startswith(("STRUCT", "MAP", "UNION")):
         return Field("nested", column)

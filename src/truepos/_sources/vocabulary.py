@@ -18,6 +18,8 @@ from truepos._types import Label
 _LEADING_ZERO = re.compile(r"[+-]?0\d")
 # A truth with this many pairs like `a` and `A` is an alphabet, not a slip.
 _DELIBERATE_PAIRS = 10
+# More different fractions than this are scores, and the rest of the file need not be read.
+_MANY_CLASSES = 10_000
 
 
 class Vocabulary:
@@ -38,11 +40,13 @@ class Vocabulary:
             return
         cells = self._cells.setdefault(column.name, set())
         cells.update(column.values)
-        if self._slot.holds_classes and len(cells) > MAX_CLASSES:
-            raise InputError(
-                f"{self._origin}: {column.name} has more than {MAX_CLASSES:,} different values, "
-                f"the limit for classes. If it holds scores, give it as {option('y_score')}."
-            )
+        if self._slot.holds_classes and len(cells) > _MANY_CLASSES:
+            most = MAX_CLASSES if len(cells) > MAX_CLASSES else _MANY_CLASSES
+            if most == MAX_CLASSES or _are_fractions(column.values[-100:]):
+                raise InputError(
+                    f"{self._origin}: {column.name} has more than {most:,} different values, too "
+                    f"many to be classes. If it holds scores, give it as {option('y_score')}."
+                )
         # Twice the limit leaves room for spellings that will merge.
         if self._slot.role == "by" and len(cells) > 2 * MAX_SLICES:
             raise InputError(
@@ -168,12 +172,16 @@ def relabelled(column: LabelColumn, labels: list[Label | None]) -> LabelColumn:
     values = tuple(label for label in dict.fromkeys(labels) if label is not None)
     if len(values) == len(labels):
         return replace(column, values=values)
-    places = {label: code for code, label in enumerate(values)}
-    codes = np.array([places.get(label, 0) for label in labels], column.codes.dtype)[column.codes]  # type: ignore[arg-type]
+    places: dict[Label | None, int] = {label: code for code, label in enumerate(values)}
+    codes = np.array([places.get(label, 0) for label in labels], column.codes.dtype)[column.codes]
     missing = np.array([label is None for label in labels])[column.codes]
     if column.missing is not None:
         missing |= column.missing
     return LabelColumn(column.name, codes, values, missing if missing.any() else None)
+
+
+def _are_fractions(cells: Collection[Label]) -> bool:
+    return 2 * sum(isinstance(number_in(str(cell).strip()), float) for cell in cells) > len(cells)
 
 
 def _one_spelling_each(texts: Iterable[str]) -> dict[str, str]:

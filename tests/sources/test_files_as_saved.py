@@ -62,7 +62,7 @@ SAME = {
     "full-width digits": CLEAN.replace("0.25", "０．２５"),
     "line end in another column": lines(HEADER + ",note", *(row + ',"a\nb"' for row in ROWS)),
     "backslash escapes": lines(HEADER + ",note", *(row + r',"a \"b\", c"' for row in ROWS)),
-    "long cell": lines(HEADER + ",note", *(row + "," + "x" * 200_000 for row in ROWS)),
+    "long cell": lines(HEADER + ",note", *(row + "," + "x" * 3_000_000 for row in ROWS)),
     "commas in tab-separated text": lines(
         *(line.replace(",", "\t") + "\tnote" + ", a, b, c, d" * n for n, line in enumerate(LINES))
     ),

@@ -158,6 +158,14 @@ def test_parquet_keeps_its_types(save):
         assert source.read().score["score"].values.dtype == np.float32
 
 
+def test_columns_too_many_for_the_memory_limit_are_refused(save):
+    path = save(parquet({name: np.zeros(2**17) for name in ["y", *map(str, range(30))]}))
+    files = Files(path, memory_limit="100MB")
+    with pytest.raises(InputError, match=r"needs about 163 MB\. Raise memory_limit"):
+        read(files, truth="y", score="*")
+    assert len(read(files, score="0")["score"]) == 2**17
+
+
 def test_a_sheet_is_chosen_by_name(save):
     path = save(xlsx(COLUMNS, Other={"y": ["a"], 1: [0.5]}))
     assert read(Files(path, sheet="other"), score="1") == {"truth": ["a"], "score": [0.5]}

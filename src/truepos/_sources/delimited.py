@@ -22,6 +22,8 @@ from truepos._sources.text import TextFile
 from truepos._sources.workspace import QueryError, Workspace, literal, path_literal
 
 _FIRST_ROWS = 20
+# Buffers must be larger than a line, and small ones keep more threads busy in less memory.
+_USUAL_LINE_BYTES = 2**21
 _SNIFFED_LETTERS = 2**15
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|合计|总计|合計):?", re.IGNORECASE)
 
@@ -29,8 +31,8 @@ _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|合计|总计|合�
 class DelimitedTable(QueriedTable):
     """Read strictly, so that no row is lost or shifted.
 
-    Strict reading stops at mixed line ends, and keeps blank rows and the repeated headers of
-    concatenated files. A file with any is copied without them, and reading goes on in the copy.
+    The quick first reading stops at mixed line ends, very long lines, blank rows and the repeated
+    headers of concatenated files. It then goes on in a tidied copy, with larger buffers.
     """
 
     def __init__(
@@ -52,12 +54,15 @@ class DelimitedTable(QueriedTable):
 
     def scan(self, places: Collection[int]) -> str:
         columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(len(self.fields)))
+        # A buffer becomes a batch, which should have many rows however wide it is.
+        usual = min(_USUAL_LINE_BYTES * (1 + len(places) // 32), MAX_LINE_BYTES)
+        longest = MAX_LINE_BYTES if self._is_tidy else usual
         scan = (
             f"read_csv({self._file.arguments()}, auto_detect = false, header = true, "
             f"skip = {self._lines_above}, delim = {literal(self._delimiter)}, quote = '\"', "
             f"escape = {literal(self._escape)}, comment = '', allow_quoted_nulls = false, "
-            f"strict_mode = true, max_line_size = {MAX_LINE_BYTES}, "
-            f"buffer_size = {2 * MAX_LINE_BYTES}, columns = {{{columns}}})"
+            f"strict_mode = true, max_line_size = {longest}, "
+            f"buffer_size = {2 * longest}, columns = {{{columns}}})"
         )
         # With one column, DuckDB takes an empty line for a row.
         return scan if len(self.fields) > 1 else f"(FROM {scan} WHERE c0 IS NOT NULL)"

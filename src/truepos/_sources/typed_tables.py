@@ -21,6 +21,7 @@ from truepos._sources.workspace import QueryError, Workspace, literal, path_lite
 
 _PLAIN_NUMBER = r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE"
 _DECIMAL = r"DECIMAL\(\d+,\d+\)"
+_ROWS_PER_BATCH = 2**17
 _SAMPLED_RECORDS = 20_000
 _CELLS_PER_CHUNK = 2**21
 
@@ -47,6 +48,10 @@ class ParquetTable(QueriedTable):
     def scan(self, places: Collection[int]) -> str:
         return self._scan
 
+    def chunks(self, wanted: Mapping[Slot, Wanted]) -> Iterator[Chunk]:
+        self.workspace.make_room(8 * len(wanted) * min(self._rows, _ROWS_PER_BATCH), self.origin)
+        return super().chunks(wanted)
+
 
 class JsonTable(QueriedTable):
     """JSON Lines, or an array of records. Like a CSV's cells, its values are typed by content."""
@@ -61,7 +66,8 @@ class JsonTable(QueriedTable):
         )
         try:
             [(structure,)] = workspace.rows(
-                f"SELECT json_group_structure(json) FROM (FROM {self._records} LIMIT {_SAMPLED_RECORDS})"
+                "SELECT json_group_structure(json) "
+                f"FROM (FROM {self._records} LIMIT {_SAMPLED_RECORDS})"
             )
         except QueryError as error:
             raise self.explained(error) from None

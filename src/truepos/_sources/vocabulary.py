@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain, filterfalse
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from truepos._sources.slots import Slot
 from truepos._sources.spelling import ABSENT_WORDS, likeness, number_in, plain_spelling, tidy
 from truepos._types import Label
 
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _LEADING_ZERO = re.compile(r"[+-]?0\d")
 # A truth with this many pairs like `a` and `A` is an alphabet, not a slip.
 _DELIBERATE_PAIRS = 10
@@ -33,7 +36,7 @@ class Vocabulary:
         self.text = text
         self._slot, self._origin, self._declared = slot, origin, declared
         self._cells: dict[str, set[Label]] = {}
-        self._meanings: dict[Label, Label | None] = {}
+        self._meaning: Callable[[Any], Label | None] = _as_written
 
     def see(self, column: LabelColumn) -> None:
         if self._slot.role == "unit" and not self.text:
@@ -56,9 +59,11 @@ class Vocabulary:
 
     def settle(self) -> list[str]:
         """Fixes the meaning of every cell seen, refuses look-alikes, and gives any notes."""
-        notes = self._settle_text() if self.text else []
         if self._slot.role == "unit":
-            return notes
+            if self.text:
+                self._settle_ids()
+            return []
+        notes = self._settle_text() if self.text else []
         words = [
             {label for label in map(self._meaning, cells) if isinstance(label, str)}
             for cells in self._cells.values()
@@ -66,12 +71,19 @@ class Vocabulary:
         return notes + self._check_look_alikes(words)
 
     def typed(self, column: LabelColumn) -> LabelColumn:
-        return relabelled(column, [self._meaning(cell) for cell in column.values])
+        return relabelled(column, list(map(self._meaning, column.values)))
 
-    def _meaning(self, cell: Label) -> Label | None:
-        if self.text:
-            return self._meanings[cell]
-        return (tidy(cell) or None) if isinstance(cell, str) else cell
+    def _settle_ids(self) -> None:
+        """There may be millions, so the usual kinds skip the full look at each."""
+        [cells] = self._cells.values()
+        unusual = (tidy(cell) for cell in filterfalse(_PLAIN_INTEGER.fullmatch, map(str, cells)))
+        first = next(unusual, None)
+        if first is None:
+            self._meaning = int
+        elif any(_is_plainly_text(cell) for cell in chain([first], unusual)):
+            self._meaning = lambda cell: _as_written(str(cell))
+        else:
+            self._settle_text()
 
     def _settle_text(self) -> list[str]:
         texts = {cell: tidy(str(cell)) for cells in self._cells.values() for cell in cells}
@@ -98,7 +110,7 @@ class Vocabulary:
             meanings = numeric
         else:
             meanings = {text: number + 0 for text, number in numeric.items()}
-        self._meanings = {cell: meanings.get(text) for cell, text in texts.items()}
+        self._meaning = {cell: meanings.get(text) for cell, text in texts.items()}.__getitem__
         return notes
 
     def _are_codes(self, columns: list[set[str]], numbers: Mapping[str, float]) -> bool:
@@ -178,6 +190,16 @@ def relabelled(column: LabelColumn, labels: list[Label | None]) -> LabelColumn:
     if column.missing is not None:
         missing |= column.missing
     return LabelColumn(column.name, codes, values, missing if missing.any() else None)
+
+
+def _as_written(cell: Label) -> Label | None:
+    return (tidy(cell) or None) if isinstance(cell, str) else cell
+
+
+def _is_plainly_text(text: str) -> bool:
+    if number_in(text) is None:
+        return bool(text) and text.lower() not in ABSENT_WORDS
+    return bool(_LEADING_ZERO.match(text))
 
 
 def _are_fractions(cells: Collection[Label]) -> bool:

@@ -21,6 +21,8 @@ from truepos._kernels import thread_count
 
 # A DuckDB thread holds a few buffers of the longest line, or a row group.
 _BYTES_PER_THREAD = 128 * 2**20
+# The file's pages, the batch being made, the one waiting, and the one or two in use.
+_COPIES_OF_A_BATCH = 5
 
 
 class QueryError(Exception):
@@ -59,6 +61,19 @@ class Workspace:
                 f"A temporary file in {self.folder.parent} could not be written "
                 f"({error.strerror}). Free some space, or set TMPDIR to another folder."
             ) from None
+
+    def make_room(self, batch_bytes: int, origin: str) -> None:
+        """Fits reading into the limit where batches are large: DuckDB fixes their rows."""
+        needed = batch_bytes * _COPIES_OF_A_BATCH
+        if needed > max(self.memory_limit, _BYTES_PER_THREAD):
+            raise InputError(
+                f"{origin}: reading this many columns needs about {needed / 1e6:,.0f} MB. "
+                f"Raise {option('memory_limit')}."
+            )
+        if needed > _BYTES_PER_THREAD:
+            self.rows(
+                f"SET threads = {max(1, min(thread_count(), self.memory_limit // (2 * needed)))}"
+            )
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         with self._cursor() as cursor:
@@ -107,6 +122,8 @@ class Workspace:
             }
         )
         self._cleanup.callback(database.close)
+        # Prefetching holds whole row groups, which may be larger than the limit.
+        database.execute("SET GLOBAL disable_parquet_prefetching = true")
         return database
 
 

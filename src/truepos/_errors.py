@@ -33,6 +33,10 @@ class UnknownKeyError(InputError, KeyError):
         return str(self.args[0])
 
 
+class UnreachableError(InputError):
+    """A target that no threshold meets. The message gives the nearest value that one does."""
+
+
 def option(name: str, value: object = None) -> str:
     """An option as this user would type it: `missing="drop"` or `--missing drop`."""
     if on_command_line.get():

@@ -10,3 +10,4 @@ MAX_LINE_BYTES = 16 * 2**20
 WEIGHT_RANGE = (1e-60, 1e60)
 # Up to here float64 holds every count exactly.
 MAX_TOTAL_COUNT = 2**53
+MAX_BINS = 10_000

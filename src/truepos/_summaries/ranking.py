@@ -94,6 +94,10 @@ class Block:
 
     @property
     def outcomes(self) -> Outcomes:
+        if self.tally.positives.dtype.kind == "i":
+            # Counts subtract exactly.
+            tp, fp = self.tp, self.fp
+            return Outcomes(tp, fp, tp[-1] + self.below[0] - tp, fp[-1] + self.below[1] - fp)
         fn = sum_after(self.tally.positives, self.below[0])
         return Outcomes(self.tp, self.fp, fn, sum_after(self.tally.negatives, self.below[1]))
 
@@ -126,7 +130,7 @@ def sum_so_far(values: Array, start: Any) -> Array:
 def sum_after(values: Array, rest: Any) -> Array:
     """`rest` plus the values after each, along the last axis, without subtracting totals."""
     sums = np.zeros(values.shape, values.dtype)
-    np.cumsum(values[..., :0:-1], axis=-1, out=sums[..., -2::-1])
+    np.cumsum(values[..., :0:-1], axis=-1, out=sums[..., :-1][..., ::-1])
     return sums + np.asarray(rest, np.float64)[..., None]
 
 

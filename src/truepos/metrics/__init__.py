@@ -13,7 +13,9 @@ from truepos.metrics._agreement import (
     mcc,
 )
 from truepos.metrics._calibration import calibration_intercept, calibration_slope, ece
+from truepos.metrics._clustering import adjusted_rand, matched_accuracy, nmi, purity
 from truepos.metrics._losses import brier, log_loss, top_k_accuracy
+from truepos.metrics._multilabel import hamming_loss, subset_accuracy
 from truepos.metrics._partial import partial_auc, roc_auc_trapezoid
 from truepos.metrics._ranks import average_precision, gini, ks, roc_auc, roc_auc_binormal
 from truepos.metrics._rates import (
@@ -39,6 +41,7 @@ from truepos.metrics._records import Metric
 __all__ = [
     "Metric",
     "accuracy",
+    "adjusted_rand",
     "average_precision",
     "balanced_accuracy",
     "brier",
@@ -55,6 +58,7 @@ __all__ = [
     "fnr",
     "fpr",
     "gini",
+    "hamming_loss",
     "jaccard",
     "kappa",
     "kappa_linear",
@@ -64,16 +68,20 @@ __all__ = [
     "lr_minus",
     "lr_plus",
     "markedness",
+    "matched_accuracy",
     "mcc",
+    "nmi",
     "npv",
     "partial_auc",
     "precision",
     "prevalence",
+    "purity",
     "recall",
     "roc_auc",
     "roc_auc_binormal",
     "roc_auc_trapezoid",
     "specificity",
+    "subset_accuracy",
     "top_k_accuracy",
     "youden_j",
 ]

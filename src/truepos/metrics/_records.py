@@ -52,6 +52,8 @@ class Metric:
     undefined: str = "there are no rows"
     infinite: str = "the denominator is zero"
     needs_probabilities: bool = False
+    # The one kind of task that it is for, if it is not for binary and multiclass ones.
+    task: Literal["multilabel", "clustering"] | None = None
     # Whether a report lists it without being asked.
     listed: bool = True
 
@@ -136,7 +138,11 @@ class CellMetric(Metric):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RowMetric(Metric):
-    """The mean of a value that each row has, from its true class and its class scores."""
+    """The mean of a value that each row has.
+
+    That comes from its true class and its class scores or, in a multilabel task, from its true
+    and predicted labels.
+    """
 
     of_rows: Callable[[Array, Array], Array]
 

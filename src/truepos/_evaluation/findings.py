@@ -1,0 +1,258 @@
+"""Plain sentences about an evaluation. Each is raised only on clear evidence, to avoid noise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import isnan
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from truepos._errors import listing, option, plural, quote
+from truepos._evaluation.context import Finding
+from truepos._evaluation.thresholds import Search
+from truepos._evaluation.wording import amount, percent
+from truepos._summaries.ranking import Ranking
+from truepos._types import Array, Label
+
+if TYPE_CHECKING:
+    from truepos._evaluation.evaluation import Evaluation
+
+# Below this many rows, a class's recall is uncertain by about ±20 points.
+_FEW_ROWS = 20
+_RARE_SHARE = 0.05
+_LOPSIDED_RATIO = 3
+# The calibration error that must be exceeded beyond doubt.
+_POOR_CALIBRATION = 0.05
+
+Findings = Iterator[Finding]
+
+
+def findings_of(ev: Evaluation) -> list[Finding]:
+    checks = [_dropped_rows]
+    if ev.task != "clustering":
+        checks = [
+            _majority_baseline,
+            _auc_reading,
+            _hard_labels,
+            _absent_classes,
+            _unnamed_positive,
+            _dropped_rows,
+            _small_classes,
+            _imbalance,
+            _lopsided_errors,
+            _calibration,
+        ]
+    found = [finding for check in checks for finding in check(ev)]
+    if ev.slices:
+        from truepos._evaluation.gaps import slice_findings
+
+        found += slice_findings(ev)
+    return [*ev._provenance.tuning, *found]
+
+
+def tuning_findings(search: Search, ranking: Ranking, threshold: float) -> tuple[Finding, ...]:
+    found = [
+        Finding(
+            "tuned_threshold",
+            f"The threshold {threshold!r} was chosen on these rows, for {search}. The figures are "
+            "optimistic for new data: confirm them on rows that had no part in the choice.",
+        )
+    ]
+    if search.beaten_by_flagging_nothing(ranking, threshold):
+        message = f"Flagging nothing at all does better than any threshold for {search.goal}."
+        found.append(Finding("flag_nothing", message))
+    return tuple(found)
+
+
+def _labels_where(ev: Evaluation, marked: Array) -> list[Label]:
+    return [ev.labels[place] for place in np.flatnonzero(marked).tolist()]
+
+
+def _majority_baseline(ev: Evaluation) -> Findings:
+    if ev.task == "multilabel" or not ev._task.has_predictions:
+        return
+    outcomes, support = ev._sample.outcomes, ev._sample.support
+    commonest, accuracy = int(support.argmax()), ev["accuracy"].value
+    if np.count_nonzero(support) < 2 or accuracy > support[commonest] / support.sum() + 1e-12:
+        return
+    message = (
+        f"Accuracy ({percent(accuracy)}) is no better than always answering "
+        f"{quote(ev.labels[commonest])} ({percent(support[commonest] / support.sum())}). "
+    )
+    if ev.task == "binary":
+        rare = 1 - commonest
+        figure = "specificity" if ev._task.positive == commonest else "recall"
+        message += (
+            f"The model found {amount(outcomes.tp[rare])} of {amount(support[rare])} "
+            f"{quote(ev.labels[rare])} rows: look at {figure}."
+        )
+    else:
+        message += "Look at balanced accuracy, and at each class's recall."
+    yield Finding("accuracy_no_better_than_majority", message)
+
+
+def _auc_reading(ev: Evaluation) -> Findings:
+    key = next((key for key in ("roc_auc", "roc_auc_macro") if key in ev), None)
+    if key is None or isnan((auc := ev["roc_auc_ovr" if ev.task == "multiclass" else key]).value):
+        return
+    stated = f"ROC AUC is {auc.value:.3f} ({auc.low:.3f} to {auc.high:.3f})"
+    if auc.value >= 1 - 1e-12:
+        yield Finding(
+            "auc_perfect",
+            "ROC AUC is 1: every positive scores above every negative. That is rare on real "
+            "data, so check that the truth has not leaked into the model's inputs.",
+        )
+    elif auc.high < 0.5:
+        cause = "the positive class" if key == "roc_auc" else "the classes of the score columns"
+        yield Finding(
+            "auc_below_chance",
+            f"{stated}, worse than guessing (0.5). The scores may be reversed, or {cause} mixed "
+            "up: a higher score must mean more likely.",
+        )
+    elif auc.low <= 0.5:
+        flipped = f" If low scores mean positive, negate them or change {option('pos_label')}."
+        yield Finding(
+            "auc_near_chance",
+            f"{stated}, so these rows cannot tell the scores from guessing (0.5)."
+            + flipped * (auc.value < 0.4 and key == "roc_auc"),
+        )
+    elif auc.high < 0.9 and key == "roc_auc":
+        yield Finding(
+            "auc_better_than_chance",
+            f"{stated}: better than guessing, though far from perfect. A random "
+            f"{quote(ev.pos_label)} row outscores a random other row {percent(auc.value)} of the "
+            "time.",
+        )
+
+
+def _hard_labels(ev: Evaluation) -> Findings:
+    if "roc_auc" in ev and (ranking := ev._sample.ranking).distinct == 2 and (ev.rows or 0) > 4:
+        yield Finding(
+            "hard_labels_as_scores",
+            f"The scores take only two values, {ranking.lowest:g} and {ranking.highest:g}, so "
+            "they look like predicted labels and the curves have one point. Give the model's "
+            f"probabilities as {option('y_score')}, or these as {option('y_pred')}.",
+        )
+
+
+def _absent_classes(ev: Evaluation) -> Findings:
+    support = ev._sample.support
+    if ev._task.has_predictions:
+        unpredicted = (ev._sample.outcomes.flagged == 0) & (support > 0)
+        if names := _labels_where(ev, unpredicted):
+            yield Finding(
+                "class_never_predicted",
+                f"The model never predicts {listing(names, 5, 'or')}, which the truth has in "
+                f"{amount(support[unpredicted].sum())} rows. Precision is undefined there, and "
+                "averages of it leave that out.",
+            )
+    if names := _labels_where(ev, support == 0):
+        yield Finding(
+            "class_never_true",
+            f"No row is truly {listing(names, 5, 'or')}. Recall and AUC are undefined there, and "
+            "averages of them leave that out.",
+        )
+
+
+def _unnamed_positive(ev: Evaluation) -> Findings:
+    if ev.task == "binary" and ev.pos_label is None:
+        yield Finding(
+            "positive_class_not_named",
+            f"No positive class is named, so figures are given for {listing(ev.labels)} in turn. "
+            f"Name one, as in {option('pos_label', ev.labels[-1])}, to get its precision and "
+            "recall as the main figures.",
+        )
+
+
+def _dropped_rows(ev: Evaluation) -> Findings:
+    if dropped := ev.rows_dropped:
+        share = dropped / (dropped + (ev.rows or 0))
+        yield Finding(
+            "rows_dropped",
+            f"Dropped {plural(dropped, 'row')} ({percent(share)}) with a missing value. The "
+            "figures hold for them only if they are like the rest.",
+        )
+
+
+def _small_classes(ev: Evaluation) -> Findings:
+    sample = ev._sample
+    rows = sample.effective_support
+    if 0 < (units := sample.design.unit_count) < _FEW_ROWS:
+        yield Finding(
+            "few_units",
+            f"The rows come from only {plural(units, 'subject')}, so the intervals are rough. "
+            "More subjects would help more than more rows of each.",
+        )
+    if not (names := _labels_where(ev, few := (rows > 0) & (rows < _FEW_ROWS - 1e-9))):
+        return
+    worth = "the worth of " if sample.weighted else ""
+    if len(names) == 1:
+        sizes = f"has only {worth}{plural(round(rows[few][0]), 'row')}, so its"
+    else:
+        sizes = f"have {worth}fewer than {_FEW_ROWS} rows each, so their"
+    yield Finding(
+        "small_sample",
+        f"{'Class' if len(names) == 1 else 'Classes'} {listing(names, 5)} {sizes} figures are "
+        "rough: go by the intervals, not the values.",
+    )
+
+
+def _imbalance(ev: Evaluation) -> Findings:
+    support = ev._sample.support
+    if ev.task != "binary" or not 0 < (share := support.min() / support.sum()) < _RARE_SHARE:
+        return
+    advice = (
+        "the precision-recall curve beside ROC"
+        if ev._task.has_scores
+        else "its precision and recall"
+    )
+    yield Finding(
+        "imbalanced",
+        f"Only {percent(share)} of the rows are {quote(ev.labels[int(support.argmin())])}, so "
+        f"{'accuracy and ROC AUC' if ev._task.has_scores else 'accuracy'} can look good while "
+        f"most alarms are false. Read {advice}.",
+    )
+
+
+def _lopsided_errors(ev: Evaluation) -> Findings:
+    if (positive := ev._task.positive) is None or not ev._task.has_predictions:
+        return
+    counts, squares = ev._sample.outcomes.pick(positive), ev._sample.outcome_squares.pick(positive)
+    fp, fn = counts.fp.item(), counts.fn.item()
+    clear = abs(fp - fn) > 3 * np.sqrt(squares.fp + squares.fn)
+    if not clear or max(fp, fn) < _LOPSIDED_RATIO * min(fp, fn):
+        return
+    kinds = [
+        f"{amount(fp)} false positives (type I errors)",
+        f"{amount(fn)} false negatives (type II)",
+    ]
+    if fn > fp:
+        kinds = [
+            f"{amount(fn)} false negatives (type II errors)",
+            f"{amount(fp)} false positives (type I)",
+        ]
+    kind, move = ("misses", "lower") if fn > fp else ("false alarms", "higher")
+    advice = f" If they are the costly kind, try a {move} threshold." * ev._task.has_scores
+    yield Finding(
+        f"false_{'negatives' if fn > fp else 'positives'}_dominate",
+        f"Most mistakes are {kind}: {' against '.join(kinds)}.{advice}",
+    )
+
+
+def _calibration(ev: Evaluation) -> Findings:
+    if "ece" not in ev or ev._task.improper:
+        return
+    if ev._task.positive is not None and ev._sample.ranking.distinct <= 2:
+        return
+    limit = _POOR_CALIBRATION
+    if ev._task.positive is not None:
+        # With a rare class, a small gap is a large error.
+        limit = min(limit, 0.5 * ev._sample.support.min() / ev._sample.support.sum())
+    if (error := ev["ece"]).value > limit > 0 and error.low > limit:
+        yield Finding(
+            "poor_calibration",
+            f"The probabilities are off by {100 * error.value:.2g} percentage points on average "
+            "from how often they come true. Recalibrate them before reading them as risks; the "
+            "ranking is not affected.",
+        )

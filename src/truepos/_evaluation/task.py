@@ -1,0 +1,46 @@
+"""What kind of problem the data pose."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from truepos._types import Label
+
+Kind: TypeAlias = Literal["binary", "multiclass", "multilabel", "clustering"]
+
+CUT_AT_HALF = "No threshold was given, so the probabilities are cut at 0.5."
+NOT_CUT = "The scores are not probabilities and no threshold was given, so there is no matrix."
+
+
+@dataclass(frozen=True)
+class Task:
+    kind: Kind
+    labels: tuple[Label, ...]
+    # The positive class's place among the labels; only a binary task can have one.
+    positive: int | None = None
+    threshold: float | None = None
+    has_predictions: bool = True
+    has_scores: bool = False
+    # Why the scores are not probabilities; None if they are.
+    improper: str | None = None
+    # For each class, the place of its score column; with a positive class, that one's alone.
+    score_columns: tuple[int, ...] = ()
+    # Whether the user gave the classes' order.
+    ordered: bool = False
+    clusters: tuple[Label, ...] = ()
+    prevalence: float | None = None
+    notes: tuple[str, ...] = ()
+
+    def of_class(self, place: int) -> Task:
+        """One class against the rest."""
+        if self.kind == "binary":
+            scored = self.has_scores and self.positive in (None, place)
+            threshold = self.threshold if self.positive == place else None
+            return replace(self, positive=place, has_scores=scored, threshold=threshold, notes=())
+        label = self.labels[place]
+        return replace(self, kind="binary", labels=(f"not {label}", label), positive=1, notes=())
+
+    def cut_at(self, threshold: float) -> Task:
+        notes = tuple(note for note in self.notes if note not in (CUT_AT_HALF, NOT_CUT))
+        return replace(self, threshold=threshold, has_predictions=True, notes=notes)

@@ -1,0 +1,94 @@
+"""From a value and its variance to confidence limits. Everything here works on arrays."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from truepos._types import Array
+
+
+class Spread(NamedTuple):
+    value: Any
+    variance: Any
+    # Values that the interval must reach, since outcomes that were not seen could give them.
+    lowest: Any = np.nan
+    highest: Any = np.nan
+    # How far noise alone may have raised the value; the lower limit allows for it.
+    bias: float = 0.0
+
+
+def limits(spread: Spread, form: str, bounds: tuple[float, float], z: float) -> tuple[Array, Array]:
+    """The interval `z` standard errors wide on the scale that `form` names."""
+    value = np.asarray(spread.value, np.float64)
+    with np.errstate(all="ignore"):
+        reach = z * np.sqrt(spread.variance)
+        low, high = _FORMS[form](value, reach, bounds)
+        low = np.fmin(np.fmin(low - spread.bias, spread.lowest), value)
+        high = np.fmax(np.fmax(high, spread.highest), value)
+    undefined = np.isnan(value) | np.isnan(reach)
+    low, high = (np.where(undefined, np.nan, np.clip(end, *bounds)) for end in (low, high))
+    return low, high
+
+
+def binomial_reach(
+    value: float, rows: float, bounds: tuple[float, float], z: float
+) -> tuple[float, float]:
+    """Wilson's limits for a mean of that many bounded values, which holds whatever their spread.
+
+    It stands in when a sample shows no spread at all. A loss is read as minus a log probability.
+    """
+    unbounded = bounds[1] == np.inf
+    width = bounds[1] - bounds[0]
+    share = np.exp(-value) if unbounded else (value - bounds[0]) / width
+    half = z * np.sqrt(rows * share * (1 - share) + z * z / 4)
+    low, high = (np.array([-half, half]) + rows * share + z * z / 2) / (rows + z * z)
+    if unbounded:
+        return -np.log(high), -np.log(low) if low > 0 else np.inf
+    return bounds[0] + width * low, bounds[0] + width * high
+
+
+def clopper_pearson(hits: float, trials: float, confidence: float) -> tuple[float, float]:
+    from scipy.special import betaincinv
+
+    tail = (1 - confidence) / 2
+    low = betaincinv(hits, trials - hits + 1, tail) if hits > 0 else 0
+    high = betaincinv(hits + 1, trials - hits, 1 - tail) if hits < trials else 1
+    return float(low), float(high)
+
+
+def _plain(value: Array, reach: Array, _: tuple[float, float]) -> tuple[Array, Array]:
+    return value - reach, value + reach
+
+
+def _log(value: Array, reach: Array, _: tuple[float, float]) -> tuple[Array, Array]:
+    factor = np.exp(np.where(reach > 0, reach / value, 0))
+    return value / factor, value * factor
+
+
+def _logit(
+    value: Array, reach: Array, bounds: tuple[float, float], wilson: bool = False
+) -> tuple[Array, Array]:
+    """Symmetric in the log odds. With `wilson`, a proportion gets exactly Wilson's interval."""
+    below, above, width = value - bounds[0], bounds[1] - value, bounds[1] - bounds[0]
+    step = np.where((below * above > 0) & (reach > 1e-13), reach * width / (below * above), 0)
+    factor = np.exp(np.minimum(2 * np.arcsinh(step / 2) if wilson else step, 700))
+    return (
+        bounds[0] + width * below / (below + above * factor),
+        bounds[0] + width * below / (below + above / factor),
+    )
+
+
+def _wilson(value: Array, reach: Array, bounds: tuple[float, float]) -> tuple[Array, Array]:
+    return _logit(value, reach, bounds, wilson=True)
+
+
+_FORMS = {
+    "wilson": _wilson,
+    "delta-wilson": _wilson,
+    "delong-logit": _logit,
+    "delong": _plain,
+    "delta": _plain,
+    "log": _log,
+}

@@ -1,0 +1,179 @@
+"""Statistics of predicted labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from truepos._stats.design import Design
+from truepos._stats.intervals import Spread
+from truepos._stats.rates import derivatives
+from truepos._stats.statistic import RowCells, RowStatistic, Statistic, classes_left_out
+from truepos._summaries.cells import Cells, pool
+from truepos._summaries.outcomes import Outcomes
+from truepos._types import Array, Label
+from truepos.metrics._agreement import balanced_accuracy
+from truepos.metrics._rates import recall
+from truepos.metrics._records import Averaged, CellMetric, Metric, Rate
+
+
+def over_all_classes(metric: Metric, outcomes: Outcomes, positive: int | None = None) -> Array:
+    """A rate's one value from every class's outcomes, keeping the axis of classes."""
+    if isinstance(metric, Averaged):
+        assert isinstance(metric.base, Rate)
+        return metric.base.overall(outcomes, metric.average)
+    assert isinstance(metric, Rate)
+    if metric.whole:
+        return metric.overall(outcomes)
+    assert positive is not None
+    values = metric.each(outcomes)
+    chosen = values[positive].real[None]
+    if values.dtype.kind != "c":
+        return chosen
+    slopes = np.zeros(values.shape)
+    slopes[positive] = values[positive].imag
+    return chosen + 1j * slopes
+
+
+def average_note(metric: Metric, outcomes: Outcomes, labels: Sequence[Label]) -> str | None:
+    if metric is balanced_accuracy:
+        return classes_left_out(recall.each(outcomes), labels, recall)
+    if isinstance(metric, Averaged) and isinstance(metric.base, Rate) and metric.average != "micro":
+        return classes_left_out(metric.base.each(outcomes), labels, metric)
+    return None
+
+
+class MatrixStatistic(Statistic):
+    """Any metric of a confusion or matching matrix."""
+
+    def __init__(
+        self,
+        metric: Metric,
+        design: Design,
+        row_cells: RowCells,
+        cells: Cells,
+        labels: Sequence[Label],
+        positive: int | None,
+    ) -> None:
+        super().__init__(metric, design, row_cells)
+        self.cells, self._labels, self._positive = cells, labels, positive
+
+    @property
+    def weights(self) -> Array:
+        return self.cells.weights
+
+    @property
+    def squares(self) -> Array:
+        return self.cells.square_sums
+
+    @property
+    def classes(self) -> Array:
+        return self.cells.true
+
+    @property
+    def note(self) -> str | None:
+        return average_note(self.metric, self.cells.outcomes, self._labels)
+
+    def at(self, weights: Array) -> Array:
+        return self._value_of(self.cells, weights)
+
+    def gradient(self) -> Array:
+        cells = self.cells
+        if isinstance(self.metric, CellMetric):
+            return self.metric.gradient(cells)
+        tp, fp, fn, tn = derivatives(self._formula, cells.outcomes)
+        # A row is a true negative of every class but its own and the predicted one.
+        right, wrong = (tp - tn)[cells.true], (fn - tn)[cells.true] + (fp - tn)[cells.pred]
+        return tn.sum() + np.where(cells.true == cells.pred, right, wrong)
+
+    def spread(self, variance: float, z: float) -> Spread:
+        if self.metric.task == "clustering":
+            return super().spread(variance, z)
+        with np.errstate(all="ignore"):
+            unseen = [self._with_rows_in(*cell, z * z) for cell in self._unseen_cells()]
+        return Spread(
+            self.value,
+            variance,
+            np.fmin.reduce([np.nan, *unseen]),
+            np.fmax.reduce([np.nan, *unseen]),
+        )
+
+    def _formula(self, outcomes: Outcomes) -> Array:
+        return over_all_classes(self.metric, outcomes, self._positive)
+
+    def _value_of(self, cells: Cells, weights: Array) -> Array:
+        if isinstance(self.metric, CellMetric):
+            return self.metric.value(cells, weights)
+        return self._formula(cells.outcomes_at(weights))[0]
+
+    def _unseen_cells(self) -> set[tuple[int, int]]:
+        """Cells that would give the smallest classes an outcome that they lack."""
+        outcomes, cells = self.cells.outcomes, set()
+        by_size = np.argsort(outcomes.positives, kind="stable")
+        by_size = by_size[(outcomes.positives + outcomes.fp)[by_size] > 0]
+        largest = [*by_size[::-1][:2].tolist(), *range(min(2, self.cells.size))]
+        for kind, counts in enumerate(outcomes[:3]):
+            for k in by_size[counts[by_size] == 0][:2].tolist():
+                other = next((j for j in largest if j != k), None)
+                if other is not None:
+                    cells.add([(k, k), (other, k), (k, other)][kind])
+        return cells
+
+    def _with_rows_in(self, true: int, pred: int, rows: float) -> float:
+        cells = self.cells
+        added = rows * self._typical_weight(true)
+        grown = replace(cells, true=np.append(cells.true, true), pred=np.append(cells.pred, pred))
+        weights = np.append(cells.weights, added)
+        if self.design.fixed_prevalence:
+            total = cells.outcomes.positives[true]
+            weights[grown.true == true] *= total / (total + added)
+        return float(self._value_of(grown, weights[None])[0])
+
+    def _typical_weight(self, true: int) -> float:
+        """The weight of one more independent row, or unit, of a class."""
+        own = self.cells.true == true
+        own = own if own.any() else ~own
+        if self.design.units is None or self.row_cells is None:
+            return float(self.squares[own].sum() / self.weights[own].sum())
+        sizes = self.design.unit_totals(own[self.row_cells()])
+        return float(sizes @ sizes / sizes.sum())
+
+
+class MultilabelStatistic(RowStatistic):
+    """A rate averaged over labels, from boolean matrices with a column for each."""
+
+    def __init__(
+        self, metric: Metric, design: Design, true: Array, pred: Array, labels: Sequence[Label]
+    ) -> None:
+        super().__init__(metric, design, len(true))
+        self._true, self._pred, self._labels = true, pred, labels
+
+    @property
+    def note(self) -> str | None:
+        return average_note(self.metric, self._outcomes(self.weights), self._labels)
+
+    def at(self, weights: Array) -> Array:
+        return over_all_classes(self.metric, self._outcomes(weights))[0]
+
+    def gradient(self) -> Array:
+        outcomes = self._outcomes(self.weights)
+        slopes = derivatives(lambda counts: over_all_classes(self.metric, counts), outcomes)
+        gradient = np.zeros(self.rows)
+        for label, (true, pred) in enumerate(zip(self._true.T, self._pred.T, strict=True)):
+            gradient += slopes[:, label][outcome_codes(true, pred)]
+        return gradient
+
+    def _outcomes(self, weights: Array) -> Outcomes:
+        return outcomes_by_label(self._true, self._pred, weights)
+
+
+def outcome_codes(true: Array, pred: Array) -> Array:
+    """0 to 3 for TP, FP, FN and TN, from booleans."""
+    return 2 * (~pred).view(np.uint8) + (~true).view(np.uint8)
+
+
+def outcomes_by_label(true: Array, pred: Array, weights: Array) -> Outcomes:
+    counts = [pool(weights, outcome_codes(t, p), 4).T for t, p in zip(true.T, pred.T, strict=True)]
+    return Outcomes(*np.stack(counts, axis=1))

@@ -1,0 +1,50 @@
+"""Checks of the arguments that are not data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from truepos._errors import listing
+from truepos._inputs.labels import given_label
+from truepos._types import Label
+from truepos.compat._alerts import ArgumentError
+
+
+def refusal(name: str, value: Any, wanted: str) -> ArgumentError:
+    return ArgumentError(f"{name} is {value!r}. Give {wanted}.")
+
+
+def check_choice(name: str, value: Any, choices: Sequence[str | None]) -> None:
+    if not ((value is None or isinstance(value, str)) and value in choices):
+        raise refusal(name, value, listing(choices, last="or"))
+
+
+def check_flag(name: str, value: Any) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise refusal(name, value, "True or False")
+
+
+def check_whole(name: str, value: Any, lowest: int) -> None:
+    if not (isinstance(value, Integral) and int(value) >= lowest):
+        raise refusal(name, value, f"a whole number from {lowest} up")
+
+
+def is_between(value: Any, lowest: float, highest: float = inf) -> bool:
+    return isinstance(value, Real) and lowest <= float(value) <= highest
+
+
+def is_nan(value: Any) -> bool:
+    return isinstance(value, Real) and value != value
+
+
+def read_pos_label(value: Any) -> Label | None:
+    if value is None:
+        return None
+    if not isinstance(value, int | str | np.bool_ | Real):
+        raise refusal("pos_label", value, "text, a number or a boolean")
+    return given_label(value, "pos_label")

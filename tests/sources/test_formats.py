@@ -121,6 +121,7 @@ def test_lists_of_scores_are_a_matrix(save, write):
         (b"[]", "JSON|no data rows"),
         (b'{"y": "\xe9", "pred": "a"}', "not UTF-8"),
         (b'{"y": 1, "score": "high"}', '"high" in data row 1'),
+        (b'// exported\n{"y": 1, "pred": 1}', "not JSON. Remove comments"),
         (b"ARROW1\0\0", "Feather"),
         (parquet({"y": pa.array([], "int8"), "pred": pa.array([], "int8")}), "no data rows"),
         (parquet({"y": ["a"], "pred": ["A"]}), "letter case"),
@@ -169,7 +170,9 @@ def test_columns_too_many_for_the_memory_limit_are_refused(save):
 def test_a_sheet_is_chosen_by_name(save):
     path = save(xlsx(COLUMNS, Other={"y": ["a"], 1: [0.5]}))
     assert read(Files(path, sheet="other"), score="1") == {"truth": ["a"], "score": [0.5]}
-    assert 'read sheet "first"' in notes(path)
+    assert 'Sheet "first"' in notes(path)
+    with pytest.raises(InputError, match=r'no column "1".*"Other". Choose another with sheet'):
+        read(path, score="1")
     with pytest.raises(InputError, match=r'no sheet "Othr". Did you mean "Other"'):
         read(Files(path, sheet="Othr"))
 

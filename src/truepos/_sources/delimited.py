@@ -176,7 +176,8 @@ class DelimitedTable(QueriedTable):
         # A separator at the end of the header alone adds no column.
         while not names[-1].strip() and below and len(names) > min(map(len, below)):
             names.pop()
-        self.header = Header(self.origin, names, below)
+        advice = "Separate cells with commas, semicolons, tabs or |." if len(names) == 1 else ""
+        self.header = Header(self.origin, names, below, advice)
         self.fields = [Field("text", f"c{place}") for place in range(len(names))]
         if titles:
             self.notes = [f"{self.origin}: skipped {plural(titles, 'row')} above the header."]

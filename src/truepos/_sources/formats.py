@@ -8,9 +8,10 @@ import shutil
 import sys
 from collections.abc import Collection
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
-from truepos._errors import InputError
+from truepos._errors import InputError, quote
 from truepos._sources.delimited import DelimitedTable
 from truepos._sources.files import STANDARD_INPUT, Files
 from truepos._sources.tables import Table
@@ -20,6 +21,7 @@ from truepos._sources.workbook import sheet_as_text
 from truepos._sources.workspace import Workspace
 
 _JSON_START = re.compile(r'\ufeff?\s*(\[\s*(\{|\]\s*$|\[)|\{\s*["}])')
+_REMARK = re.compile(r"(?:(?:```|//|#).*\n)+")
 _OTHER_FORMATS = {
     b"ARROW1": "an Arrow or Feather file",
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
@@ -51,6 +53,7 @@ def open_table(workspace: Workspace, name: str, files: Files, declared: Collecti
         text, notes = sheet_as_text(workspace, origin, path, files.sheet)
         table = DelimitedTable(workspace, text, declared, delimiter=",")
         table.notes = [*notes, *table.notes]
+        table.header = replace(table.header, advice=" ".join(notes))
         return table
     for mark, kind in _OTHER_FORMATS.items():
         if start.startswith(mark):
@@ -59,8 +62,14 @@ def open_table(workspace: Workspace, name: str, files: Files, declared: Collecti
             )
     gzipped = start.startswith(b"\x1f\x8b")
     text = TextFile(workspace, origin, path, gzipped, files.encoding).as_utf8()
-    if _JSON_START.match(text.start().decode(errors="replace")):
+    opening = text.start().decode(errors="replace")
+    if _JSON_START.match(opening):
         return JsonTable(workspace, text)
+    if (remark := _REMARK.match(opening)) and _JSON_START.match(opening, remark.end()):
+        raise InputError(
+            f"{origin} starts with {quote(remark[0].strip())}, which is not JSON. "
+            "Remove comments and code fences."
+        )
     return DelimitedTable(workspace, text, declared)
 
 

@@ -31,6 +31,8 @@ class Header:
     names: Sequence[str]
     # The first rows of a text file, in case the real names are among them.
     rows_below: Sequence[Sequence[str]] = ()
+    # Said after the list of columns, when they are not the ones wanted.
+    advice: str = ""
 
     @property
     def subject(self) -> str:
@@ -78,10 +80,8 @@ class Header:
 
     def inventory(self) -> str:
         names = [tidy(name) for name in self.named]
-        if len(names) != 1:
-            return f"Its columns are {listing(names, _LISTED_COLUMNS)}."
-        advice = " Separate cells with commas, semicolons, tabs or |." if self.rows_below else ""
-        return f"Its only column is {quote(names[0])}.{advice}"
+        opening = "Its only column is" if len(names) == 1 else "Its columns are"
+        return f"{opening} {listing(names, _LISTED_COLUMNS)}. {self.advice}".rstrip()
 
     @cached_property
     def _loose_places(self) -> dict[str, list[int]]:

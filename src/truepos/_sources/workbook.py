@@ -37,7 +37,7 @@ def sheet_as_text(
             map(_cell, row) for row in chosen.iter_rows()
         )
     note = (
-        f"{origin}: read sheet {quote(chosen.name)}, of {listing(names)}. "
+        f"Sheet {quote(chosen.name)} of {origin} was read, out of {listing(names)}. "
         f"Choose another with {option('sheet')}."
     )
     return TextFile(workspace, origin, copy), [note] if len(tried) > 1 else []

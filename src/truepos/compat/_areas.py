@@ -191,6 +191,8 @@ def _multiclass_roc_area(
             'There are more than two classes. Pass multi_class="ovr" to set each against the '
             'rest, or "ovo" to compare each pair.'
         )
+    if multi_class == "ovo" and average is None:
+        raise NotImplementedError('multi_class="ovo" gives only an average. Use "ovr" for each.')
     matrix = scores.values
     truth = classes_of_columns(truth, labels)
     check_columns(matrix, len(truth.labels), "y_score")
@@ -218,8 +220,6 @@ def _multiclass_roc_area(
 
 def _one_against_one(truth: Classes, scores: Array, weights: Weights, average: str | None) -> float:
     """Hand and Till's mean over the pairs of classes that occur."""
-    if average is None:
-        raise NotImplementedError('multi_class="ovo" gives only an average. Use "ovr" for each.')
     if weights.values is not None:
         raise InputError('multi_class="ovo" takes no sample_weight. Use "ovr", or leave it out.')
     order, starts = _kernels.group_rows(truth.codes, len(truth.labels))

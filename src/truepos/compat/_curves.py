@@ -130,7 +130,7 @@ def det_curve(
     shown = slice(last, first - 1 if first else None, -1)
     fpr, fnr = Fraction(fp[shown], fp[-1]), Fraction(fn[shown], fn[0])
     if not (fp[-1] and fn[0]):
-        warn_undefined("One side of the DET curve is NaN because that class has no weight.")
+        warn("One side of the DET curve is NaN because that class has no weight.", RuntimeWarning)
     return fpr.divided(), fnr.divided(), thresholds[shown]
 
 

@@ -135,8 +135,8 @@ def read_weights(sample_weight: Any, rows: int) -> Weights:
     if sample_weight is None:
         return UNWEIGHTED
     given, lowest, highest = read_numbers(sample_weight, "sample_weight", rows)
-    if given.ndim != 1:
-        raise InputError(f"sample_weight has the shape {given.shape}. Give one weight a row.")
+    if given.ndim != 1 or len(getattr(sample_weight, "shape", ())) > 1:
+        raise InputError("sample_weight has two dimensions. Give a vector of one weight a row.")
     if lowest == highest == 0:
         raise InputError("sample_weight is zero in every row. Give some row a weight.")
     values = given.astype(np.float64, copy=False)

@@ -118,7 +118,7 @@ def multilabel_error() -> InputError:
 
 def _is_nested(values: Any) -> bool:
     if isinstance(values, list | tuple):
-        return bool(values) and np.ndim(values[0]) > 0
+        return bool(values) and (isinstance(values[0], list | tuple) or np.ndim(values[0]) > 0)
     return len(getattr(values, "shape", ())) > 1
 
 

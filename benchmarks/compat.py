@@ -1,0 +1,148 @@
+"""Times every function of truepos.compat beside scikit-learn's, on synthetic data.
+
+Run it as `python benchmarks/compat.py`. It stops if any two answers differ.
+"""
+
+from __future__ import annotations
+
+import inspect
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+import sklearn.metrics
+
+from truepos import compat
+
+SIZES = (100, 10_000, 1_000_000)
+CLASSES = 5
+# A call is repeated until this many seconds have passed, and its best time is kept.
+SECONDS_PER_TIMING = 0.1
+
+
+class Case(NamedTuple):
+    function: str
+    data: str
+    arguments: tuple[Any, ...]
+    options: dict[str, Any]
+
+
+def cases(rows: int) -> Iterator[Case]:
+    rng = np.random.default_rng(0)
+    classes = rng.permutation(np.arange(rows) % CLASSES)
+    logits = rng.normal(size=(rows, CLASSES)) + (classes[:, None] == np.arange(CLASSES))
+    probabilities = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    predicted = probabilities.argmax(axis=1)
+    truth, score = (classes == 0).astype(np.int64), probabilities[:, 0].copy()
+    inputs = {
+        "binary": (truth, (predicted == 0).astype(np.int64)),
+        "multiclass": (classes, predicted),
+        "multilabel": ((logits > 0.5).astype(np.int8), (probabilities > 0.2).astype(np.int8)),
+        "one score": (truth, score),
+        "score matrix": (classes, probabilities),
+        "points": (np.sort(score), score),
+    }
+
+    def case(function: str, data: str, note: str = "", **options: Any) -> Case:
+        return Case(function, f"{data}, {note}" if note else data, inputs[data], options)
+
+    for function in (
+        "accuracy_score",
+        "balanced_accuracy_score",
+        "classification_report",
+        "cohen_kappa_score",
+        "confusion_matrix",
+        "hamming_loss",
+        "matthews_corrcoef",
+        "multilabel_confusion_matrix",
+        "precision_recall_fscore_support",
+        "zero_one_loss",
+    ):
+        yield case(function, "multiclass")
+    for function in (
+        "class_likelihood_ratios",
+        "f1_score",
+        "jaccard_score",
+        "precision_score",
+        "recall_score",
+    ):
+        yield case(function, "binary")
+    yield case("fbeta_score", "binary", beta=2)
+    yield case("f1_score", "multilabel", "macro", average="macro")
+    yield case("accuracy_score", "multilabel")
+    for function in (
+        "average_precision_score",
+        "brier_score_loss",
+        "confusion_matrix_at_thresholds",
+        "det_curve",
+        "log_loss",
+        "precision_recall_curve",
+        "roc_auc_score",
+        "roc_curve",
+    ):
+        yield case(function, "one score")
+    weights = rng.random(rows)
+    yield case("confusion_matrix", "multiclass", "weighted", sample_weight=weights)
+    yield case("roc_auc_score", "one score", "weighted", sample_weight=weights)
+    yield case("roc_auc_score", "one score", "max_fpr", max_fpr=0.1)
+    yield case("roc_auc_score", "score matrix", "ovr", multi_class="ovr")
+    yield case("roc_auc_score", "score matrix", "ovo", multi_class="ovo")
+    for function in ("brier_score_loss", "log_loss", "top_k_accuracy_score"):
+        yield case(function, "score matrix")
+    yield case("auc", "points")
+
+
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    """The best time of at least two calls, and the answer."""
+    times: list[float] = []
+    while len(times) < 2 or sum(times) < SECONDS_PER_TIMING:
+        start = perf_counter()
+        answer = call()
+        times.append(perf_counter() - start)
+    return min(times), answer
+
+
+def check_equal(ours: Any, theirs: Any, name: str) -> None:
+    if isinstance(theirs, tuple):
+        for our_part, their_part in zip(ours, theirs, strict=True):
+            check_equal(our_part, their_part, name)
+    elif isinstance(theirs, str):
+        np.testing.assert_equal(ours, theirs, err_msg=name)
+    else:
+        np.testing.assert_allclose(ours, theirs, rtol=1e-9, strict=True, err_msg=name)
+
+
+def measure(case: Case) -> tuple[float, float]:
+    """Our seconds and scikit-learn's."""
+    (our_time, ours), (their_time, theirs) = (
+        timed(partial(getattr(library, case.function), *case.arguments, **case.options))
+        for library in (compat, sklearn.metrics)
+    )
+    check_equal(ours, theirs, f"{case.function} ({case.data})")
+    return our_time, their_time
+
+
+def run() -> None:
+    """Prints how many times faster each function is than scikit-learn's, and our own time."""
+    times: dict[tuple[str, str], list[tuple[float, float]]] = {}
+    with warnings.catch_warnings(action="ignore"):
+        for rows in SIZES:
+            for case in cases(rows):
+                times.setdefault((case.function, case.data), []).append(measure(case))
+    functions = {name for name, _ in inspect.getmembers(compat, inspect.isfunction)}
+    if untimed := functions - {function for function, _ in times}:
+        raise RuntimeError(f"These functions have no case: {sorted(untimed)}")
+    print(f"truepos.compat against scikit-learn {sklearn.__version__}: speed-up (our time)\n")
+    print(f"{'function':<33}{'input':<22}" + "".join(f"{f'{n:,} rows':>22}" for n in SIZES))
+    for (function, data), pairs in sorted(times.items()):
+        cells = (f"{theirs / ours:.1f}x ({ours * 1e3:.3g} ms)" for ours, theirs in pairs)
+        print(f"{function:<33}{data:<22}" + "".join(f"{cell:>22}" for cell in cells))
+    slower = sum(ours > theirs for pairs in times.values() for ours, theirs in pairs)
+    print(f"\nAll answers agree. Slower than scikit-learn: {slower} of {len(times) * len(SIZES)}.")
+
+
+if __name__ == "__main__":
+    run()

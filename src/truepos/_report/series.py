@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from truepos._errors import InputError, option, quote
+from truepos._evaluation.curves import derived
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.table import Table
 from truepos._summaries.cells import Cells, pool
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array, Label
 from truepos.metrics._calibration import bin_sums
+from truepos.metrics._rates import fpr, recall
 
 # Okabe and Ito's colours, which stay apart in the common kinds of colour blindness. Their yellow
 # is left out: a line of it is lost on white.
@@ -68,6 +70,19 @@ def band_outline(table: Table, x: str, y: str, *, sideways: bool = False) -> tup
         return np.append(left, right[::-1]), np.append(high, low[::-1])
     across = np.concatenate([left[:1], left, right[-1:], right[::-1]])
     return across, np.concatenate([low[:1], high, high[-1:], low[::-1]])
+
+
+def widest_gap(ev: Evaluation) -> tuple[float, float, float]:
+    """The threshold of the KS statistic, with TPR and FPR there. A thinned curve may skip it."""
+    ranking = ev._ranked("KS").ranking
+
+    def of_block(b: Block) -> tuple[float, float, float, float]:
+        gaps = derived("gap", b.outcomes)
+        place = int(gaps.argmax())
+        there = b.outcomes.pick(place)
+        return gaps[place], b.scores[place], float(recall.each(there)), float(fpr.each(there))
+
+    return max(ranking.map(of_block))[1:]
 
 
 def largest_classes(ev: Evaluation, most: int) -> list[Label]:

@@ -1,0 +1,120 @@
+"""Which models and classes a plot of scores draws, and how it words them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import inf, isnan
+from typing import Any, NamedTuple
+
+from truepos._errors import InputError, UnknownKeyError, listing, option, quote
+from truepos._evaluation.evaluation import Evaluation
+from truepos._evaluation.table import Table
+from truepos._evaluation.wording import percent
+from truepos._report.plots.canvas import MOST_LINES, Canvas
+from truepos._report.series import PALETTE, largest_classes
+from truepos._stats.estimate import Estimate
+from truepos._types import Label
+from truepos.metrics._rates import prevalence
+
+_POINTS = 1000
+# With units, each point of a band costs a pass over the rows.
+_POINTS_WITH_UNITS = 100
+_MOST_BANDS = 3
+
+
+class Subject(NamedTuple):
+    """One score against one class. The name is ready to draw, and empty if it is the only one."""
+
+    name: str
+    ev: Evaluation
+
+    @property
+    def prevalence(self) -> float:
+        everything = self.ev._sample.ranking.outcomes_at(-inf)[0]
+        return float(prevalence.each(everything))
+
+    def label(self, detail: str = "") -> str:
+        return ": ".join(filter(None, (self.name, detail))) or "Model"
+
+    def label_with(self, title: str, key: str) -> str:
+        return self.label(f"{title} {interval_text(self.ev[key], f'{level(self.ev)} CI ')}")
+
+    def curve(self, kind: str, bands: bool = False, **options: Any) -> Table:
+        costly = bands and self.ev._sample.design.units is not None
+        points = _POINTS_WITH_UNITS if costly else _POINTS
+        return self.ev.curve(kind, points=points, bands=bands, **options)
+
+
+def subjects_of(canvas: Canvas, result: Any, classes: Any) -> list[Subject]:
+    """Every model, for the positive class or for each chosen one."""
+    models = {"": result} if isinstance(result, Evaluation) else dict(result.models)
+    first = next(iter(models.values()))
+    if not all(ev._task.has_scores for ev in models.values()):
+        others = '"confusion" and "forest" need' if first is result else '"forest" needs'
+        raise InputError(
+            f"This plot needs scores. Give them as {option('y_score')}; {others} none."
+        )
+    names = [""] if first is result else canvas.lettering.names(models)
+    if first.pos_label is not None:
+        if classes is not None and chosen_classes(first, classes, 2) != [first.pos_label]:
+            raise InputError(
+                f"The scores are for the positive class, {quote(first.pos_label)}. "
+                f"Leave {option('classes')} out."
+            )
+        if first.pos_label != 1:
+            canvas.note(f"Positive class: {canvas.lettering.name(first.pos_label)}.")
+        return list(map(Subject, names, models.values()))
+    labels = _classes(canvas, first, classes, len(models))
+    return [
+        Subject(", ".join(filter(None, (name, class_name))), ev.per_class[label])
+        for label, class_name in zip(labels, canvas.lettering.names(labels), strict=True)
+        for name, ev in zip(names, models.values(), strict=True)
+    ]
+
+
+def chosen_classes(ev: Evaluation, classes: Any, most: int) -> list[Label]:
+    """The labels that `classes` names, by value or as they are printed."""
+    several = isinstance(classes, Iterable) and not isinstance(classes, str)
+    wanted = list(classes) if several else [classes]
+    if not 0 < len(wanted) <= most:
+        raise InputError(
+            f"{option('classes')} names {len(wanted):,} classes. Name from 1 to {most} for this plot."
+        )
+    known: dict[Any, Label] = {key: label for label in ev.labels for key in (str(label), label)}
+    for label in wanted:
+        if isinstance(label, list | dict | set) or label not in known:
+            raise UnknownKeyError(
+                f"There is no class {quote(label)}. The classes are {listing(ev.labels)}."
+            )
+    return list(dict.fromkeys(known[label] for label in wanted))
+
+
+def _classes(canvas: Canvas, ev: Evaluation, classes: Any, models: int) -> list[Label]:
+    canvas.note("Each class against the rest.")
+    if classes is not None:
+        return chosen_classes(ev, classes, max(1, MOST_LINES // models))
+    labels = largest_classes(ev, max(1, len(PALETTE) // models))
+    if len(labels) < len(ev.labels):
+        count = f"{len(labels)} " if len(labels) > 1 else ""
+        canvas.note(f"The {count}largest of {len(ev.labels):,} classes.")
+    return labels
+
+
+def with_bands(
+    canvas: Canvas, subjects: list[Subject], bands: bool | None, shape: str = "Bands"
+) -> bool:
+    """Unless the user says, only while they are few enough to tell apart."""
+    if shown := len(subjects) <= _MOST_BANDS if bands is None else bool(bands):
+        canvas.note(f"{shape} are pointwise {level(subjects[0].ev)} limits.")
+    return shown
+
+
+def level(ev: Evaluation) -> str:
+    return percent(ev._settings.confidence)
+
+
+def interval_text(estimate: Estimate, prefix: str = "") -> str:
+    if isnan(estimate.value):
+        return "undefined"
+    limits = "" if isnan(estimate.low) else f" ({prefix}{estimate.low:.3f} to {estimate.high:.3f})"
+    return f"{estimate.value:.3f}{limits}"

@@ -13,7 +13,7 @@ from truepos._evaluation.context import Finding
 from truepos._evaluation.thresholds import Search
 from truepos._evaluation.wording import amount, percent
 from truepos._summaries.ranking import Ranking
-from truepos._types import Array, Label
+from truepos._types import Array
 
 if TYPE_CHECKING:
     from truepos._evaluation.evaluation import Evaluation
@@ -65,8 +65,23 @@ def tuning_findings(search: Search, ranking: Ranking, threshold: float) -> tuple
     return tuple(found)
 
 
-def _labels_where(ev: Evaluation, marked: Array) -> list[Label]:
-    return [ev.labels[place] for place in np.flatnonzero(marked).tolist()]
+def class_name(ev: Evaluation, place: int) -> str:
+    """A class inside a sentence, where a bare number would read as a count."""
+    label = ev.labels[place]
+    if isinstance(label, str):
+        return quote(label)
+    if ev._task.positive is None:
+        return f"class {label}"
+    return "positive" if place == ev._task.positive else "negative"
+
+
+def _names(ev: Evaluation, marked: Array, last: str) -> str:
+    """The marked classes as a phrase; empty if there are none."""
+    places = np.flatnonzero(marked).tolist()
+    if len(places) < 2:
+        return class_name(ev, places[0]) if places else ""
+    numbers = "" if isinstance(ev.labels[places[0]], str) else "class "
+    return numbers + listing([ev.labels[place] for place in places], 5, last)
 
 
 def _majority_baseline(ev: Evaluation) -> Findings:
@@ -78,14 +93,14 @@ def _majority_baseline(ev: Evaluation) -> Findings:
         return
     message = (
         f"Accuracy ({percent(accuracy)}) is no better than always answering "
-        f"{quote(ev.labels[commonest])} ({percent(support[commonest] / support.sum())}). "
+        f"{class_name(ev, commonest)} ({percent(support[commonest] / support.sum())}). "
     )
     if ev.task == "binary":
         rare = 1 - commonest
         figure = "specificity" if ev._task.positive == commonest else "recall"
         message += (
             f"The model found {amount(outcomes.tp[rare])} of {amount(support[rare])} "
-            f"{quote(ev.labels[rare])} rows: look at {figure}."
+            f"{class_name(ev, rare)} rows: look at {figure}."
         )
     else:
         message += "Look at balanced accuracy, and at each class's recall."
@@ -121,7 +136,7 @@ def _auc_reading(ev: Evaluation) -> Findings:
         yield Finding(
             "auc_better_than_chance",
             f"{stated}: better than guessing, though far from perfect. A random "
-            f"{quote(ev.pos_label)} row outscores a random other row {percent(auc.value)} of the "
+            f"{class_name(ev, ev._task.positive or 0)} row outscores a random other row {percent(auc.value)} of the "
             "time.",
         )
 
@@ -140,17 +155,17 @@ def _absent_classes(ev: Evaluation) -> Findings:
     support = ev._sample.support
     if ev._task.has_predictions:
         unpredicted = (ev._sample.outcomes.flagged == 0) & (support > 0)
-        if names := _labels_where(ev, unpredicted):
+        if names := _names(ev, unpredicted, "or"):
             yield Finding(
                 "class_never_predicted",
-                f"The model never predicts {listing(names, 5, 'or')}, which the truth has in "
+                f"The model never predicts {names}, which the truth has in "
                 f"{amount(support[unpredicted].sum())} rows. Precision is undefined there, and "
                 "averages of it leave that out.",
             )
-    if names := _labels_where(ev, support == 0):
+    if names := _names(ev, support == 0, "or"):
         yield Finding(
             "class_never_true",
-            f"No row is truly {listing(names, 5, 'or')}. Recall and AUC are undefined there, and "
+            f"No row is truly {names}. Recall and AUC are undefined there, and "
             "averages of them leave that out.",
         )
 
@@ -184,17 +199,17 @@ def _small_classes(ev: Evaluation) -> Findings:
             f"The rows come from only {plural(units, 'subject')}, so the intervals are rough. "
             "More subjects would help more than more rows of each.",
         )
-    if not (names := _labels_where(ev, few := (rows > 0) & (rows < _FEW_ROWS - 1e-9))):
+    few = (rows > 0) & (rows < _FEW_ROWS - 1e-9)
+    if not few.any():
         return
-    worth = "the worth of " if sample.weighted else ""
-    if len(names) == 1:
-        sizes = f"has only {worth}{plural(round(rows[few][0]), 'row')}, so its"
+    if np.count_nonzero(few) == 1:
+        size = f"only {plural(round(rows[few][0]), 'row')}"
     else:
-        sizes = f"have {worth}fewer than {_FEW_ROWS} rows each, so their"
+        size = f"fewer than {_FEW_ROWS} rows each"
     yield Finding(
         "small_sample",
-        f"{'Class' if len(names) == 1 else 'Classes'} {listing(names, 5)} {sizes} figures are "
-        "rough: go by the intervals, not the values.",
+        f"The figures for {_names(ev, few, 'and')} rest on {'the worth of ' * sample.weighted}"
+        f"{size}, so they are rough: go by the intervals, not the values.",
     )
 
 
@@ -209,7 +224,7 @@ def _imbalance(ev: Evaluation) -> Findings:
     )
     yield Finding(
         "imbalanced",
-        f"Only {percent(share)} of the rows are {quote(ev.labels[int(support.argmin())])}, so "
+        f"Only {percent(share)} of the rows are {class_name(ev, int(support.argmin()))}, so "
         f"{'accuracy and ROC AUC' if ev._task.has_scores else 'accuracy'} can look good while "
         f"most alarms are false. Read {advice}.",
     )

@@ -1,0 +1,172 @@
+"""The charts of scores, each with a caption that says how to read it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from truepos._evaluation.evaluation import Evaluation
+from truepos._evaluation.findings import class_name
+from truepos._evaluation.table import Table
+from truepos._report.html.chart import COLOURS, Axis, Chart
+from truepos._report.html.sentences import positive_share
+from truepos._report.series import Histogram, band_outline, largest_classes
+
+_POINTS = 200
+_FEWEST_POINTS = 12
+# With subjects, each limit at each point costs a pass over the rows: this many rows in all.
+_ROWS_FOR_BANDS = 100_000_000
+DRAWN_KEYS = ("recall", "fpr", "precision")
+
+
+def threshold_table(ev: Evaluation, keys: Sequence[str], bands: bool) -> Table:
+    """True thresholds spread along the curve, from the highest down."""
+    points = _POINTS
+    if bands and (units := ev._sample.design.units) is not None:
+        points = min(points, max(_FEWEST_POINTS, _ROWS_FOR_BANDS // (len(units) * len(keys))))
+    return ev.curve("thresholds", metrics=keys, points=points, bands=bands)
+
+
+def roc_chart(tables: Mapping[str, Table], subject: str) -> Chart:
+    chart = Chart(
+        "ROC curve",
+        f"A lower threshold finds more {subject} and raises more false alarms. "
+        "The nearer the top left corner, the better.",
+        Axis("False alarms (false positive rate)"),
+        Axis("Found (recall)"),
+    )
+    for (name, table), colour in zip(tables.items(), COLOURS, strict=False):
+        if "fpr_low" in table.columns:
+            chart.draw(*band_outline(table, "fpr", "recall", sideways=True), colour, style="band")
+        # Above the highest score nothing is flagged, which is the corner.
+        corner = 0 * (table["fpr"][0] + table["recall"][0])
+        chart.draw(
+            np.append(corner, table["fpr"]), np.append(corner, table["recall"]), colour, name
+        )
+    chart.draw([0, 1], [0, 1], "soft", "Guessing", "guide")
+    return chart
+
+
+def precision_chart(tables: Mapping[str, Table], subject: str, prevalence: float | None) -> Chart:
+    chart = Chart(
+        "Precision-recall curve",
+        f"How often a flag is right, as more {subject} are found. "
+        "The nearer the top right corner, the better.",
+        Axis("Found (recall)"),
+        Axis("Flags that are right (precision)"),
+    )
+    for (name, table), colour in zip(tables.items(), COLOURS, strict=False):
+        steps = _as_steps(table)
+        if "precision_low" in steps.columns:
+            chart.draw(*band_outline(steps, "recall", "precision"), colour, style="band")
+        chart.draw(steps["recall"], steps["precision"], colour, name)
+    if prevalence is not None:
+        chart.draw([0, 1], [prevalence] * 2, "soft", "Guessing", "guide")
+    return chart
+
+
+def distribution_chart(ev: Evaluation, bins: Histogram) -> Chart:
+    assert ev._task.positive is not None
+    tallest = max(bins.positives.max(), bins.negatives.max())
+    chart = Chart(
+        "Scores of each class",
+        "Rows at or right of the threshold are flagged. The less the two shapes overlap, the "
+        "better." + " Infinite scores are counted at the ends." * bins.has_infinite,
+        _score_axis("Score", bins),
+        Axis("Share of the class", 0, min(1, 1.05 * tallest)),
+    )
+    sides = (bins.positives, ev._task.positive), (bins.negatives, 1 - ev._task.positive)
+    for (shares, place), colour in zip(sides, COLOURS, strict=False):
+        heights = np.concatenate([[0], np.repeat(shares, 2), [0]])
+        name = f"Truly {class_name(ev, place)}"
+        chart.draw(np.repeat(bins.edges, 2), heights, colour, name, "area")
+    return chart
+
+
+def trade_off_chart(table: Table, bins: Histogram) -> Chart:
+    chart = Chart(
+        "The trade-off",
+        "What each threshold gives. Raising it finds fewer, and raises fewer false alarms.",
+        _score_axis("Threshold", bins),
+        Axis("Value"),
+    )
+    # A threshold between two scores acts as the higher one.
+    thresholds = np.append(np.repeat(table["threshold"], 2)[1:], bins.edges[0])
+    for key, colour in zip(("recall", "specificity", "precision"), COLOURS, strict=False):
+        chart.draw(thresholds, np.repeat(table[key], 2), colour, key.capitalize())
+    return chart
+
+
+def class_charts(ev: Evaluation) -> list[Chart]:
+    """The largest classes, each against the rest."""
+    tables = {
+        str(label): threshold_table(ev._class(ev.labels.index(label)), DRAWN_KEYS, bands=False)
+        for label in largest_classes(ev, len(COLOURS))
+    }
+    subject = "rows of a class"
+    charts = [roc_chart(tables, subject), precision_chart(tables, subject, None)]
+    if ev.task != "multilabel" and not ev._task.improper:
+        charts.append(calibration_chart(ev))
+    return charts
+
+
+def gain_chart(table: Table, subject: str) -> Chart:
+    chart = Chart(
+        "Gain",
+        f"Checking rows from the highest score down finds this share of the {subject}.",
+        Axis("Rows checked"),
+        Axis("Found (recall)"),
+    )
+    checked, found = np.append(0, table["flagged_share"]), np.append(0, table["recall"])
+    chart.draw(checked, found, COLOURS[0], "Model")
+    chart.draw([0, 1], [0, 1], "soft", "At random", "guide")
+    return chart
+
+
+def calibration_chart(ev: Evaluation) -> Chart:
+    table = ev.curve("calibration", bands=True)
+    which = "a probability" if ev.pos_label is not None else "the top class's probability"
+    chart = Chart(
+        "Calibration",
+        f"Can {which} be taken at its word? On the dashed line, 70% comes true 70% of the time.",
+        Axis("Probability given"),
+        Axis("Came true"),
+    )
+    given, observed = table["mean_score"], table["observed"]
+    ends = np.column_stack([table["observed_low"], table["observed_high"], given * np.nan])
+    chart.draw(np.repeat(given, 3), ends.ravel(), COLOURS[0], style="whisker")
+    for point in zip(given.tolist(), observed.tolist(), strict=True):
+        chart.mark(*point, COLOURS[0], "Rows with like scores")
+    chart.draw([0, 1], [0, 1], "soft", "Perfect", "guide")
+    return chart
+
+
+def benefit_chart(ev: Evaluation) -> Chart:
+    table = ev.curve("net_benefit")
+    top = 1.05 * positive_share(ev) or 1.0
+    chart = Chart(
+        "Net benefit",
+        "True finds less the harm of false alarms, for someone who would act at each risk. "
+        "The highest line is the best course.",
+        Axis("Risk worth acting on"),
+        Axis("Net finds a row", -top / 5, top),
+    )
+    for column, colour, name in (
+        ("net_benefit", COLOURS[0], "Model"),
+        ("treat_all", COLOURS[1], "Act on all"),
+    ):
+        inside = np.where(table[column] >= chart.y.low, table[column], np.nan)
+        chart.draw(table["threshold"], inside, colour, name)
+    chart.draw([0, 1], [0, 0], "soft", "On none", "guide")
+    return chart
+
+
+def _score_axis(title: str, bins: Histogram) -> Axis:
+    return Axis(title, float(bins.edges[0]), float(bins.edges[-1]), in_percent=False)
+
+
+def _as_steps(table: Table) -> Table:
+    """Each precision holds from the recall before it up to its own."""
+    heights = {name: np.repeat(table[name], 2) for name in table if name.startswith("precision")}
+    return Table({"recall": np.append(0, np.repeat(table["recall"], 2)[:-1]), **heights})

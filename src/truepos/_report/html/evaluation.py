@@ -1,0 +1,79 @@
+"""What the page of one model holds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from truepos._evaluation import keys
+from truepos._evaluation.evaluation import Evaluation
+from truepos._report.html import curves, matrix, method, tables
+from truepos._report.html.chart import COLOURS, Chart
+from truepos._report.html.marks import listed_figure, main_figure
+from truepos._report.html.sentences import verdict
+from truepos._report.html.slider import slider_of
+from truepos._report.outline.evaluation import split_keys
+from truepos._report.outline.heading import level
+from truepos.metrics._registry import find
+
+# Past this many scores, the lesser figures of scores would take seconds, and are left out.
+_SCORES_FOR_EVERY_FIGURE = 2_000_000
+_COMPACT_CLASSES = 8
+
+
+def page_context(ev: Evaluation, metrics: Sequence[str]) -> dict[str, Any]:
+    overall, by_class = split_keys(ev, metrics)
+    main = list(dict.fromkeys([*keys.main_keys(ev._task), *overall]))
+    others = [key for key in ev if key not in main]
+    left_out = [key for key in others if keys.needs_scores(find(key)) and _has_many_scores(ev)]
+    others = [key for key in others if key not in left_out]
+    slider = slider_of(ev, overall)
+    methods = [ev[key].method for key in [*main, *others]]
+    return _opening(ev) | {
+        "title": "Clustering report" if ev.task == "clustering" else "Classifier report",
+        "source": method.source_name(ev._provenance),
+        "weighted": ev._sample.weighted,
+        "has_predictions": ev._task.has_predictions,
+        "main": [main_figure(ev, key) for key in main],
+        "others": [listed_figure(ev, key) for key in others],
+        "left_out": [find(key) for key in left_out],
+        # Where the predictions are a cut of the scores, the slider's own matrix is that one.
+        "matrix": None if slider and ev.threshold is not None else matrix.matrix_of(ev),
+        "whole_matrix": matrix.whole_matrix(ev),
+        "slider": slider,
+        "charts": slider.fixed_charts if slider else _class_charts(ev),
+        "most_curves": len(COLOURS),
+        "class_count": len(ev.labels),
+        "mistakes": matrix.mistakes(ev),
+        "classes": tables.by_class(ev, by_class),
+        "slices": tables.by_slice(ev, main),
+        "method": method.method(ev, ev._provenance, methods, ev.notes),
+    }
+
+
+def compact_context(ev: Evaluation) -> dict[str, Any]:
+    small = max(len(ev.labels), len(ev._task.clusters)) <= _COMPACT_CLASSES
+    return _opening(ev) | {
+        "main": [main_figure(ev, key) for key in keys.main_keys(ev._task)],
+        "matrix": matrix.matrix_of(ev) if small else None,
+        "contests": [],
+    }
+
+
+def _opening(ev: Evaluation) -> dict[str, Any]:
+    return {
+        "facts": method.facts(ev, ev._provenance),
+        "verdict": verdict(ev),
+        "findings": ev.findings,
+        "level": level(ev),
+    }
+
+
+def _class_charts(ev: Evaluation) -> list[Chart]:
+    return curves.class_charts(ev) if ev._task.has_scores else []
+
+
+def _has_many_scores(ev: Evaluation) -> bool:
+    if ev.pos_label is not None:
+        return ev._sample.ranking.distinct > _SCORES_FOR_EVERY_FIGURE
+    return (ev.rows or 0) * len(ev.labels) > _SCORES_FOR_EVERY_FIGURE

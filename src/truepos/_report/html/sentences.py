@@ -1,0 +1,226 @@
+"""What the figures mean, in plain words and with this data's numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import isnan
+
+import numpy as np
+
+from truepos._errors import plural
+from truepos._evaluation.evaluation import Evaluation
+from truepos._evaluation.findings import class_name
+from truepos._evaluation.wording import amount, percent
+from truepos._summaries.outcomes import Outcomes
+from truepos.metrics._rates import prevalence, recall
+from truepos.metrics._registry import find
+
+# Everyday words, shown beside a metric's title.
+GLOSSES = {
+    "accuracy": "right overall",
+    "precision": "flags that are right",
+    "recall": "found; also called sensitivity",
+    "specificity": "negatives cleared",
+    "npv": "all-clears that are right",
+    "f1": "precision and recall in one",
+    "mcc": "0 is guessing, 1 is perfect",
+    "flagged_share": "of all rows",
+    "roc_auc": "how well the scores rank",
+    "average_precision": "precision over all thresholds",
+}
+
+
+def verdict(ev: Evaluation) -> str:
+    """One or two sentences that sum up the model."""
+    if ev.task == "clustering":
+        return (
+            f"With each cluster paired to its best class, {_share(ev, 'matched_accuracy')} of the "
+            f"rows are in the right group. There are {plural(len(ev._task.clusters), 'cluster')} "
+            f"for {plural(len(ev.labels), 'class', 'classes')}."
+        )
+    if not ev._task.has_predictions:
+        return _ranking_verdict(ev)
+    if ev.task == "multilabel":
+        return (
+            f"The model gets every label right on {_share(ev, 'subset_accuracy')} of the rows. "
+            f"Of all its yes-or-no decisions, {_share(ev, 'hamming_loss')} are wrong."
+        )
+    support = ev._sample.support
+    commonest = int(support.argmax())
+    overall = (
+        f"is right on {_share(ev, 'accuracy')} of all rows, against "
+        f"{percent(support[commonest] / support.sum())} for always answering "
+        f"{class_name(ev, commonest)}."
+    )
+    if ev.pos_label is None:
+        return f"The model {overall} {_weakest_class(ev)}".rstrip()
+    return f"{_finding_verdict(ev)} It {overall}"
+
+
+def sentence(ev: Evaluation, key: str) -> str:
+    estimate = ev[key]
+    if isnan(estimate.value):
+        return f"Undefined: {estimate.reason}."
+    words = _SENTENCES[key](ev) if key in _SENTENCES else find(key).description
+    return f"{words} {_as_sentence(estimate.note)}" if estimate.note else words
+
+
+def positive_name(ev: Evaluation) -> str:
+    assert ev._task.positive is not None
+    return class_name(ev, ev._task.positive)
+
+
+def positive_share(ev: Evaluation) -> float:
+    """The prevalence, which scores alone have too."""
+    ranking = ev._sample.ranking
+    return float(prevalence.each(Outcomes(*np.array([ranking.positives, ranking.negatives, 0, 0]))))
+
+
+def _as_sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:].rstrip('.')}."
+
+
+def _finding_verdict(ev: Evaluation) -> str:
+    counts, positive = _counts(ev), positive_name(ev)
+    if not counts.positives:
+        return f"No row is truly {positive}, so there was nothing for the model to find."
+    if not counts.flagged:
+        return f"The model flags no row as {positive}, so it misses every one."
+    return (
+        f"The model finds {_share(ev, 'recall')} of the {positive} rows, and "
+        f"{_share(ev, 'precision')} of the rows that it flags really are {positive}."
+    )
+
+
+def _ranking_verdict(ev: Evaluation) -> str:
+    key = "roc_auc_macro" if ev.task == "multilabel" else "roc_auc"
+    if isnan(ev[key].value):
+        return f"The scores cannot be judged: {ev[key].reason}."
+    return _SENTENCES[key](ev)
+
+
+def _weakest_class(ev: Evaluation) -> str:
+    present = ev._sample.support > 0
+    recalls = recall.each(ev._sample.outcomes)
+    weakest = min(present.nonzero()[0].tolist(), key=recalls.__getitem__)
+    if recalls[weakest] == recalls[present].max():
+        return ""
+    tied = int((recalls == recalls[weakest]).sum()) - 1
+    others = f" and {plural(tied, 'other class', 'other classes')}" if tied else ""
+    return (
+        f"It does worst on {class_name(ev, weakest)}{others}, where it finds "
+        f"{percent(recalls[weakest])} of the rows."
+    )
+
+
+def _share(ev: Evaluation, key: str) -> str:
+    return percent(ev[key].value)
+
+
+def _counts(ev: Evaluation) -> Outcomes:
+    assert ev._task.positive is not None
+    return ev._sample.outcomes.pick(ev._task.positive)
+
+
+def _out_of(ev: Evaluation, key: str, part: float, whole: float) -> str:
+    """`26 of the 41 rows`; weights are not rows, so with them `63.4% of the rows`."""
+    if ev._sample.weighted:
+        return f"{_share(ev, key)} of the rows"
+    return f"{amount(float(part))} of the {plural(float(whole), 'row')}"
+
+
+def _accuracy(ev: Evaluation) -> str:
+    right, rows = ev._sample.outcomes.tp.sum(), ev._sample.support.sum()
+    return f"The model is right on {_out_of(ev, 'accuracy', right, rows)}."
+
+
+def _precision(ev: Evaluation) -> str:
+    flagged = _out_of(ev, "precision", _counts(ev).tp.item(), _counts(ev).flagged.item())
+    return f"The model is right on {flagged} that it flags as {positive_name(ev)}."
+
+
+def _recall(ev: Evaluation) -> str:
+    found = _out_of(ev, "recall", _counts(ev).tp.item(), _counts(ev).positives.item())
+    return f"The model finds {found} that truly are {positive_name(ev)}."
+
+
+def _specificity(ev: Evaluation) -> str:
+    cleared = _out_of(ev, "specificity", _counts(ev).tn.item(), _counts(ev).negatives.item())
+    return f"The model clears {cleared} that are not {positive_name(ev)}."
+
+
+def _f1(ev: Evaluation) -> str:
+    right, found = (
+        "undefined" if isnan(ev[key].value) else _share(ev, key) for key in ("precision", "recall")
+    )
+    return f"Blends precision ({right}) and recall ({found}); it is high only when both are."
+
+
+def _beyond_guessing(key: str, subject: str) -> Callable[[Evaluation], str]:
+    def words(ev: Evaluation) -> str:
+        if ev[key].value <= 0:
+            return f"{subject} no better than by chance (0); perfect agreement is 1."
+        return f"{subject} {_share(ev, key)} of the way from chance (0) to perfectly (1)."
+
+    return words
+
+
+def _outscores(key: str, row: str) -> Callable[[Evaluation], str]:
+    return lambda ev: (
+        f"On average, a random row {row} outscores a random other row {_share(ev, key)} of the "
+        "time; guessing gives 50%."
+    )
+
+
+def _average_precision(ev: Evaluation) -> str:
+    return (
+        f"Going down the scores, {_share(ev, 'average_precision')} of the flags so far are right "
+        f"on average; guessing gives about {percent(positive_share(ev))}."
+    )
+
+
+def _with_share(key: str, words: str) -> tuple[str, Callable[[Evaluation], str]]:
+    return key, lambda ev: words.format(_share(ev, key))
+
+
+_SENTENCES: dict[str, Callable[[Evaluation], str]] = {
+    "accuracy": _accuracy,
+    "precision": _precision,
+    "recall": _recall,
+    "specificity": _specificity,
+    "f1": _f1,
+    "average_precision": _average_precision,
+    "mcc": _beyond_guessing("mcc", "Predictions track the truth"),
+    "kappa": _beyond_guessing("kappa", "Model and truth agree"),
+    "kappa_quadratic": _beyond_guessing(
+        "kappa_quadratic", "With near misses counting for less, model and truth agree"
+    ),
+    "adjusted_rand": _beyond_guessing("adjusted_rand", "Clusters and classes pair up rows alike"),
+    "roc_auc": lambda ev: (
+        f"A random {positive_name(ev)} row outscores a random other row "
+        f"{_share(ev, 'roc_auc')} of the time; guessing gives 50%."
+    ),
+    "roc_auc_ovr": _outscores("roc_auc_ovr", "of a class"),
+    "roc_auc_macro": _outscores("roc_auc_macro", "with a label"),
+    "log_loss": lambda ev: (
+        "How surprised the model is by the truth, on average. Lower is better, and 0 is perfect."
+    ),
+} | dict(
+    _with_share(key, words)
+    for key, words in {
+        "ks": "The best threshold flags the two classes at rates {} apart; guessing gives 0.",
+        "balanced_accuracy": "If every class were equally common, the model would be right on {}.",
+        "f1_macro": "Precision and recall blended for each class average {}; a rare class counts "
+        "as much as a common one.",
+        "f1_micro": "Precision and recall blended over all decisions come to {}; common labels "
+        "count for more.",
+        "top_3_accuracy": "The true class is among the three highest scored in {} of the rows.",
+        "average_precision_macro": "Going down a label's scores, {} of the flags so far are right "
+        "on average.",
+        "subset_accuracy": "Every label is right at once in {} of the rows.",
+        "hamming_loss": "Of all yes-or-no decisions, {} are wrong. Lower is better.",
+        "matched_accuracy": "With each cluster paired to its best class, {} of the rows match.",
+        "purity": "Of all rows, {} belong to their cluster's commonest class.",
+        "nmi": "Clusters and classes share {} of their information; unrelated ones share none.",
+    }.items()
+)

@@ -1,0 +1,63 @@
+"use strict";
+
+// Every figure and position was worked out in Python. This only puts them in their places.
+function startSlider(control) {
+  const stops = JSON.parse(document.getElementById("stops").textContent);
+  const slider = control.querySelector("input");
+  const reset = control.querySelector("button");
+  const followers = document.querySelectorAll("[data-follows]");
+
+  function show() {
+    for (const element of followers) {
+      for (const link of element.dataset.follows.split(" ")) {
+        const [attribute, name] = link.split("=");
+        const value = stops[name][slider.value];
+        if (attribute === "text") element.textContent = value;
+        else element.setAttribute(attribute, value);
+      }
+    }
+    control.classList.toggle("moved", slider.value !== slider.defaultValue);
+  }
+
+  slider.addEventListener("input", show);
+  reset.addEventListener("click", () => {
+    slider.value = slider.defaultValue;
+    show();
+  });
+  slider.hidden = reset.hidden = false;
+  control.classList.add("live");
+}
+
+// A cell sorts by its data-sort if it has one, and else by its text. What is undefined goes last.
+function sortRows(table, column, direction) {
+  const words = new Intl.Collator(undefined, { numeric: true });
+  const keyed = Array.from(table.tBodies[0].rows, (row) => {
+    const cell = row.cells[column];
+    return { row, key: "sort" in cell.dataset ? parseFloat(cell.dataset.sort) : cell.textContent };
+  });
+  keyed.sort(({ key: a }, { key: b }) => {
+    if (typeof a === "string") return direction * words.compare(a, b);
+    return Number.isNaN(a) - Number.isNaN(b) || direction * ((a > b) - (a < b));
+  });
+  table.tBodies[0].append(...keyed.map(({ row }) => row));
+}
+
+function makeSortable(table) {
+  const headers = Array.from(table.tHead.rows[0].cells);
+  headers.forEach((header, column) => {
+    const button = document.createElement("button");
+    button.type = "button";
+    button.append(...header.childNodes);
+    header.append(button);
+    button.addEventListener("click", () => {
+      const ascending = header.getAttribute("aria-sort") !== "ascending";
+      for (const other of headers) other.removeAttribute("aria-sort");
+      header.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+      sortRows(table, column, ascending ? 1 : -1);
+    });
+  });
+}
+
+document.querySelectorAll(".control").forEach(startSlider);
+document.querySelectorAll("table.sortable").forEach(makeSortable);
+document.querySelectorAll(".needs-script").forEach((element) => (element.hidden = false));

@@ -97,6 +97,13 @@ def test_a_pickled_function_names_only_the_public_package():
     assert b"compat._" not in pickle.dumps([getattr(compat, name) for name in FUNCTIONS])
 
 
+def test_labels_collected_from_tensors_and_names_from_a_mapping():
+    true, pred = ([np.array(label) for label in side] for side in ([0, 1, 1], [0, 1, 0]))
+    names = {"cat": 0, "dog": 1}
+    expected = sklearn.metrics.classification_report(true, pred, target_names=names)
+    assert compat.classification_report(true, pred, target_names=names) == expected
+
+
 def test_input_is_left_as_it_was():
     true, scores, weights = np.array([1, 0, 1]), np.array([0.9, 0.0, 1.0]), np.array([1.0, 0, 2])
     for array in (true, scores, weights):

@@ -132,6 +132,7 @@ def test_narrow_and_huge_integer_labels_keep_apart(low, high, dtypes, repeats):
     true = np.array([low, high, high], dtypes[0]).repeat(repeats)
     pred = np.array([low, low, high], dtypes[1]).repeat(repeats)
     assert compat.confusion_matrix(true, pred).tolist() == [[repeats, 0], [repeats, repeats]]
+    assert compat.accuracy_score(true, pred) == 2 / 3
 
 
 def test_one_class_is_undefined_except_in_a_loss_with_named_labels():
@@ -209,13 +210,19 @@ def test_sparse_indicators_are_never_made_dense():
     assert compat.hamming_loss(marks, marks) == 0
 
 
+def test_stored_zeros_and_unsorted_entries_of_a_sparse_matrix_are_read_and_left_alone():
+    marks = sparse.csr_array(([1, 0, 1, 1], [2, 1, 0, 1], [0, 3, 4]))
+    assert compat.jaccard_score(marks, [[1, 0, 1], [0, 1, 0]], average="samples") == 1
+    assert (marks.data.tolist(), marks.indices.tolist()) == ([1, 0, 1, 1], [2, 1, 0, 1])
+
+
 def test_top_k_ties_go_to_the_later_class():
     hits = [compat.top_k_accuracy_score([c] * 4, QUARTERS, labels=range(4)) for c in range(4)]
     assert hits == [0, 0, 1, 1]
 
 
 def test_a_partial_area_is_cut_between_points_and_inside_ties():
-    # Up to an FPR of 1/4, the TPR stays at 1/2 in the first and rises from 1/2 to 3/4 in the second.
+    # Up to an FPR of 1/4, the first TPR stays at 1/2; the second rises from 1/2 to 3/4.
     flat = compat.roc_auc_score([1, 0, 1], [3, 2, 1], max_fpr=0.25)
     sloping = compat.roc_auc_score([1, 1, 0, 0], [3, 2, 2, 1], max_fpr=0.25)
     assert (flat, sloping) == exactly((5 / 7, 11 / 14))

@@ -45,10 +45,10 @@ def test_curves(name):
 
 def test_area_under_any_curve():
     for rng in generators():
-        points = pick(rng, 1, 2, 30)
-        x, y = some_scores(rng, points) * 1.0, rng.normal(size=points)
+        points = pick(rng, 1, 2, 30, 30, 70_000)
+        x, y = some_scores(rng, points).astype(float), rng.normal(size=points)
         x = pick(rng, x, np.sort(x), np.sort(x)[::-1])
-        assert_agrees("auc", contained(rng, x), contained(rng, y), rtol=1e-5)
+        assert_agrees("auc", contained(rng, x), contained(rng, y), rtol=1e-9)
 
 
 def test_binary_areas():

@@ -15,9 +15,8 @@ from truepos._summaries.cells import Cells
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.compat._alerts import warn, warn_undefined
-from truepos.compat._numbers import share
 from truepos.compat._options import check_choice, check_flag, is_between, is_nan, refusal
-from truepos.compat._pairs import Table, read_pairs, read_table
+from truepos.compat._pairs import read_mistakes, read_table
 from truepos.metrics._records import Rate
 
 _ORDERED_KAPPAS = {"linear": metrics.kappa_linear, "quadratic": metrics.kappa_quadratic}
@@ -30,10 +29,8 @@ def accuracy_score(
 ) -> float:
     """The share of rows that are right in every label; without `normalize`, their weight."""
     check_flag("normalize", normalize)
-    pairs = read_pairs(y_true, y_pred, sample_weight)
-    if isinstance(pairs, Table):
-        return _share_of_rows(metrics.accuracy, pairs, normalize)
-    return pairs.weights.mean(pairs.mistakes() == 0, normalize)
+    wrong, _, weights = read_mistakes(y_true, y_pred, sample_weight)
+    return weights.mean(np.logical_not(wrong), normalize)
 
 
 def zero_one_loss(
@@ -41,18 +38,14 @@ def zero_one_loss(
 ) -> float:
     """The share of rows that are wrong in any label; without `normalize`, their weight."""
     check_flag("normalize", normalize)
-    pairs = read_pairs(y_true, y_pred, sample_weight)
-    if isinstance(pairs, Table):
-        return _share_of_rows(metrics.error_rate, pairs, normalize)
-    return pairs.weights.mean(pairs.mistakes() != 0, normalize)
+    wrong, _, weights = read_mistakes(y_true, y_pred, sample_weight)
+    return weights.mean(wrong.astype(np.bool_, copy=False), normalize)
 
 
 def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """The share of labels that are wrong."""
-    pairs = read_pairs(y_true, y_pred, sample_weight)
-    if isinstance(pairs, Table):
-        return _share_of_rows(metrics.error_rate, pairs, True)
-    return pairs.weights.mean(pairs.mistakes()) / len(pairs.labels)
+    wrong, labels_a_row, weights = read_mistakes(y_true, y_pred, sample_weight)
+    return weights.mean(wrong) / labels_a_row
 
 
 def balanced_accuracy_score(
@@ -139,11 +132,6 @@ def class_likelihood_ratios(
         _ratio(metrics.lr_plus, outcomes, outcomes.fp, stand_ins["LR+"]),
         _ratio(metrics.lr_minus, outcomes, outcomes.tn, stand_ins["LR-"]),
     )
-
-
-def _share_of_rows(rate: Rate, table: Table, normalize: bool) -> float:
-    (part,), (whole,) = rate.fraction(table.cells.outcomes)
-    return share(part, whole) if normalize else float(part)
 
 
 def _scaled(cells: Cells) -> Cells:

@@ -12,7 +12,7 @@ from truepos import metrics
 from truepos._errors import InputError, listing
 from truepos._inputs.labels import conventional_pair, unnamed_positive
 from truepos._summaries.outcomes import Outcomes
-from truepos._summaries.ranking import sum_after, sum_so_far
+from truepos._summaries.ranking import BLOCK_LENGTH, sum_after, sum_so_far
 from truepos._summaries.tally import Tally
 from truepos._types import Array, Label
 from truepos.compat._alerts import warn, warn_undefined
@@ -144,13 +144,17 @@ def auc(x: Any, y: Any) -> float:
             "Give two vectors of at least two points."
         )
     # Narrow and unsigned integers would wrap; int64 may hold steps that float64 cannot see.
-    steps = np.diff(across if across.dtype == np.int64 else across.astype(np.float64, copy=False))
-    falls = steps.min() < 0
-    if falls and steps.max() > 0:
-        raise InputError("x both rises and falls, so the area has no meaning. Sort the points.")
-    heights = up.astype(np.float64, copy=False)
-    area = (np.einsum("i,i", steps, heights[:-1]) + np.einsum("i,i", steps, heights[1:])) / 2
-    return float(-area if falls else area)
+    step_type = np.int64 if across.dtype == np.int64 else np.float64
+    area, falls = 0.0, across[-1] < across[0]
+    for start in range(0, len(across) - 1, BLOCK_LENGTH):
+        piece = slice(start, start + BLOCK_LENGTH + 1)
+        places: Array = across[piece].astype(step_type, copy=False)
+        heights: Array = up[piece].astype(np.float64, copy=False)
+        steps = places[:-1] - places[1:] if falls else places[1:] - places[:-1]
+        if steps.min() < 0:
+            raise InputError("x both rises and falls, so the area has no meaning. Sort the points.")
+        area += np.einsum("i,i", steps, heights[:-1]) + np.einsum("i,i", steps, heights[1:])
+    return float(area / 2)
 
 
 def count_weighted_scores(positive: Array, scores: Array, weights: Array | None) -> Tally:

@@ -11,6 +11,7 @@ import numpy as np
 from truepos import metrics
 from truepos._errors import InputError, listing
 from truepos._inputs.labels import conventional_pair, unnamed_positive
+from truepos._summaries.ranking import BLOCK_LENGTH
 from truepos._types import Array, Label
 from truepos.compat._alerts import warn, warn_undefined
 from truepos.compat._columns import check_columns, classes_of_columns
@@ -20,9 +21,6 @@ from truepos.compat._options import check_flag, check_whole, read_pos_label, ref
 from truepos.compat._targets import Classes, Indicators, read_classes, read_single_classes
 from truepos.metrics._losses import Losses, own_scores, squared_errors, surprises
 from truepos.metrics._records import RowMetric, ScoreMetric, not_probabilities
-
-# Temporary arrays of this many values stay in the processor's cache.
-_BLOCK_SIZE = 2**15
 
 
 def log_loss(
@@ -196,6 +194,6 @@ def _of_classes(loss: ScoreMetric, truth: Classes, probabilities: Array) -> Arra
 
 
 def _by_blocks(of_rows: Callable[[Array, Array], Array], truth: Array, scores: Array) -> Array:
-    step = max(1, _BLOCK_SIZE * len(scores) // scores.size)
+    step = max(1, BLOCK_LENGTH * len(scores) // scores.size)
     blocks = (slice(start, start + step) for start in range(0, len(scores), step))
     return np.concatenate([of_rows(truth[rows], scores[rows]) for rows in blocks])

@@ -43,29 +43,27 @@ class Weights(NamedTuple):
     # The sum of those integers' sizes, which no total can pass.
     integer_reach: float = 0.0
 
-    def total(self, amounts: Any) -> Array:
+    def total(self, amounts: Any) -> Any:
         """The weighted sum over the first axis."""
         if self.values is None:
-            return amounts.sum(axis=0)
+            flags = amounts.ndim == 1 and amounts.dtype == np.bool_
+            return np.count_nonzero(amounts) if flags else amounts.sum(axis=0)
         if is_sparse(amounts):
             return self.values @ amounts
         return np.einsum("i,i...->...", self.values, amounts)
 
     def mean(self, amounts: Array, normalize: bool = True) -> float:
         """The weighted mean of one amount a row, or without `normalize` their weighted sum."""
-        weight = len(amounts) if self.values is None else self.values.sum()
-        return share(self.total(amounts), weight) if normalize else float(self.total(amounts))
+        if not normalize:
+            return float(self.total(amounts))
+        if not (weight := len(amounts) if self.values is None else self.values.sum()):
+            raise CancelledWeightsError(
+                "sample_weight adds up to zero, so there is no mean. Correct the negative weights."
+            )
+        return float(self.total(amounts) / weight)
 
 
 UNWEIGHTED = Weights()
-
-
-def share(part: Any, weight: Any) -> float:
-    if not weight:
-        raise CancelledWeightsError(
-            "sample_weight adds up to zero, so there is no mean. Correct the negative weights."
-        )
-    return float(part / weight)
 
 
 def is_sparse(values: Any) -> bool:
@@ -76,9 +74,9 @@ def check_container(values: Any, name: str) -> None:
     if is_sparse(values):
         raise ArgumentError(f"{name} is sparse, which is not supported here. Use .toarray().")
     sized = hasattr(values, "__len__") or hasattr(values, "__array__")
-    if not sized or isinstance(values, str | bytes | Mapping | np.generic):
+    if not sized or isinstance(values, str | bytes | Mapping) or getattr(values, "ndim", 1) == 0:
         raise ArgumentError(
-            f"{name} is of type {type(values).__name__}. Give a list, an array or a series."
+            f"{name} is a single {type(values).__name__}. Give a list, an array or a series."
         )
 
 

@@ -89,10 +89,6 @@ class Multilabel(NamedTuple):
         """Each row's labels as a binary problem. Weights are not applied."""
         return _unweighted_outcomes(*self._columns(labels), axis=1)
 
-    def mistakes(self) -> Array:
-        """The number of wrong labels in each row."""
-        return _count_marks(self.true != self.pred, axis=1)
-
     def _columns(self, labels: Sequence[Label] | None) -> tuple[Any, Any]:
         if labels is None:
             return self.true, self.pred
@@ -105,28 +101,56 @@ class Multilabel(NamedTuple):
         return self.true[:, columns], self.pred[:, columns]
 
 
+class Mistakes(NamedTuple):
+    """How many of each row's labels are wrong. That needs no list of the classes."""
+
+    counts: Array
+    labels_a_row: int
+    weights: Weights
+
+
 def read_pairs(y_true: Any, y_pred: Any, sample_weight: Any) -> Table | Multilabel:
-    true = read_target(y_true, "y_true", sparse=True)
-    pred = read_target(y_pred, "y_pred", sparse=True)
-    if isinstance(true, Indicators) and isinstance(pred, Indicators):
-        return _multilabel(true.marks, pred.marks, sample_weight)
-    if isinstance(true, Indicators) or isinstance(pred, Indicators):
-        raise InputError(
-            "One of y_true and y_pred is an indicator matrix and the other has one label a row. "
-            "Give both in the same form."
-        )
-    return _table(true, pred, sample_weight, _NAMES)
+    given = _read(y_true, y_pred, sample_weight, _NAMES, sparse=True)
+    return given if isinstance(given, Multilabel) else _table(*given, _NAMES)
+
+
+def read_mistakes(y_true: Any, y_pred: Any, sample_weight: Any) -> Mistakes:
+    given = _read(y_true, y_pred, sample_weight, _NAMES, sparse=True)
+    if isinstance(given, Multilabel):
+        wrong = _count_marks(given.true != given.pred, axis=1)
+        return Mistakes(wrong, len(given.labels), given.weights)
+    true, pred, weights = given
+    if isinstance(true, LabelColumn) or isinstance(pred, LabelColumn):
+        columns = _encoded(true), _encoded(pred)
+        labels = naming.sorted_labels({n: c.values for n, c in zip(_NAMES, columns, strict=True)})
+        true, pred = (naming.recode(column, labels) for column in columns)
+    return Mistakes(true != pred, 1, weights)
 
 
 def read_table(
     y_true: Any, y_pred: Any, sample_weight: Any, names: tuple[str, str] = _NAMES
 ) -> Table:
     """For the metrics that take only one label a row."""
-    true = read_target(y_true, names[0], sparse=False)
-    pred = read_target(y_pred, names[1], sparse=False)
-    if isinstance(true, Indicators) or isinstance(pred, Indicators):
+    given = _read(y_true, y_pred, sample_weight, names, sparse=False)
+    if isinstance(given, Multilabel):
         raise multilabel_error()
-    return _table(true, pred, sample_weight, names)
+    return _table(*given, names)
+
+
+def _read(
+    y_true: Any, y_pred: Any, sample_weight: Any, names: tuple[str, str], *, sparse: bool
+) -> tuple[Array | LabelColumn, Array | LabelColumn, Weights] | Multilabel:
+    true = read_target(y_true, names[0], sparse=sparse)
+    pred = read_target(y_pred, names[1], sparse=sparse)
+    if isinstance(true, Indicators) and isinstance(pred, Indicators):
+        return _multilabel(true.marks, pred.marks, sample_weight)
+    if isinstance(true, Indicators) or isinstance(pred, Indicators):
+        raise InputError(
+            f"One of {names[0]} and {names[1]} is an indicator matrix and the other has one label "
+            "a row. Give both in the same form."
+        )
+    check_rows(names[1], len(pred), len(true))
+    return true, pred, read_weights(sample_weight, len(true))
 
 
 def _multilabel(true: Any, pred: Any, sample_weight: Any) -> Multilabel:
@@ -145,7 +169,9 @@ def _multilabel(true: Any, pred: Any, sample_weight: Any) -> Multilabel:
 
 def _count_marks(marks: Any, axis: int) -> Array:
     if is_sparse(marks):
-        return marks.sum(axis=axis, dtype=np.int64)
+        # Only true marks are stored.
+        counts = np.diff(marks.indptr) if axis else np.bincount(marks.indices, None, marks.shape[1])
+        return counts.astype(np.int64, copy=False)
     # Far quicker than sum() when there are few columns.
     return np.einsum(marks, [0, 1], [1 - axis], dtype=np.int64)
 
@@ -165,10 +191,8 @@ class _Counted(NamedTuple):
 
 
 def _table(
-    true: Array | LabelColumn, pred: Array | LabelColumn, sample_weight: Any, names: tuple[str, str]
+    true: Array | LabelColumn, pred: Array | LabelColumn, weights: Weights, names: tuple[str, str]
 ) -> Table:
-    check_rows(names[1], len(pred), len(true))
-    weights = read_weights(sample_weight, len(true))
     values: tuple[Sequence[Label], ...]
     if (
         isinstance(true, np.ndarray)
@@ -179,11 +203,11 @@ def _table(
         span = int(max(counted.true.max(), counted.pred.max())) + 1
         values = (range(counted.first, counted.first + span),) * 2
     else:
-        (true_codes, true_values), (pred_codes, pred_values) = _encoded(true), _encoded(pred)
-        few_classes = max(len(true_values), len(pred_values)) ** 2 <= 4 * len(true)
-        counted = _count(true_codes, pred_codes, weights) if few_classes else None
-        counted = counted or _Counted(0, true_codes, pred_codes, _row_weights(weights, len(true)))
-        values = true_values[counted.first :], pred_values[counted.first :]
+        left, right = _encoded(true), _encoded(pred)
+        few_classes = max(len(left.values), len(right.values)) ** 2 <= 4 * len(true)
+        counted = _count(left.codes, right.codes, weights) if few_classes else None
+        counted = counted or _Counted(0, left.codes, right.codes, _row_weights(weights, len(true)))
+        values = left.values[counted.first :], right.values[counted.first :]
     sides = list(zip((counted.true, counted.pred), values, strict=True))
     found = [
         [side_values[code] for code in np.flatnonzero(np.bincount(codes)).tolist()]
@@ -197,11 +221,11 @@ def _table(
     return Table(labels, found[0], cells, weights)
 
 
-def _encoded(target: Array | LabelColumn) -> tuple[Array, Sequence[Label]]:
+def _encoded(target: Array | LabelColumn) -> LabelColumn:
     if isinstance(target, LabelColumn):
-        return target.codes, target.values
+        return target
     codes, distinct = _kernels.encode_integers(target)
-    return codes, distinct.tolist()
+    return LabelColumn("", codes, tuple(distinct.tolist()))
 
 
 def _count(true: Array, pred: Array, weights: Weights) -> _Counted | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,7 @@ from truepos._errors import InputError, plural
 from truepos._types import Label
 from truepos.compat._alerts import warn
 from truepos.compat._matrices import chosen_labels
-from truepos.compat._numbers import check_container
-from truepos.compat._options import check_flag, check_whole
+from truepos.compat._options import check_flag, check_whole, refusal
 from truepos.compat._pairs import Multilabel, Table, read_pairs
 from truepos.compat._rates import Averaging, check_zero_division
 
@@ -81,7 +80,8 @@ def classification_report(
 def _given_names(
     target_names: Any, found: Sequence[Label], chosen: Sequence[Label] | None
 ) -> list[str]:
-    check_container(target_names, "target_names")
+    if isinstance(target_names, str) or not isinstance(target_names, Iterable):
+        raise refusal("target_names", target_names, "a list of names")
     names = list(map(str, target_names))
     classes = len(found if chosen is None else chosen)
     if len(names) != classes:

@@ -65,7 +65,7 @@ class Classes(NamedTuple):
 
 def read_target(values: Any, name: str, *, sparse: bool) -> Array | LabelColumn | Indicators:
     """Whole numbers in an array come back as integers, not yet encoded."""
-    if type(values) is not np.ndarray:
+    if type(values) is not np.ndarray or not values.ndim:
         if sparse and is_sparse(values):
             return _sparse_indicators(values, name)
         check_container(values, name)
@@ -102,7 +102,7 @@ def read_single_classes(y_true: Any) -> Classes:
 def read_labels(labels: Any, found: Sequence[Label]) -> list[Label]:
     """The `labels` argument, which must be text if and only if the classes `found` are."""
     check_container(labels, "labels")
-    column = label_column(labels, "labels", dates=True)
+    column = label_column(labels, "labels")
     if column.missing is not None:
         raise gaps_error("labels", column.missing)
     naming.sorted_labels({"labels": column.values, "the data": found[:1]})
@@ -117,8 +117,9 @@ def multilabel_error() -> InputError:
 
 
 def _is_nested(values: Any) -> bool:
-    if isinstance(values, list | tuple):
-        return bool(values) and (isinstance(values[0], list | tuple) or np.ndim(values[0]) > 0)
+    """Whether its items are rows, or arrays and tensors of one value."""
+    if isinstance(values, list | tuple) and values:
+        return hasattr(values[0], "__len__") and not isinstance(values[0], str | bytes)
     return len(getattr(values, "shape", ())) > 1
 
 
@@ -145,7 +146,7 @@ def _integers(values: Array, name: str) -> Array:
 
 
 def _coded(values: Any, name: str) -> LabelColumn:
-    column = label_column(values, name, dates=True)
+    column = label_column(values, name)
     if not len(column):
         raise empty_error(name)
     if column.missing is not None:
@@ -191,8 +192,12 @@ def _sparse_indicators(values: Any, name: str) -> Indicators:
         )
     if not values.shape[0]:
         raise empty_error(name)
-    matrix = csr_array(values, copy=True)
-    matrix.sum_duplicates()
-    matrix.data = _marks(matrix.data, name)
-    matrix.eliminate_zeros()
-    return Indicators(matrix)
+    matrix = csr_array(values)
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    if not _marks(matrix.data, name).all():
+        raise InputError(f"{name} is sparse, so a zero marks an absent label. Replace each -1.")
+    marks = np.ones(matrix.nnz, np.bool_)
+    return Indicators(csr_array((marks, matrix.indices, matrix.indptr), matrix.shape))

@@ -6,9 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from truepos import metrics
     from truepos._errors import InputError, UnreachableError
+    from truepos._evaluation.compare import compare
+    from truepos._evaluation.comparison import Comparison
     from truepos._evaluation.context import Finding
+    from truepos._evaluation.difference import Difference
     from truepos._evaluation.evaluate import evaluate
     from truepos._evaluation.evaluation import Evaluation
+    from truepos._evaluation.gate import Gate
     from truepos._evaluation.table import Table
     from truepos._sources import Files
     from truepos._stats.estimate import Estimate
@@ -18,30 +22,38 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Comparison",
     "ConfusionMatrix",
+    "Difference",
     "Estimate",
     "Evaluation",
     "Files",
     "Finding",
+    "Gate",
     "InputError",
     "ScoreCounts",
     "Table",
     "UnreachableError",
+    "compare",
     "evaluate",
     "metrics",
 ]
 
 # Names load on first use, so that `truepos.compat` and `--help` pay for nothing else.
 _HOMES = {
+    "Comparison": "_evaluation.comparison",
     "ConfusionMatrix": "_summaries.confusion",
+    "Difference": "_evaluation.difference",
     "Estimate": "_stats.estimate",
     "Evaluation": "_evaluation.evaluation",
     "Files": "_sources",
     "Finding": "_evaluation.context",
+    "Gate": "_evaluation.gate",
     "InputError": "_errors",
     "ScoreCounts": "_summaries.score_counts",
     "Table": "_evaluation.table",
     "UnreachableError": "_errors",
+    "compare": "_evaluation.compare",
     "evaluate": "_evaluation.evaluate",
 }
 

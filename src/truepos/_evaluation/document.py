@@ -37,9 +37,9 @@ def document(ev: Evaluation, extra: Sequence[str | Metric], every: bool) -> dict
         "rows_dropped": ev.rows_dropped,
         "units": ev._sample.design.unit_count or None,
         "weighted": ev._sample.weighted,
-        "labels": [_label(label) for label in ev.labels],
-        "pos_label": _label(ev.pos_label),
-        "threshold": _label(ev.threshold),
+        "labels": [json_label(label) for label in ev.labels],
+        "pos_label": json_label(ev.pos_label),
+        "threshold": json_label(ev.threshold),
         "prevalence": task.prevalence,
         "confidence_level": ev._settings.confidence,
         "confusion": _matrix(ev) if has_matrix else None,
@@ -49,7 +49,7 @@ def document(ev: Evaluation, extra: Sequence[str | Metric], every: bool) -> dict
         "mann_whitney": test and {"u": test.u, "pvalue": finite(test.pvalue)},
         "per_class": _classes(ev, [*keys.class_keys(task, every), *by_class]),
         "slices": [
-            {"column": column, "value": _label(value), "rows": part.rows}
+            {"column": column, "value": json_label(value), "rows": part.rows}
             | {"metrics": _metrics(part, overall)}
             for column, parts in ev.slices.items()
             for value, part in parts.items()
@@ -60,7 +60,7 @@ def document(ev: Evaluation, extra: Sequence[str | Metric], every: bool) -> dict
     }
 
 
-def _label(value: Any) -> Any:
+def json_label(value: Any) -> Any:
     """Strict JSON has no infinity, so an infinite label or threshold is given as text."""
     return str(value) if isinstance(value, float) and finite(value) is None else value
 
@@ -75,7 +75,7 @@ def _matrix(ev: Evaluation) -> list[list[float]] | None:
 
 def _most_confused(ev: Evaluation) -> list[dict[str, Any]]:
     return [
-        {"true": _label(true), "predicted": _label(predicted), "count": count}
+        {"true": json_label(true), "predicted": json_label(predicted), "count": count}
         for true, predicted, count in ev.confusion.most_confused(_CONFUSED_PAIRS)
     ]
 
@@ -84,9 +84,11 @@ def _matching(ev: Evaluation) -> dict[str, Any]:
     matching = ev.matching
     small = len(matching.classes) * len(matching.clusters) <= MAX_MATRIX_CLASSES**2
     return {
-        "clusters": [_label(cluster) for cluster in matching.clusters],
+        "clusters": [json_label(cluster) for cluster in matching.clusters],
         "matrix": matching.to_numpy().tolist() if small else None,
-        "pairs": [{"cluster": _label(c), "label": _label(t)} for c, t in matching.pairs.items()],
+        "pairs": [
+            {"cluster": json_label(c), "label": json_label(t)} for c, t in matching.pairs.items()
+        ],
     }
 
 
@@ -104,7 +106,7 @@ def _classes(ev: Evaluation, wanted: Sequence[str]) -> list[dict[str, Any]]:
         return {key: (rates[key](place) if key in rates else own[key]).to_dict() for key in wanted}
 
     return [
-        {"label": _label(label), "support": support, "metrics": figures(place)}
+        {"label": json_label(label), "support": support, "metrics": figures(place)}
         for place, (label, support) in enumerate(
             zip(ev.labels, sample.support.tolist(), strict=True)
         )

@@ -59,8 +59,8 @@ def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callabl
     table = np.vstack([table, np.sqrt(spread.variance)]).T
 
     def of_class(place: int) -> Estimate:
-        value, *ends = table[place].tolist()
-        interval = _explained(sample, value, *ends, metric.interval)
+        value, low, high, error = table[place].tolist()
+        interval = _explained(sample, value, low, high, error, metric.interval)
         return Estimate(value, interval, reason_for(metric, value))
 
     return of_class
@@ -112,11 +112,15 @@ def _explained(
         endless = "the interval has no upper limit" if high == inf else None
         stuck = method == "log" and (value == inf or (value == 0 and high > 0))
         return Interval(low, high, nan if stuck else error, method, endless)
+    return Interval(reason=no_interval_reason(sample))
+
+
+def no_interval_reason(sample: Sample) -> str:
     if sample.rows is None:
-        return Interval(reason="the matrix holds weights, and an interval needs the rows behind it")
+        return "the matrix holds weights, and an interval needs the rows behind it"
     if sample.design.unit_count == 1:
-        return Interval(reason="there is only one unit, and an interval needs two or more")
-    return Interval(reason="a class has only one row, and an interval needs two or more of each")
+        return "there is only one unit, and an interval needs two or more"
+    return "a class has only one row, and an interval needs two or more of each"
 
 
 def _hits_and_trials(sample: Sample, metric: Metric) -> tuple[float, float]:

@@ -31,6 +31,9 @@ from truepos.metrics._records import Metric, Rate
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from truepos._evaluation.gate import Gate
+    from truepos._evaluation.slicing import Slicing
+
 CURVES = (*curves.COLUMNS, "calibration", "deciles", "net_benefit")
 
 
@@ -48,6 +51,7 @@ class Evaluation:
         self._task, self._settings, self._provenance = task, settings, provenance
         self._estimates: dict[tuple[str, str | None], Estimate] = {}
         self._class_rates: dict[str, Callable[[int], Estimate]] = {}
+        self._slicings: dict[str, Slicing] = {}
 
     @property
     def task(self) -> Kind:
@@ -151,6 +155,12 @@ class Evaluation:
         from truepos._evaluation.gaps import gap_table
 
         return gap_table(self, column, key)
+
+    def check(self, requirements: str | Sequence[str]) -> Gate:
+        """Tests requirements such as `"recall>=0.8"` or `"roc_auc.low@country>0.7"`."""
+        from truepos._evaluation.gate import check_evaluation
+
+        return check_evaluation(self, requirements)
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -51,6 +51,11 @@ def findings_of(ev: Evaluation) -> list[Finding]:
     return [*ev._provenance.tuning, *found]
 
 
+def sample_findings(ev: Evaluation) -> list[Finding]:
+    """Those about the rows, which hold whatever the model."""
+    return [*_dropped_rows(ev), *_small_classes(ev)]
+
+
 def tuning_findings(search: Search, ranking: Ranking, threshold: float) -> tuple[Finding, ...]:
     found = [
         Finding(

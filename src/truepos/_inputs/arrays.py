@@ -26,9 +26,9 @@ def array_batch(
     unit: Any = None,
 ) -> Batch:
     return Batch(
-        truth=_label_columns(y_true, "y_true"),
-        pred={} if y_pred is None else _label_columns(y_pred, "y_pred"),
-        score={} if y_score is None else _score_columns(y_score),
+        truth=label_columns(y_true, "y_true"),
+        pred={} if y_pred is None else label_columns(y_pred, "y_pred"),
+        score={} if y_score is None else score_columns(y_score, "y_score"),
         weight=None if sample_weight is None else number_column(sample_weight, "sample_weight"),
         counts=None if counts is None else number_column(counts, "counts"),
         by={} if by is None else _slice_columns(by),
@@ -36,7 +36,7 @@ def array_batch(
     )
 
 
-def _named_columns(values: Any) -> dict[str, Any] | None:
+def named_columns(values: Any) -> dict[str, Any] | None:
     if isinstance(values, Mapping):
         return {str(key): column for key, column in values.items()}
     if (frame := frames.as_frame(values)) is not None and len(frame.columns) > 1:
@@ -44,8 +44,8 @@ def _named_columns(values: Any) -> dict[str, Any] | None:
     return None
 
 
-def _label_columns(values: Any, name: str) -> dict[str, LabelColumn]:
-    named = _named_columns(values)
+def label_columns(values: Any, name: str) -> dict[str, LabelColumn]:
+    named = named_columns(values)
     if named is None and (matrix := _as_matrix(values)) is not None:
         named = {str(place): matrix[:, place] for place in range(matrix.shape[1])}
     if named is None:
@@ -62,14 +62,14 @@ def _as_matrix(values: Any) -> Any:
     return np.asanyarray(values.A if isinstance(values, np.matrix) else values) if wide else None
 
 
-def _score_columns(values: Any) -> dict[str, NumberColumn]:
-    if (named := _named_columns(values)) is None:
-        return {UNNAMED: number_column(values, "y_score")}
-    return {key: number_column(column, f'y_score["{key}"]') for key, column in named.items()}
+def score_columns(values: Any, name: str) -> dict[str, NumberColumn]:
+    if (named := named_columns(values)) is None:
+        return {UNNAMED: number_column(values, name)}
+    return {key: number_column(column, f'{name}["{key}"]') for key, column in named.items()}
 
 
 def _slice_columns(by: Any) -> dict[str, LabelColumn]:
-    named = _named_columns(by)
+    named = named_columns(by)
     if named is None:
         several = isinstance(by, list | tuple) and len(by) > 0 and np.ndim(by[0]) == 1
         named = {}

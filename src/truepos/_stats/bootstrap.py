@@ -85,7 +85,7 @@ def _groups(statistics: Sequence[Statistic]) -> tuple[Array, list[Any]]:
     else:
         cells = [statistic.row_cells() for statistic in statistics if statistic.row_cells]
         weights, squares = design.row_weights(len(cells[0])), design.row_squares(len(cells[0]))
-        groups = _joint_cells(cells) if design.units is None else design.units
+        groups = joint_cells(cells) if design.units is None else design.units
     size = int(groups.max()) + 1
     means = np.ones(size)
     if design.units is None:
@@ -96,7 +96,7 @@ def _groups(statistics: Sequence[Statistic]) -> tuple[Array, list[Any]]:
     ]
 
 
-def _joint_cells(cells: Sequence[Array]) -> Array:
+def joint_cells(cells: Sequence[Array]) -> Array:
     joint = cells[0]
     for other in cells[1:]:
         joint = _kernels.encode_integers(joint.astype(np.int64) * (int(other.max()) + 1) + other)[0]

@@ -1,0 +1,151 @@
+"""From several models' predictions to a comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from truepos._errors import InputError, listing, option, quote, suggestion
+from truepos._evaluation.assemble import design_of, facts_of, rows_of
+from truepos._evaluation.comparison import Comparison
+from truepos._evaluation.evaluation import Evaluation
+from truepos._evaluation.loading import Request
+from truepos._evaluation.model_columns import by_model, load_models, too_few_models
+from truepos._evaluation.multilabel import multilabel_rows
+from truepos._evaluation.rows import Rows
+from truepos._evaluation.settings import Settings
+from truepos._evaluation.settle import Choices, checked_threshold, settle
+from truepos._evaluation.task import Task
+from truepos._inputs.clean import CleanBatch
+from truepos._inputs.labels import sorted_labels
+from truepos._types import MissingPolicy
+
+
+def compare(
+    y_true: Any = None,
+    y_pred: Any = None,
+    *,
+    y_score: Any = None,
+    data: Any = None,
+    labels: Iterable[Any] | None = None,
+    pos_label: Any = None,
+    threshold: float | Mapping[str, float] | None = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+    unit: Any = None,
+    missing: MissingPolicy = "raise",
+    confidence_level: float = 0.95,
+    n_resamples: int = 2000,
+    rng: Any = 0,
+) -> Comparison:
+    """Compares two or more models on the same rows. The first is the baseline.
+
+    Args:
+        y_pred: A dict from each model's name to its predicted labels.
+        y_score: A dict from each model's name to its scores. A name may be in both dicts.
+        data: A frame, path, glob, Files or iterable of batches that fits in memory. With it,
+            `y_pred` and `y_score` are lists of columns, or dicts from names to columns. A
+            multiclass model's scores are a pattern such as `"old_*"`, or a list of columns.
+        threshold: One for every model's scores, or a dict by model.
+        missing: "drop" leaves a row out for every model when any value in it is missing.
+
+    The other arguments are those of `evaluate`.
+    """
+    settings = Settings.checked(confidence_level, n_resamples, rng)
+    choices = Choices.checked(labels, pos_label, None)
+    request = Request(y_true, y_pred, y_score, sample_weight, counts, None, unit, data, missing)
+    rows, provenance = load_models(request, choices)
+    models, notes = _models(rows)
+    thresholds = _thresholds(threshold, models)
+    samples = _samples(
+        models, {name: replace(choices, threshold=thresholds[name]) for name in models}
+    )
+    _refuse_nothing_in_common({name: sample.task for name, sample in samples.items()})
+    provenance = replace(provenance, notes=(*provenance.notes, *notes))
+    return Comparison({name: Evaluation(s, settings, provenance) for name, s in samples.items()})
+
+
+def _models(rows: CleanBatch) -> tuple[dict[str, CleanBatch], list[str]]:
+    """Each model's rows, and a note if labels and scores were paired by their order."""
+    batch, notes = rows.batch, []
+    pred, score, ranges = by_model(batch.pred), by_model(batch.score), by_model(rows.score_ranges)
+    if len(pred) == len(score) > 1 and not pred.keys() & score.keys():
+        pairs = ", ".join(f"{quote(p)} with {quote(s)}" for p, s in zip(pred, score, strict=True))
+        notes.append(f"Labels and scores were paired in order: {pairs}.")
+        pred = dict(zip(score, pred.values(), strict=True))
+    names = list(score if pred.keys() < score.keys() else pred | score)
+    if len(names) < 2:
+        raise too_few_models(names)
+    return {
+        name: replace(
+            rows,
+            batch=replace(batch, pred=pred.get(name, {}), score=score.get(name, {})),
+            score_ranges=ranges.get(name, {}),
+        )
+        for name in names
+    }, notes
+
+
+def _thresholds(given: Any, models: Mapping[str, CleanBatch]) -> dict[str, float | None]:
+    uncut = [name for name, rows in models.items() if not rows.batch.pred]
+    if not isinstance(given, Mapping):
+        given = {} if given is None else dict.fromkeys(uncut or models, given)
+    cuts = {str(name): checked_threshold(cut) for name, cut in given.items()}
+    for name in cuts:
+        if name not in models:
+            raise InputError(
+                f"{option('threshold')} names {quote(name)}, which is not a model."
+                f"{suggestion(name, models)} The models are {listing(list(models))}."
+            )
+        if name not in uncut:
+            raise InputError(
+                f"{option('threshold')} cuts scores into labels, and {quote(name)} already has "
+                f"labels in {option('y_pred')}. Leave one out."
+            )
+    return {name: cuts.get(name) for name in models}
+
+
+def _samples(models: Mapping[str, CleanBatch], choices: Mapping[str, Choices]) -> dict[str, Rows]:
+    first = next(iter(models.values()))
+    numbers, design = first.batch.row_numbers, design_of(first)
+    if len(first.batch.truth) > 1:
+        return {name: multilabel_rows(rows, choices[name], design) for name, rows in models.items()}
+    return {
+        name: replace(rows_of(models[name], task), design=design, numbers=numbers)
+        for name, task in _tasks(models, choices).items()
+    }
+
+
+def _tasks(models: Mapping[str, CleanBatch], choices: Mapping[str, Choices]) -> dict[str, Task]:
+    """Every model's task, with a class that any model knows in the labels of all."""
+    facts = {name: facts_of(rows) for name, rows in models.items()}
+
+    def settled() -> dict[str, Task]:
+        tasks = {}
+        for name in models:
+            try:
+                tasks[name] = settle(facts[name], choices[name])
+            except InputError as error:
+                raise InputError(f"For {quote(name)}: {error}") from None
+        return tasks
+
+    tasks = settled()
+    if len({task.labels for task in tasks.values()}) == 1:
+        return tasks
+    known = {name: values for own in facts.values() for name, values in own.found.items()}
+    known |= {quote(name): tasks[name].labels for name in models if len(facts[name].score_keys) > 1}
+    labels = sorted_labels(known)
+    for name, own in facts.items():
+        facts[name] = replace(own, found=dict.fromkeys(own.found, labels), rows=2 * len(labels))
+    return settled()
+
+
+def _refuse_nothing_in_common(tasks: Mapping[str, Task]) -> None:
+    unscored = [name for name, task in tasks.items() if not task.has_scores]
+    uncut = [name for name, task in tasks.items() if not task.has_predictions]
+    if unscored and uncut:
+        raise InputError(
+            f"{quote(unscored[0])} has only labels, and {quote(uncut[0])} only scores that are "
+            f"not probabilities, so they share no metric. Cut those with {option('threshold')}."
+        )

@@ -1,0 +1,105 @@
+"""The commands, put together as one Typer application."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import is_dataclass
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+import truepos
+from truepos._cli.streams import show
+from truepos._errors import InputError
+
+# Each is a function in the module of the same name. It returns False when a requirement fails.
+COMMANDS = ("report", "demo")
+
+# Typer does not export the class of its usage errors.
+_UsageError: Any = typer.BadParameter.__base__
+
+
+def run(argv: Sequence[str] | None) -> bool:
+    """Whether every requirement was met."""
+    try:
+        ending = application()(argv, "truepos", standalone_mode=False)
+    except _UsageError as error:
+        command = error.ctx.command_path if error.ctx else "truepos"
+        raise InputError(f"{error.format_message()} See `{command} --help`.") from None
+    if ending == 130:
+        raise KeyboardInterrupt
+    return ending is not False
+
+
+def application() -> Any:
+    app = typer.Typer(
+        add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
+    )
+    app.callback(invoke_without_command=True)(_truepos)
+    for name in COMMANDS:
+        command = getattr(import_module(f"truepos._cli.{name}"), name)
+        # The labels that `rows` takes may be negative numbers.
+        settings = {"ignore_unknown_options": name == "rows"}
+        app.command(name, context_settings=settings)(_flattened(command))
+    return typer.main.get_command(app)
+
+
+def _truepos(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """How good is your classifier? Exact metrics with honest intervals.
+
+    Start with `truepos demo`, or `truepos report FILE --truth COLUMN --score COLUMN`.
+    """
+    if version:
+        show(_version())
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        raise InputError(
+            f"Give a command: {', '.join(COMMANDS)}. Try `truepos demo`, or see `truepos --help`."
+        )
+
+
+def _version() -> str:
+    from truepos._kernels import BACKEND
+
+    kernels = "compiled kernels"
+    if BACKEND != "compiled":
+        kernels = "NumPy kernels: the same results, but slower than the compiled ones"
+    return f"truepos {truepos.__version__} ({kernels})\n"
+
+
+def _flattened(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command with each dataclass of flags spread out, since Typer reads a flat signature."""
+
+    def flat(**values: Any) -> Any:
+        return _called(command, values)
+
+    flags = list(_flags(command))
+    flat.__doc__ = command.__doc__
+    flat.__annotations__ = {flag.name: flag.annotation for flag in flags}
+    vars(flat)["__signature__"] = inspect.Signature(flags)
+    return flat
+
+
+def _group(parameter: inspect.Parameter) -> Any:
+    return parameter.annotation if is_dataclass(parameter.annotation) else None
+
+
+def _flags(target: Callable[..., Any]) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(target).parameters.values():
+        if group := _group(parameter):
+            yield from _flags(group)
+        else:
+            yield parameter.replace(kind=parameter.KEYWORD_ONLY)
+
+
+def _called(target: Callable[..., Any], values: Mapping[str, Any]) -> Any:
+    arguments = {
+        name: _called(group, values) if (group := _group(parameter)) else values[name]
+        for name, parameter in inspect.signature(target).parameters.items()
+    }
+    return target(**arguments)

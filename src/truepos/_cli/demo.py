@@ -1,0 +1,49 @@
+"""`truepos demo`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import truepos
+from truepos._cli import flags
+from truepos._cli.destination import Destination, checked_inputs
+from truepos._cli.report import write_report
+from truepos._cli.streams import say
+
+DATA = Path(__file__).with_name("demo_data") / "breast_cancer.csv"
+CREDIT = (
+    "Out-of-fold predictions on the Breast Cancer Wisconsin (Diagnostic) data of Wolberg, "
+    "Mangasarian and Street (UCI Machine Learning Repository, CC BY 4.0)."
+)
+_FLAGS = "--truth diagnosis --positive malignant --score logistic"
+
+
+def demo(
+    output: flags.Output,
+    every: flags.Every = False,
+    save: Annotated[
+        flags.Text, flags.flag(value="PATH", help="Write the demo's CSV here, and no report.")
+    ] = None,
+) -> None:
+    """Show a report on a small bundled file of real predictions."""
+    if save is not None:
+        _save(save, alone=output == flags.Output() and not every)
+        return
+    destination = replace(Destination.checked(output), inputs=(str(DATA),))
+    ev = truepos.evaluate(
+        "diagnosis", y_score="logistic", pos_label="malignant", by="nucleus_size", data=DATA
+    )
+    notes = (CREDIT, *ev._provenance.notes)
+    ev._provenance = replace(ev._provenance, origin=DATA.name, notes=notes)
+    write_report(ev, destination, (), every)
+    say("To try other commands on these rows: truepos demo --save demo.csv")
+
+
+def _save(path: str, alone: bool) -> None:
+    if not alone:
+        raise truepos.InputError("--save writes the data and no report. Give it alone.")
+    if path != "-":
+        checked_inputs(path, None)
+    Destination("csv", None if path == "-" else path, (str(DATA),)).write(DATA.read_text("utf-8"))
+    say(f"note: {CREDIT}")
+    say(f"Try: truepos report {path} {_FLAGS}")

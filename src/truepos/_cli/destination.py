@@ -1,0 +1,132 @@
+"""Where a result goes, and in which format. Both are settled before the work starts."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from truepos._cli.flags import Data, Output, TableOutput
+from truepos._cli.streams import encoding_of, is_terminal, say, show
+from truepos._errors import InputError, listing, plural, quote
+from truepos._report.escaping import is_unicode
+from truepos._report.saving import check_target, save
+
+if TYPE_CHECKING:
+    from truepos import Evaluation
+    from truepos._report.outline.blocks import Block
+
+_EXTENSIONS = {
+    ".txt": "text",
+    ".json": "json",
+    ".md": "markdown",
+    ".csv": "csv",
+    ".html": "html",
+    ".markdown": "markdown",
+    ".htm": "html",
+}
+
+
+@dataclass(frozen=True)
+class Destination:
+    format: str
+    # None for standard output.
+    path: str | None
+    inputs: tuple[str, ...]
+
+    @classmethod
+    def checked(cls, flags: Output | TableOutput, data: Data | None = None) -> Destination:
+        path = None if flags.output == "-" else flags.output
+        inputs = () if path is None else checked_inputs(path, data)
+        return cls(_format(flags, path), path, inputs)
+
+    @property
+    def is_prose(self) -> bool:
+        return self.format in ("text", "markdown")
+
+    def write(self, content: str | Iterable[str]) -> None:
+        if self.path is None:
+            show(content)
+            return
+        with suppress(BrokenPipeError):
+            save(self.path, content, self.inputs)
+            say(f"Wrote {self.path}")
+
+    def write_outline(self, blocks: Iterable[Block]) -> None:
+        if self.format == "markdown":
+            from truepos._report.markdown import render_markdown
+
+            self.write(render_markdown(blocks))
+        else:
+            from truepos._report.text import render_text
+
+            self.write(render_text(blocks, self._encoding))
+
+    def write_json(self, document: Any) -> None:
+        from truepos._report.json import json_pieces
+
+        self.write(json_pieces(document, ascii_only=not is_unicode(self._encoding)))
+
+    def write_page(self, result: Any, metrics: Sequence[str], gate: Any = None) -> None:
+        from truepos._report.html import render_page
+
+        page = render_page(result, metrics=metrics, gate=gate)
+        plain = is_unicode(self._encoding)
+        self.write(page if plain else page.encode("ascii", "xmlcharrefreplace").decode())
+
+    def tell(self, ev: Evaluation, notes: Sequence[str]) -> None:
+        """Says what was assumed, unless the report is about to say it on the same screen."""
+        if not (self.is_prose and self.path is None and is_terminal(sys.stdout)):
+            tell_notes(ev, notes)
+
+    @property
+    def _encoding(self) -> str:
+        return encoding_of(sys.stdout) if self.path is None else "utf-8"
+
+
+def tell_notes(ev: Evaluation, notes: Sequence[str]) -> None:
+    dropped = f"Dropped {plural(ev.rows_dropped, 'row')} with a missing value."
+    for note in [*notes, dropped] if ev.rows_dropped else notes:
+        say(f"note: {note}")
+
+
+def checked_inputs(path: str, data: Data | None) -> tuple[str, ...]:
+    """The files to be read, once it is clear that `path` can be written and is none of them."""
+    inputs: list[str] = []
+    if data is not None:
+        from truepos._sources.files import STANDARD_INPUT, Files, expand
+
+        named = [*(data.files or ()), *filter(None, [data.reading.truth_file])]
+        inputs = expand(Files(*named).paths) if named else []
+        if STANDARD_INPUT in inputs and Path("/dev/stdin").is_file():
+            inputs.append("/dev/stdin")
+    target = check_target(path, inputs)
+    replaced = target.is_file() or not target.exists()
+    needed = [target.resolve().parent] * replaced + [target] * target.exists()
+    if not all(os.access(place, os.W_OK) for place in needed):
+        raise InputError(f"There is no permission to write {quote(path)}. Choose another place.")
+    return tuple(inputs)
+
+
+def _format(flags: Output | TableOutput, path: str | None) -> str:
+    known = {
+        end: name for end, name in _EXTENSIONS.items() if name != "html" or type(flags) is Output
+    }
+    formats = list(dict.fromkeys(known.values()))
+    if flags.format is not None:
+        if (name := flags.format.lower()) not in formats:
+            raise InputError(
+                f"--format is {quote(flags.format)}. Use {listing(formats, last='or')}."
+            )
+        return name
+    ending = Path(path or "").suffix.lower()
+    if ending and ending not in known:
+        raise InputError(
+            f"The name {quote(path)} does not say which format to write. "
+            f"End it in {listing(list(known)[: len(formats)], last='or')}, or give --format."
+        )
+    return known.get(ending, "text")

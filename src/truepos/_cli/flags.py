@@ -1,0 +1,149 @@
+"""The flags that commands share. A command takes a group by naming its class as a parameter."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+def flag(*names: str, value: str | None = None, help: str, panel: str | None = None) -> Any:
+    return Option(*names, metavar=value, help=help, rich_help_panel=panel, show_default=False)
+
+
+_column = partial(flag, value="COL", panel="Columns")
+_file = partial(flag, panel="Files")
+_classes = partial(flag, panel="Classes and thresholds")
+_interval = partial(flag, panel="Intervals")
+_count = partial(flag, value="N", panel="Four counts, in place of a file")
+output_flag = partial(flag, panel="Output")
+
+Text = str | None
+Texts = list[str] | None
+
+
+@dataclass(frozen=True)
+class Columns:
+    truth: Annotated[Texts, _column(help="The true labels. Several make a multilabel task.")] = None
+    pred: Annotated[Texts, _column(help="The predicted labels.")] = None
+    score: Annotated[
+        Texts,
+        _column(help="The positive class's score, or each class's: COL, LABEL=COL or prob_*."),
+    ] = None
+    weight: Annotated[Text, _column(help="Sampling weights.")] = None
+    count: Annotated[Text, _column(help="How many times each row is repeated.")] = None
+    unit: Annotated[Text, _column(help="Each row's subject, where one has several.")] = None
+    missing: Annotated[
+        Text,
+        _column(
+            value="raise|drop", help="Refuse rows with a missing value (default) or drop them."
+        ),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Classes:
+    positive: Annotated[Text, _classes(value="LABEL", help="The positive class of two.")] = None
+    labels: Annotated[Text, _classes(value="A,B,C", help="Every class, in order.")] = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    sheet: Annotated[Text, _file(value="NAME", help="The sheet of a workbook.")] = None
+    encoding: Annotated[Text, _file(value="NAME", help="Of text files. Default: utf-8.")] = None
+    truth_file: Annotated[Text, _file(value="FILE", help="A file that holds the truth.")] = None
+    key: Annotated[
+        Text, _file(value="COL", help="Joins --truth-file. Default: rows match by position.")
+    ] = None
+    memory_limit: Annotated[
+        Text, _file(value="SIZE", help="Such as 2GB. Default: half of the memory.")
+    ] = None
+    scheduler: Annotated[Text, _file(value="ADDRESS", help="A Dask scheduler to run on.")] = None
+
+
+@dataclass(frozen=True)
+class Intervals:
+    confidence: Annotated[str, _interval(value="LEVEL", help="Default: 0.95.")] = "0.95"
+    resamples: Annotated[int, _interval(value="N", help="Of a bootstrap. Default: 2000.")] = 2000
+    seed: Annotated[int, _interval(value="N", help="Of a bootstrap. Default: 0.")] = 0
+
+
+@dataclass(frozen=True)
+class Data:
+    """What every command that reads predictions takes."""
+
+    columns: Columns
+    classes: Classes
+    reading: Reading
+    intervals: Intervals
+    files: Annotated[
+        Texts,
+        Argument(
+            metavar="FILE...",
+            help="CSV, TSV, Parquet, JSON or xlsx files, globs, or - for standard input.",
+            show_default=False,
+        ),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Focus:
+    """Another view of the same rows."""
+
+    one_class: Annotated[
+        Text, _classes("--class", value="LABEL", help="One class against the rest.")
+    ] = None
+    prevalence: Annotated[
+        Text, _classes(value="P", help="Give the figures at this share of positives.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Counts:
+    tp: Annotated[Text, _count(help="True positives.")] = None
+    fp: Annotated[Text, _count(help="False positives.")] = None
+    fn: Annotated[Text, _count(help="False negatives.")] = None
+    tn: Annotated[Text, _count(help="True negatives.")] = None
+
+
+By = Annotated[Texts, _column(help="A column to slice by. Repeat it for more.")]
+Threshold = Annotated[
+    Text, _classes(value="T", help="Scores from T up are positive. Probabilities default to 0.5.")
+]
+Thresholds = Annotated[
+    Texts, _classes(value="T", help="One for all models, one for each in order, or NAME=T.")
+]
+Task = Annotated[Text, _classes(value="clustering", help="Read --pred as clusters.")]
+Method = Annotated[
+    Text,
+    _interval(value="NAME", help="Such as clopper-pearson or bootstrap, for metrics that have it."),
+]
+Metrics = Annotated[
+    Texts,
+    output_flag("--metric", value="KEY", help="Add a metric, such as f2. Repeat it for more."),
+]
+Every = Annotated[bool, output_flag("--all", help="Show every metric, class and slice.")]
+Require = Annotated[
+    Texts,
+    flag(value="RULE", help='Such as "recall>=0.8" or "roc_auc.low>0.7". Repeat it for more.'),
+]
+Path = Annotated[
+    Text,
+    output_flag("-o", "--output", value="PATH", help="Write here; its extension sets the format."),
+]
+
+
+@dataclass(frozen=True)
+class Output:
+    format: Annotated[
+        Text, output_flag(value="FORMAT", help="text (default), json, markdown, csv or html.")
+    ] = None
+    output: Path = None
+
+
+@dataclass(frozen=True)
+class TableOutput:
+    format: Annotated[
+        Text, output_flag(value="FORMAT", help="text (default), json, markdown or csv.")
+    ] = None
+    output: Path = None

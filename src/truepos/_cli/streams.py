@@ -1,0 +1,72 @@
+"""Standard output and standard error, which may be closed, full or limited to ASCII."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+from truepos._errors import InputError
+from truepos._report.escaping import encodable, visible
+
+
+def encoding_of(stream: TextIO | None) -> str:
+    return getattr(stream, "encoding", None) or "utf-8"
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    with suppress(OSError):
+        _write(sys.stderr, [visible(message) + "\n"])
+
+
+def show(content: str | Iterable[str]) -> None:
+    """Writes a result. A reader that has stopped listening, such as `head`, is no error."""
+    try:
+        _write(sys.stdout, [content] if isinstance(content, str) else content)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise InputError(
+            f"Could not write to standard output: {error.strerror}. "
+            "Free some space, or send it elsewhere."
+        ) from None
+
+
+def _write(stream: TextIO | None, pieces: Iterable[str]) -> None:
+    if stream is None:
+        return
+    encoding = encoding_of(stream)
+    try:
+        for piece in pieces:
+            stream.write(encodable(piece, encoding))
+        stream.flush()
+    except OSError:
+        # Python would try what is left again at exit, and complain.
+        with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), stream.fileno())
+        raise
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Shows the rows being read, on a terminal and once a file has proved long."""
+    if not is_terminal(sys.stderr):
+        yield
+        return
+    from truepos._cli.bar import Bar
+    from truepos._sources import progress
+
+    bar = Bar()
+    token = progress.set(bar.update)
+    try:
+        yield
+    finally:
+        progress.reset(token)
+        bar.close()

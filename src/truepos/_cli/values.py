@@ -1,0 +1,43 @@
+"""Reads the numbers, lists and pairs that flags hold."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterable
+from decimal import Decimal
+
+from truepos._errors import InputError, quote
+
+
+def number(flag: str, text: str) -> float:
+    """`0.9` or `90%`. A whole number stays exact."""
+    digits = text.strip().removesuffix("%")
+    try:
+        if digits != text.strip():
+            return float(Decimal(digits) / 100)
+        return (
+            int(digits) if digits.lstrip("+-").isdecimal() and len(digits) < 21 else float(digits)
+        )
+    except (ValueError, ArithmeticError):
+        raise InputError(f"{flag} is {quote(text)}. Give a number, such as 0.9.") from None
+
+
+def items(flag: str, text: str) -> list[str]:
+    """`A,B,C`, with double quotes around an item that holds a comma."""
+    try:
+        return next(csv.reader([text], skipinitialspace=True))
+    except csv.Error:
+        raise InputError(f"{flag} is {quote(text)}. Give one line, such as A,B,C.") from None
+
+
+def pairs(flag: str, texts: Iterable[str], example: str) -> dict[str, str]:
+    """Each `NAME=VALUE` as a name and its value."""
+    found: dict[str, str] = {}
+    for text in texts:
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if not name:
+            raise InputError(f"{flag} is {quote(text)}. Give a name and a value, as in {example}.")
+        if name in found:
+            raise InputError(f"{flag} gives {quote(name)} twice. Give it once.")
+        found[name] = value
+    return found

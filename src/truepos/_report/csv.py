@@ -1,0 +1,85 @@
+"""Tables and reports as CSV that a spreadsheet reads as data, never as formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from truepos._evaluation.table import Table
+from truepos._report.escaping import visible
+from truepos._sources.spelling import number_in
+from truepos._types import Array
+
+ROWS_AT_ONCE = 2**14
+
+_REPORT = (
+    *("scope", "column", "label", "predicted", "metric", "value"),
+    *("low", "high", "standard_error", "method", "reason", "note"),
+)
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def table_csv(table: Table) -> Iterator[str]:
+    """The table a piece at a time. Numbers keep every digit; what is undefined is empty."""
+    yield _line(table.columns)
+    for start in range(0, len(table), ROWS_AT_ONCE):
+        columns = [_cells(table[name][start : start + ROWS_AT_ONCE]) for name in table]
+        yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+
+
+def records_csv(header: Sequence[str], records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    return map(
+        _line, chain([header], ([record.get(name) for name in header] for record in records))
+    )
+
+
+def report_csv(document: Mapping[str, Any]) -> Iterator[str]:
+    """A report's JSON document with one figure a row."""
+    return records_csv(_REPORT, _figures(document))
+
+
+def _figures(document: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    def of_part(part: Mapping[str, Any], facts: Sequence[str], **place: Any) -> list[Any]:
+        plain = {fact: {"value": part[fact]} for fact in facts if part[fact] is not None}
+        return [place | {"metric": key} | found for key, found in (plain | part["metrics"]).items()]
+
+    yield from of_part(document, ["rows", "rows_dropped", "threshold"], scope="overall")
+    for part in document["per_class"]:
+        yield from of_part(part, ["support"], scope="class", label=part["label"])
+    for part in document["slices"]:
+        yield from of_part(
+            part, ["rows"], scope="slice", column=part["column"], label=part["value"]
+        )
+    labels, matching = document["labels"], document["matching"] or {}
+    for true, row in zip(labels, matching.get("matrix", document["confusion"]) or (), strict=False):
+        for predicted, weight in zip(matching.get("clusters", labels), row, strict=True):
+            if weight or len(labels) <= 2:
+                cell = {"label": true, "predicted": predicted, "value": weight}
+                yield {"scope": "matrix", "metric": "count"} | cell
+
+
+def _cells(column: Array) -> list[str]:
+    if column.dtype.kind not in "iuf":
+        return [_cell(value) for value in column.tolist()]
+    cells = list(map(repr, column.tolist()))
+    for place in np.flatnonzero(column != column).tolist():
+        cells[place] = ""
+    return cells
+
+
+def _line(values: Iterable[Any]) -> str:
+    return ",".join(map(_cell, values)) + "\n"
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None or value != value else str(value)
+    text = visible(value, keep_lines=True)
+    is_formula = text.lstrip().startswith(_FORMULA_STARTS) and number_in(text) is None
+    if is_formula or text.startswith(("\t", "\n")):
+        text = "'" + text
+    # Some spreadsheets split on semicolons or tabs, which would start a new cell.
+    return '"' + text.replace('"', '""') + '"' if any(c in text for c in ',;"\t\n') else text

@@ -1,0 +1,58 @@
+"""Numbers as they read in a table."""
+
+from __future__ import annotations
+
+from math import ceil, isfinite, isnan, log10, nan
+
+UNDEFINED = "undefined"
+
+_MOST_PLACES = 12
+_SMALLEST_PVALUE = 1e-4
+
+
+def figure(value: float, places: int = 3, *, signed: bool = False) -> str:
+    """`0.731`, with more digits near 0 and 1 so that it is not taken for them: `0.99997`."""
+    if isnan(value):
+        return UNDEFINED
+    sign = "+" if signed and value else "-"
+    if not isfinite(value):
+        return format(value, sign)
+    if abs(value) >= 1e9 or 0 < abs(value) < 1e-6:
+        return f"{value:{sign}.1e}"
+    if abs(value) >= 1000:
+        return f"{value:{sign},.0f}"
+    for gap, digits in ((abs(value), 2), (abs(1 - abs(value)), 1)):
+        if 10.0**-_MOST_PLACES < gap < 0.999 * 10.0**-places:
+            places = ceil(-log10(gap) - 1e-6) + digits - 1
+    return f"{value + 0.0:{sign}.{places}f}"
+
+
+def places_for(low: float = nan, high: float = nan, least: int = 3) -> int:
+    """Enough decimal places to tell an interval's ends apart."""
+    width = high - low
+    return max(least, min(ceil(-log10(width / 2)), 8)) if 1e-12 < width < 1 else least
+
+
+def interval(low: float, high: float, *, signed: bool = False) -> str:
+    """`0.481 to 0.764`; empty when there is none."""
+    if isnan(low) or isnan(high):
+        return ""
+    return " to ".join(figure(end, places_for(low, high), signed=signed) for end in (low, high))
+
+
+def with_interval(value: float, low: float, high: float, *, signed: bool = False) -> str:
+    """`0.634 [0.48, 0.76]`, for tables with several figures in a row."""
+    text = figure(value, places_for(low, high), signed=signed)
+    if isnan(low) or isnan(high):
+        return text
+    ends = (figure(end, places_for(low, high, 2), signed=signed) for end in (low, high))
+    return f"{text} [{', '.join(ends)}]"
+
+
+def pvalue(p: float) -> str:
+    """`0.027`, `0.0004`, `<0.0001`; empty when there is none."""
+    if isnan(p):
+        return ""
+    if p < _SMALLEST_PVALUE:
+        return f"<{_SMALLEST_PVALUE}"
+    return f"{p:.4f}" if p < 0.01 else f"{p:.3f}"

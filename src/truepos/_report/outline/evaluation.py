@@ -1,0 +1,73 @@
+"""The outline of one model's report."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import isnan
+from typing import TYPE_CHECKING
+
+from truepos._evaluation import keys
+from truepos._evaluation.wording import amount
+from truepos._report import figures
+from truepos._report.outline.blocks import Block, Grid, Heading
+from truepos._report.outline.heading import findings_block, level, setup, subject
+from truepos._report.outline.matrix import matrix_blocks
+from truepos._report.outline.parts import class_blocks, slice_blocks
+from truepos.metrics._registry import averages_of, find
+
+if TYPE_CHECKING:
+    from truepos._evaluation.evaluation import Evaluation
+
+
+def evaluation_outline(
+    ev: Evaluation, metrics: Sequence[str] = (), every: bool = False
+) -> list[Block]:
+    overall, by_class = split_keys(ev, metrics)
+    return [
+        evaluation_heading(ev),
+        *findings_block(ev.findings),
+        *matrix_blocks(ev, every),
+        _metrics(ev, [*(ev.keys() if every else keys.main_keys(ev._task)), *overall], every),
+        *class_blocks(ev, by_class, every),
+        *slice_blocks(ev, overall, every),
+    ]
+
+
+def evaluation_heading(ev: Evaluation) -> Heading:
+    return Heading(subject(ev), [*setup(ev), *ev.notes])
+
+
+def split_keys(ev: Evaluation, metrics: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Asked keys as those of the whole, and those that each of several classes has."""
+    asked = [find(key) for key in metrics]
+    classes = ev.pos_label is None and ev.task != "clustering"
+    by_class = [metric.key for metric in asked if classes and averages_of(metric)]
+    return [metric.key for metric in asked if metric.key not in by_class], by_class
+
+
+def _metrics(ev: Evaluation, wanted: Sequence[str], every: bool) -> Grid:
+    rows = []
+    remarks: dict[str, list[str]] = {}
+    for key in dict.fromkeys(wanted):
+        found = ev[key]
+        value = figures.figure(found.value, figures.places_for(found.low, found.high))
+        rows.append([key, value, figures.interval(found.low, found.high), found.method or ""])
+        if found.reason:
+            state = "no interval, as " if isnan(found.low) and not isnan(found.value) else ""
+            remark = ("undefined, as " if isnan(found.value) else state) + found.reason
+            remarks.setdefault(remark, []).append(key)
+        if found.note:
+            remarks.setdefault(found.note, []).append(key)
+    notes = remark_lines(remarks)
+    if every and ev.pos_label is not None and ev._task.has_scores:
+        test = ev.mann_whitney()
+        if not isnan(test.pvalue):
+            u = f"{test.u:,.1f}".removesuffix(".0") if test.u >= 1 else amount(test.u)
+            notes.append(f"Mann-Whitney U is {u}, with p {figures.pvalue(test.pvalue)}.")
+    header = ["Metric", "Value", f"{level(ev)} interval", "Method"]
+    return Grid("Metrics", header, rows, "<><", notes)
+
+
+def remark_lines(remarks: dict[str, list[str]]) -> list[str]:
+    """Each remark once, after the keys that it is about."""
+    return [f"{', '.join(about)}: {remark.rstrip('.')}." for remark, about in remarks.items()]

@@ -1,0 +1,118 @@
+"""Lays an outline out as plain text for a terminal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from rich.cells import cell_len, chop_cells
+
+from truepos._evaluation.evaluation import Evaluation
+from truepos._report.escaping import encodable, visible
+from truepos._report.outline.blocks import Block, Bullets, Grid, Heading
+from truepos._report.outline.evaluation import evaluation_outline
+
+WIDTH = 80
+_GAP = "  "
+# A column of words wraps, down to this width, before its table is split.
+_NARROWEST_WORDS = 24
+
+
+def plain_text(result: Any) -> str:
+    """An evaluation or a comparison as one screen of text."""
+    if isinstance(result, Evaluation):
+        return render_text(evaluation_outline(result)).rstrip("\n")
+    from truepos._report.outline.comparison import comparison_outline
+
+    return render_text(comparison_outline(result)).rstrip("\n")
+
+
+def render_text(blocks: Iterable[Block], encoding: str = "utf-8") -> str:
+    layout = _Layout(encoding)
+    return "\n".join("".join(f"{line.rstrip()}\n" for line in layout.lines(b)) for b in blocks)
+
+
+class _Layout:
+    def __init__(self, encoding: str) -> None:
+        self._encoding = encoding
+
+    def lines(self, block: Block) -> Iterator[str]:
+        if block.title:
+            yield from self._paragraph(block.title)
+        if isinstance(block, Heading):
+            for line in block.lines:
+                yield from self._paragraph(line)
+        elif isinstance(block, Bullets):
+            for item in block.items:
+                yield from self._paragraph(item, "- ")
+        else:
+            yield from self._grid(block)
+            for note in block.notes:
+                yield from self._paragraph(note, "* ")
+
+    def _safe(self, text: str) -> str:
+        return encodable(visible(text), self._encoding)
+
+    def _paragraph(self, text: str, mark: str = "") -> Iterator[str]:
+        for number, line in enumerate(_wrapped(self._safe(text), WIDTH - len(mark))):
+            yield (" " * len(mark) if number else mark) + line
+
+    def _grid(self, grid: Grid) -> Iterator[str]:
+        rows = [[self._safe(cell) for cell in row] for row in (grid.header, *grid.rows)]
+        widths = _fitted(grid, [max(map(cell_len, column)) for column in zip(*rows, strict=True)])
+        rows.insert(1, ["-" * width for width in widths])
+        for number, columns in enumerate(_side_by_side(widths)):
+            yield from [""] * (number > 0)
+            for row in rows if any(grid.header) else rows[2:]:
+                cells = [_wrapped(row[column], widths[column]) for column in columns]
+                for line in zip_longest(*cells, fillvalue=""):
+                    yield _GAP.join(
+                        _padded(cell, widths[column], grid.is_numeric(column))
+                        for cell, column in zip(line, columns, strict=True)
+                    )
+
+
+def _fitted(grid: Grid, widths: list[int]) -> list[int]:
+    """Narrows the widest columns of words while the table is too wide."""
+    widths = [min(width, WIDTH - len(_GAP) - _NARROWEST_WORDS) for width in widths]
+    words = [column for column in range(len(widths)) if not grid.is_numeric(column)]
+    while words and _span(widths) > WIDTH:
+        widest = max(words, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST_WORDS:
+            break
+        widths[widest] -= 1
+    return widths
+
+
+def _side_by_side(widths: Sequence[int]) -> list[list[int]]:
+    """The columns in groups that fit the screen, each led by the first."""
+    groups = [[0]]
+    for column in range(1, len(widths)):
+        if len(groups[-1]) > 1 and _span([widths[i] for i in (*groups[-1], column)]) > WIDTH:
+            groups.append([0])
+        groups[-1].append(column)
+    return groups
+
+
+def _span(widths: Sequence[int]) -> int:
+    return sum(widths) + len(_GAP) * (len(widths) - 1)
+
+
+def _padded(cell: str, width: int, right: bool) -> str:
+    spaces = " " * (width - cell_len(cell))
+    return spaces + cell if right else cell + spaces
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """As `textwrap.wrap`, which counts a wide character as one column."""
+    if cell_len(text) <= width:
+        return [text]
+    lines = [""]
+    for space, word in re.findall(r"( *)([^ ]+)", text):
+        if lines[-1] and cell_len(lines[-1] + space + word) <= width:
+            lines[-1] += space + word
+        else:
+            lines += chop_cells(word, width)
+    return lines[1:] or lines

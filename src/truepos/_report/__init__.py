@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 
-def text(result: Any) -> str:
+def as_text(result: Any) -> str:
     """An evaluation or comparison as plain text."""
     from truepos._report.text import plain_text
 

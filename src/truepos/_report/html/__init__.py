@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
+from truepos._evaluation.comparison import Comparison
 from truepos._evaluation.evaluation import Evaluation
+from truepos._evaluation.gate import Gate
 from truepos._report.html import comparison, evaluation
 from truepos._report.html.rendering import render
 
 _MOST_CHECKS = 200
 
 
-def render_page(result: Any, *, metrics: Sequence[str] = (), gate: Any = None) -> str:
+def render_page(
+    result: Evaluation | Comparison, *, metrics: Sequence[str] = (), gate: Gate | None = None
+) -> str:
     """An evaluation or comparison, with more `metrics` and the result of any requirements."""
     if isinstance(result, Evaluation):
         template, context = "evaluation.html", evaluation.page_context(result, metrics)
@@ -21,7 +24,8 @@ def render_page(result: Any, *, metrics: Sequence[str] = (), gate: Any = None) -
     return render(template, **context, gate=gate, most_checks=_MOST_CHECKS)
 
 
-def render_compact(result: Any) -> str:
+def render_compact(result: Evaluation | Comparison) -> str:
     """With no script and no style sheet, so that nothing reaches the notebook around it."""
-    view = evaluation if isinstance(result, Evaluation) else comparison
-    return render("compact.html", **view.compact_context(result))
+    if isinstance(result, Evaluation):
+        return render("compact.html", **evaluation.compact_context(result))
+    return render("compact.html", **comparison.compact_context(result))

@@ -97,8 +97,9 @@ class Chart:
             elif point != last:
                 moves.append(f"{'L' if last else 'M'}{point[0]:.0f} {point[1]:.0f}")
                 last = point
-        self.paths.append(Path("".join(moves), colour, style))
-        self._name(name, colour, style)
+        if moves:
+            self.paths.append(Path("".join(moves), colour, style))
+            self._name(name, colour, style)
 
     def mark(
         self,

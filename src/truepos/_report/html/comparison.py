@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from math import isfinite, isnan
 from typing import Any, NamedTuple
 
-from truepos._errors import quote
-from truepos._evaluation.evaluation import Evaluation
+from truepos._errors import listing, quote
+from truepos._evaluation.comparison import Comparison
+from truepos._evaluation.verdict import outcome_of
 from truepos._report import figures
 from truepos._report.html import curves, matrix, method
 from truepos._report.html.chart import COLOURS, Chart
@@ -28,7 +29,7 @@ class Contrast(NamedTuple):
     challenger: Mark
     difference: Mark
     pvalue: str
-    # "good", "bad" or "unclear", and the same in words.
+    # "better", "worse" or "unclear", and the same in words.
     tone: str
     reading: str
 
@@ -38,13 +39,14 @@ class Contest(NamedTuple):
     contrasts: list[Contrast]
 
 
-def page_context(result: Any, metrics: Sequence[str]) -> dict[str, Any]:
+def page_context(result: Comparison, metrics: Sequence[str]) -> dict[str, Any]:
     shown = list(dict.fromkeys([*result._main_keys, *(find(key).key for key in metrics)]))
     baseline = result.models[result.baseline]
     methods = [result[name][key].method for name in result for key in shown]
     methods += [baseline[key].method for key in shown]
     return _opening(result, shown) | {
         "title": "Comparison of models",
+        "headline": _headline(result),
         "source": method.source_name(result._provenance),
         "metrics": [find(key) for key in shown],
         "charts": _charts(result),
@@ -56,11 +58,11 @@ def page_context(result: Any, metrics: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def compact_context(result: Any) -> dict[str, Any]:
+def compact_context(result: Comparison) -> dict[str, Any]:
     return _opening(result, result._main_keys) | {"main": [], "matrix": None}
 
 
-def _opening(result: Any, shown: Sequence[str]) -> dict[str, Any]:
+def _opening(result: Comparison, shown: Sequence[str]) -> dict[str, Any]:
     baseline = result.models[result.baseline]
     # One scale for all, so that the bars can be compared.
     ends = [
@@ -72,7 +74,7 @@ def _opening(result: Any, shown: Sequence[str]) -> dict[str, Any]:
     return {
         "facts": method.facts(baseline, result._provenance, with_threshold=False),
         "verdict": result.verdict,
-        "findings": [finding for finding in result.findings if finding.message != result.verdict],
+        "findings": result.findings,
         "level": level(baseline),
         "baseline": result.baseline,
         "contests": [
@@ -86,36 +88,45 @@ def _is_bounded(key: str) -> bool:
     return isfinite(high - low)
 
 
-def _contrast(result: Any, name: str, key: str, reach: float) -> Contrast:
+def _contrast(result: Comparison, name: str, key: str, reach: float) -> Contrast:
     found, metric = result[name][key], find(key)
     if not _is_bounded(key):
         # Its unit is its own, and so is its scale.
         reach = max(filter(isfinite, map(abs, (found.low, found.high))), default=0) or 1.0
     difference = mark(found.value, found.low, found.high, (-reach, reach), signed=True)
     sides = (mark_of(result.models[model], key) for model in (result.baseline, name))
-    pvalue = found.pvalue if isnan(found.pvalue_holm) else found.pvalue_holm
-    tone, reading = _reading(metric, found, pvalue < 1 - result._settings.confidence)
-    return Contrast(
-        metric, next(sides), next(sides), difference, figures.pvalue(pvalue), tone, reading
-    )
+    pvalue, reading = figures.pvalue(found.pvalue_holm), _reading(result, name, metric)
+    return Contrast(metric, next(sides), next(sides), difference, pvalue, *reading)
 
 
-def _reading(metric: Metric, found: Any, clear: bool) -> tuple[str, str]:
-    if isnan(found.value) or isnan(found.low):
-        return (
-            "unclear",
-            f"Cannot be judged: {found.reason}" if found.reason else "Cannot be judged",
-        )
-    if not (clear and found.value):
-        return "unclear", "No clear difference"
-    direction = "higher" if found.value > 0 else "lower"
+def _reading(result: Comparison, name: str, metric: Metric) -> tuple[str, str]:
+    found, outcome = result[name][metric], outcome_of(result, name, metric.key)
+    if isnan(found.low):
+        return "unclear", f"Cannot be judged: {found.reason}"
+    if outcome == "unclear":
+        return outcome, "No clear difference"
     if metric.better is None:
-        return "unclear", direction.capitalize()
-    return ("good", "Better") if metric.better == direction else ("bad", "Worse")
+        return "unclear", "Higher" if found.value > 0 else "Lower"
+    return outcome, outcome.capitalize()
 
 
-def _charts(result: Any) -> list[Chart]:
-    baseline: Evaluation = result.models[result.baseline]
+def _headline(result: Comparison) -> str:
+    """The verdict without its numbers, which follow it on the page."""
+    outcomes = {name: outcome_of(result, name, result._deciding_key) for name in result}
+    baseline, clauses = quote(result.baseline), []
+    for outcome in ("better", "worse", "unclear"):
+        if not (names := [name for name in result if outcomes[name] == outcome]):
+            continue
+        if outcome == "unclear":
+            clauses.append(f"these rows cannot tell {listing(names, 4, 'or')} from {baseline}")
+        else:
+            verb = "is" if len(names) == 1 else "are"
+            clauses.append(f"{listing(names, 4)} {verb} {outcome} than {baseline}")
+    return f"Judged by {find(result._deciding_key).title}, {'; '.join(clauses)}."
+
+
+def _charts(result: Comparison) -> list[Chart]:
+    baseline = result.models[result.baseline]
     ranked = [
         name
         for name, ev in result.models.items()

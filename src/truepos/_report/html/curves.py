@@ -12,11 +12,12 @@ from truepos._evaluation.table import Table
 from truepos._report.html.chart import COLOURS, Axis, Chart
 from truepos._report.html.sentences import positive_share
 from truepos._report.series import Histogram, band_outline, largest_classes
+from truepos._types import Array
 
 _POINTS = 200
 _FEWEST_POINTS = 12
 # With subjects, each limit at each point costs a pass over the rows: this many rows in all.
-_ROWS_FOR_BANDS = 100_000_000
+_ROWS_FOR_BANDS = 250_000_000
 DRAWN_KEYS = ("recall", "fpr", "precision")
 
 
@@ -67,7 +68,6 @@ def precision_chart(tables: Mapping[str, Table], subject: str, prevalence: float
 
 
 def distribution_chart(ev: Evaluation, bins: Histogram) -> Chart:
-    assert ev._task.positive is not None
     tallest = max(bins.positives.max(), bins.negatives.max())
     chart = Chart(
         "Scores of each class",
@@ -76,10 +76,9 @@ def distribution_chart(ev: Evaluation, bins: Histogram) -> Chart:
         _score_axis("Score", bins),
         Axis("Share of the class", 0, min(1, 1.05 * tallest)),
     )
-    sides = (bins.positives, ev._task.positive), (bins.negatives, 1 - ev._task.positive)
-    for (shares, place), colour in zip(sides, COLOURS, strict=False):
+    sides = bins.positives, bins.negatives
+    for shares, name, colour in zip(sides, _class_names(ev), COLOURS, strict=False):
         heights = np.concatenate([[0], np.repeat(shares, 2), [0]])
-        name = f"Truly {class_name(ev, place)}"
         chart.draw(np.repeat(bins.edges, 2), heights, colour, name, "area")
     return chart
 
@@ -91,10 +90,8 @@ def trade_off_chart(table: Table, bins: Histogram) -> Chart:
         _score_axis("Threshold", bins),
         Axis("Value"),
     )
-    # A threshold between two scores acts as the higher one.
-    thresholds = np.append(np.repeat(table["threshold"], 2)[1:], bins.edges[0])
     for key, colour in zip(("recall", "specificity", "precision"), COLOURS, strict=False):
-        chart.draw(thresholds, np.repeat(table[key], 2), colour, key.capitalize())
+        chart.draw(*_by_threshold(table, key), colour, key.capitalize())
     return chart
 
 
@@ -124,6 +121,19 @@ def gain_chart(table: Table, subject: str) -> Chart:
     return chart
 
 
+def separation_chart(ev: Evaluation, table: Table, bins: Histogram) -> Chart:
+    chart = Chart(
+        "Separation (KS)",
+        "How much of each class a threshold flags. The widest gap between the lines is the KS "
+        "statistic; the wider, the better.",
+        _score_axis("Threshold", bins),
+        Axis("Share flagged"),
+    )
+    for key, name, colour in zip(("recall", "fpr"), _class_names(ev), COLOURS, strict=False):
+        chart.draw(*_by_threshold(table, key), colour, name)
+    return chart
+
+
 def calibration_chart(ev: Evaluation) -> Chart:
     table = ev.curve("calibration", bands=True)
     which = "a probability" if ev.pos_label is not None else "the top class's probability"
@@ -150,7 +160,7 @@ def benefit_chart(ev: Evaluation) -> Chart:
         "True finds less the harm of false alarms, for someone who would act at each risk. "
         "The highest line is the best course.",
         Axis("Risk worth acting on"),
-        Axis("Net finds a row", -top / 5, top),
+        Axis("Net finds, of all rows", -top / 5, top),
     )
     for column, colour, name in (
         ("net_benefit", COLOURS[0], "Model"),
@@ -163,7 +173,21 @@ def benefit_chart(ev: Evaluation) -> Chart:
 
 
 def _score_axis(title: str, bins: Histogram) -> Axis:
-    return Axis(title, float(bins.edges[0]), float(bins.edges[-1]), in_percent=False)
+    low, high = float(bins.edges[0]), float(bins.edges[-1])
+    # Probabilities that span most of their range get all of it.
+    ends = (0.0, 1.0) if 0 <= low < 0.2 and 0.8 < high <= 1 else (low, high)
+    return Axis(title, *ends, in_percent=False)
+
+
+def _class_names(ev: Evaluation) -> list[str]:
+    """The positive class first."""
+    places = (1, 0) if ev._task.positive else (0, 1)
+    return [f"Truly {class_name(ev, place)}" for place in places]
+
+
+def _by_threshold(table: Table, key: str) -> tuple[Array, Array]:
+    """As steps: a threshold between two scores acts as the higher one."""
+    return np.append(np.repeat(table["threshold"], 2)[1:], -np.inf), np.repeat(table[key], 2)
 
 
 def _as_steps(table: Table) -> Table:

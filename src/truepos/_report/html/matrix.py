@@ -17,8 +17,9 @@ _SHOWN_CLASSES = 16
 _FOLDED_CLASSES = 100
 _ROOMY_CLASSES = 8
 _SHADES = 8
-_PAIRS = 15
-_EXAMPLES = 5
+# (with few classes, with many)
+_PAIRS = (6, 15)
+_EXAMPLES = 4
 
 OUTCOME_NAMES = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "cleared"}
 
@@ -114,7 +115,9 @@ def mistakes(ev: Evaluation) -> list[Mistake]:
             cell(weight, support[ev.labels.index(true)].item(), ""),
             _examples(ev, true, predicted),
         )
-        for true, predicted, weight in ev.confusion.most_confused(_PAIRS)
+        for true, predicted, weight in ev.confusion.most_confused(
+            _PAIRS[len(ev.labels) > _ROOMY_CLASSES]
+        )
     ]
 
 
@@ -124,7 +127,9 @@ def _examples(ev: Evaluation, true: Label, predicted: Label) -> str:
     except InputError:
         # Only the summary of the rows was kept.
         return ""
-    return ", ".join(map(str, numbers[:_EXAMPLES])) + ", …" * (len(numbers) > _EXAMPLES)
+    return ", ".join(map(str, numbers[:_EXAMPLES])) + ",\N{NO-BREAK SPACE}…" * (
+        len(numbers) > _EXAMPLES
+    )
 
 
 def _shaded(grid: Grid, across: str, class_of: dict[Label, Label], remark: str) -> Matrix:

@@ -11,6 +11,7 @@ from truepos._errors import plural
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.findings import class_name
 from truepos._evaluation.wording import amount, percent
+from truepos._report.figures import figure
 from truepos._summaries.outcomes import Outcomes
 from truepos.metrics._rates import prevalence, recall
 from truepos.metrics._registry import find
@@ -23,7 +24,7 @@ GLOSSES = {
     "specificity": "negatives cleared",
     "npv": "all-clears that are right",
     "f1": "precision and recall in one",
-    "mcc": "0 is guessing, 1 is perfect",
+    "mcc": "all four counts in one",
     "flagged_share": "of all rows",
     "roc_auc": "how well the scores rank",
     "average_precision": "precision over all thresholds",
@@ -157,12 +158,9 @@ def _f1(ev: Evaluation) -> str:
 
 
 def _beyond_guessing(key: str, subject: str) -> Callable[[Evaluation], str]:
-    def words(ev: Evaluation) -> str:
-        if ev[key].value <= 0:
-            return f"{subject} no better than by chance (0); perfect agreement is 1."
-        return f"{subject} {_share(ev, key)} of the way from chance (0) to perfectly (1)."
-
-    return words
+    return lambda ev: (
+        f"{subject} is {figure(ev[key].value)}, where guessing gives 0 and no mistakes give 1."
+    )
 
 
 def _outscores(key: str, row: str) -> Callable[[Evaluation], str]:
@@ -190,12 +188,12 @@ _SENTENCES: dict[str, Callable[[Evaluation], str]] = {
     "specificity": _specificity,
     "f1": _f1,
     "average_precision": _average_precision,
-    "mcc": _beyond_guessing("mcc", "Predictions track the truth"),
-    "kappa": _beyond_guessing("kappa", "Model and truth agree"),
+    "mcc": _beyond_guessing("mcc", "The correlation of prediction with truth"),
+    "kappa": _beyond_guessing("kappa", "Agreement with the truth beyond chance"),
     "kappa_quadratic": _beyond_guessing(
-        "kappa_quadratic", "With near misses counting for less, model and truth agree"
+        "kappa_quadratic", "Agreement with part credit for near misses"
     ),
-    "adjusted_rand": _beyond_guessing("adjusted_rand", "Clusters and classes pair up rows alike"),
+    "adjusted_rand": _beyond_guessing("adjusted_rand", "Agreement on which rows belong together"),
     "roc_auc": lambda ev: (
         f"A random {positive_name(ev)} row outscores a random other row "
         f"{_share(ev, 'roc_auc')} of the time; guessing gives 50%."
@@ -209,9 +207,10 @@ _SENTENCES: dict[str, Callable[[Evaluation], str]] = {
     _with_share(key, words)
     for key, words in {
         "ks": "The best threshold flags the two classes at rates {} apart; guessing gives 0.",
-        "balanced_accuracy": "If every class were equally common, the model would be right on {}.",
-        "f1_macro": "Precision and recall blended for each class average {}; a rare class counts "
-        "as much as a common one.",
+        "balanced_accuracy": "If every class were equally common, the model would be right on {} "
+        "of the rows.",
+        "f1_macro": "Blending how much of a class is found with how often it is rightly "
+        "named gives {} on average; rare classes count in full.",
         "f1_micro": "Precision and recall blended over all decisions come to {}; common labels "
         "count for more.",
         "top_3_accuracy": "The true class is among the three highest scored in {} of the rows.",

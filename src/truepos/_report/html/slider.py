@@ -14,7 +14,7 @@ from truepos._report.html.chart import Chart
 from truepos._report.html.marks import Mark, mark
 from truepos._report.html.matrix import Matrix, outcome_cells, outcome_matrix, own_outcomes
 from truepos._report.html.sentences import positive_name, positive_share
-from truepos._report.series import histogram
+from truepos._report.series import Histogram, histogram
 from truepos._summaries.outcomes import Outcomes
 from truepos.metrics._records import Metric, Rate
 from truepos.metrics._registry import find
@@ -58,15 +58,15 @@ def slider_of(ev: Evaluation, asked: Sequence[str]) -> Slider | None:
         figures.append((metric, marks[start]))
 
     subject = f"{positive_name(ev)} rows"
-    charts = []
-    for name, (chart, x, y) in _charts(ev, table, subject).items():
+    charts, bins = [], histogram(ev)
+    for name, (chart, x, y) in _charts(ev, table, bins, subject).items():
         across, up = columns[x], columns[y] if y else [0.0] * len(matrices)
         chart.mark(across[start], up[start], "ink", "Threshold", "dot" if y else "cut", name)
         stops |= {f"{name}.{part}": texts for part, texts in chart.places(across, up).items()}
         charts.append(chart)
-    fixed = [curves.gain_chart(table, subject)]
+    fixed = [curves.gain_chart(table, subject), curves.separation_chart(ev, table, bins)]
     if not ev._task.improper:
-        fixed = [curves.calibration_chart(ev), *fixed, curves.benefit_chart(ev)]
+        fixed = [curves.calibration_chart(ev), curves.benefit_chart(ev), *fixed]
     return Slider(stops, start, outcome_matrix(ev, matrices[start]), figures, charts, fixed)
 
 
@@ -99,9 +99,11 @@ def _status(thresholds: list[float], start: int, status: str, own: bool) -> dict
     }
 
 
-def _charts(ev: Evaluation, table: Table, subject: str) -> dict[str, tuple[Chart, str, str | None]]:
+def _charts(
+    ev: Evaluation, table: Table, bins: Histogram, subject: str
+) -> dict[str, tuple[Chart, str, str | None]]:
     """Each with the columns that place its marker; an upright line needs no second one."""
-    bins, tables = histogram(ev), {"Model": table}
+    tables = {"Model": table}
     precision = curves.precision_chart(tables, subject, positive_share(ev))
     return {
         "roc": (curves.roc_chart(tables, subject), "fpr", "recall"),

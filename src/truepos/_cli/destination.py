@@ -48,6 +48,10 @@ class Destination:
     def is_prose(self) -> bool:
         return self.format in ("text", "markdown")
 
+    @property
+    def is_printed_prose(self) -> bool:
+        return self.is_prose and self.path is None
+
     def write(self, content: str | Iterable[str]) -> None:
         if self.path is None:
             show(content)
@@ -80,7 +84,7 @@ class Destination:
 
     def tell(self, ev: Evaluation, notes: Sequence[str]) -> None:
         """Says what was assumed, unless the report is about to say it on the same screen."""
-        if not (self.is_prose and self.path is None and is_terminal(sys.stdout)):
+        if not (self.is_printed_prose and is_terminal(sys.stdout)):
             tell_notes(ev, notes)
 
     @property

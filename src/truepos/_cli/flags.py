@@ -13,13 +13,17 @@ def flag(*names: str, value: str | None = None, help: str, panel: str | None = N
 
 _column = partial(flag, value="COL", panel="Columns")
 _file = partial(flag, panel="Files")
-_classes = partial(flag, panel="Classes and thresholds")
+class_flag = partial(flag, panel="Classes and thresholds")
 _interval = partial(flag, panel="Intervals")
 _count = partial(flag, value="N", panel="Four counts, in place of a file")
 output_flag = partial(flag, panel="Output")
 
 Text = str | None
 Texts = list[str] | None
+OneClass = Annotated[Text, class_flag("--class", value="LABEL", help="One class against the rest.")]
+Prevalence = Annotated[
+    Text, class_flag(value="P", help="Give the figures at this share of positives.")
+]
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,8 @@ class Columns:
 
 @dataclass(frozen=True)
 class Classes:
-    positive: Annotated[Text, _classes(value="LABEL", help="The positive class of two.")] = None
-    labels: Annotated[Text, _classes(value="A,B,C", help="Every class, in order.")] = None
+    positive: Annotated[Text, class_flag(value="LABEL", help="The positive class of two.")] = None
+    labels: Annotated[Text, class_flag(value="A,B,C", help="Every class, in order.")] = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ class Data:
     files: Annotated[
         Texts,
         Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="CSV, TSV, Parquet, JSON or xlsx files, globs, or - for standard input.",
             show_default=False,
         ),
@@ -90,12 +94,8 @@ class Data:
 class Focus:
     """Another view of the same rows."""
 
-    one_class: Annotated[
-        Text, _classes("--class", value="LABEL", help="One class against the rest.")
-    ] = None
-    prevalence: Annotated[
-        Text, _classes(value="P", help="Give the figures at this share of positives.")
-    ] = None
+    one_class: OneClass = None
+    prevalence: Prevalence = None
 
 
 @dataclass(frozen=True)
@@ -108,12 +108,12 @@ class Counts:
 
 By = Annotated[Texts, _column(help="A column to slice by. Repeat it for more.")]
 Threshold = Annotated[
-    Text, _classes(value="T", help="Scores from T up are positive. Probabilities default to 0.5.")
+    Text, class_flag(value="T", help="Scores from T up are positive. Probabilities default to 0.5.")
 ]
 Thresholds = Annotated[
-    Texts, _classes(value="T", help="One for all models, one for each in order, or NAME=T.")
+    Texts, class_flag(value="T", help="One for all models, one for each in order, or NAME=T.")
 ]
-Task = Annotated[Text, _classes(value="clustering", help="Read --pred as clusters.")]
+Task = Annotated[Text, class_flag(value="clustering", help="Read --pred as clusters.")]
 Method = Annotated[
     Text,
     _interval(value="NAME", help="Such as clopper-pearson or bootstrap, for metrics that have it."),
@@ -123,6 +123,10 @@ Metrics = Annotated[
     output_flag("--metric", value="KEY", help="Add a metric, such as f2. Repeat it for more."),
 ]
 Every = Annotated[bool, output_flag("--all", help="Show every metric, class and slice.")]
+Bins = Annotated[int | None, output_flag(value="N", help="Of calibration or deciles. Default: 10.")]
+Quantiles = Annotated[
+    bool, output_flag("--quantiles", help="Calibration bins of equal size, not equal width.")
+]
 Require = Annotated[
     Texts,
     flag(value="RULE", help='Such as "recall>=0.8" or "roc_auc.low>0.7". Repeat it for more.'),

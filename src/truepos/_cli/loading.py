@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import truepos
 from truepos._cli.flags import Counts, Data, Focus
 from truepos._cli.streams import progress_bar
-from truepos._cli.values import items, number
+from truepos._cli.values import items, number, pairs
 from truepos._errors import InputError, listing, option, quote
 
 if TYPE_CHECKING:
     from truepos import Evaluation
+    from truepos._evaluation.comparison import Comparison
     from truepos._types import Label
 
 
@@ -30,20 +31,43 @@ def evaluation(
     focus = focus or Focus()
     cut = None if threshold is None else number("--threshold", threshold)
     share = None if focus.prevalence is None else number("--prevalence", focus.prevalence)
+    if method is not None:
+        method = _known_method(method)
     if counts is not None and counts != Counts():
         ev = _of_counts(counts, data, {"by": by, "threshold": threshold, "task": task})
     else:
         whole_cut = cut if focus.one_class is None else None
         with progress_bar():
-            ev = truepos.evaluate(**arguments(data), threshold=whole_cut, by=by or None, task=task)
-    if method is not None:
-        ev._settings = replace(ev._settings, method=_known_method(method))
+            ev = truepos.evaluate(**_arguments(data), threshold=whole_cut, by=by or None, task=task)
+    ev._settings = replace(ev._settings, method=method)
     if focus.one_class is not None:
         ev = _of_class(ev, focus.one_class, cut)
-    return ev if share is None else ev.at_prevalence(share)
+    if method is not None:
+        _refuse_idle_method(ev, method)
+    return ev if share is None else _keeping_notes(ev.at_prevalence(share), ev)
 
 
-def arguments(data: Data) -> dict[str, Any]:
+def comparison(data: Data, thresholds: Sequence[str], one_class: str | None) -> Comparison:
+    from truepos._evaluation.comparison import Comparison
+
+    cuts = _model_thresholds(thresholds)
+    # Until the file is read, the models have no names and the classes no type.
+    later = one_class is not None or isinstance(cuts, list)
+    with progress_bar():
+        diff: Comparison = truepos.compare(**_arguments(data), threshold=None if later else cuts)
+    if not later:
+        return diff
+    models = {}
+    for name, cut in _by_model(cuts, list(diff.models)).items():
+        ev = diff.models[name]
+        if one_class is not None:
+            models[name] = _of_class(ev, one_class, cut)
+        else:
+            models[name] = ev if cut is None else ev.at_threshold(cut)
+    return Comparison(models)
+
+
+def _arguments(data: Data) -> dict[str, Any]:
     """What `evaluate` and `compare` both take. Labels stay text until the data give their type."""
     columns, labels = data.columns, data.classes.labels
     reading = {name: value for name, value in asdict(data.reading).items() if value is not None}
@@ -103,22 +127,60 @@ def _of_class(ev: Evaluation, text: str, cut: float | None) -> Evaluation:
         raise InputError("Clusters have no figures by class. Leave --class out.")
     if cut is not None and ev.pos_label is not None:
         ev, cut = ev.at_threshold(cut), None
-    notes = ev._task.notes
-    ev = ev.per_class[typed_label(ev, text)]
-    if cut is not None:
-        return ev.at_threshold(cut)
-    return truepos.Evaluation(ev._sample, ev._settings, _with_notes(ev, notes))
+    own = ev.per_class[typed_label(ev, text)]
+    return _keeping_notes(own, ev) if cut is None else own.at_threshold(cut)
 
 
-def _with_notes(ev: Evaluation, notes: Sequence[str]) -> Any:
-    return replace(ev._provenance, notes=(*ev._provenance.notes, *notes))
+def _keeping_notes(view: Evaluation, whole: Evaluation) -> Evaluation:
+    """A view that stands alone must still say how its predictions were made."""
+    view._task = replace(view._task, notes=whole._task.notes)
+    return view
+
+
+def _model_thresholds(texts: Sequence[str]) -> Any:
+    """None, one for all, a list in the models' order, or a dict by name."""
+    if any("=" in text for text in texts):
+        named = pairs("--threshold", texts, "new=0.4")
+        return {name: number("--threshold", text) for name, text in named.items()}
+    cuts = [number("--threshold", text) for text in texts]
+    return cuts if len(cuts) > 1 else next(iter(cuts), None)
+
+
+def _by_model(cuts: Any, names: list[str]) -> dict[str, float | None]:
+    if isinstance(cuts, list):
+        if len(cuts) == len(names):
+            return dict(zip(names, cuts, strict=True))
+    elif not isinstance(cuts, dict):
+        return dict.fromkeys(names, cuts)
+    elif cuts.keys() <= set(names):
+        return {name: cuts.get(name) for name in names}
+    raise InputError(
+        f"--threshold does not fit the models, which are {listing(names)}. "
+        "Give one value for all, one for each in order, or NAME=T."
+    )
 
 
 def _known_method(method: str) -> str:
-    from truepos._evaluation.estimates import methods_of
-    from truepos.metrics._registry import catalogue
+    from truepos.metrics._registry import REGISTRY
 
-    known = sorted({name for metric in catalogue() for name in methods_of(metric)})
+    known = _methods(REGISTRY)
     if (name := method.lower().replace("_", "-")) not in known:
         raise InputError(f"There is no method {quote(method)}. Use {listing(known, last='or')}.")
     return name
+
+
+def _refuse_idle_method(ev: Evaluation, method: str) -> None:
+    from truepos._evaluation.keys import class_keys
+
+    if method not in (known := _methods([*ev.keys(), *class_keys(ev._task, every=True)])):
+        raise InputError(
+            f"No metric of this report has the method {quote(method)}. "
+            f"Use {listing(known, last='or')}."
+        )
+
+
+def _methods(keys: Iterable[str]) -> list[str]:
+    from truepos._evaluation.estimates import methods_of
+    from truepos.metrics._registry import find
+
+    return sorted({name for key in keys for name in methods_of(find(key))})

@@ -9,6 +9,7 @@ from truepos._cli.loading import checked_metrics, evaluation
 
 if TYPE_CHECKING:
     from truepos import Evaluation
+    from truepos._report.outline.blocks import Block
 
 
 def report(
@@ -32,14 +33,18 @@ def report(
 
 
 def write_report(
-    ev: "Evaluation", destination: Destination, metrics: Sequence[str], every: bool
+    ev: "Evaluation",
+    destination: Destination,
+    metrics: Sequence[str],
+    every: bool,
+    opening: "Sequence[Block]" = (),
 ) -> None:
     from truepos._report.csv import report_csv
     from truepos._report.outline.evaluation import evaluation_outline
 
     destination.tell(ev, ev.notes)
     if destination.is_prose:
-        destination.write_outline(evaluation_outline(ev, metrics, every))
+        destination.write_outline([*opening, *evaluation_outline(ev, metrics, every)])
     elif destination.format == "html":
         destination.write_page(ev, [*ev.keys(), *metrics] if every else metrics)
     elif destination.format == "json":

@@ -17,6 +17,8 @@ class Settings:
     confidence: float = 0.95
     resamples: int = 2000
     seed: int = 0
+    # The interval method of every metric that has it, in place of its default.
+    method: str | None = None
 
     @classmethod
     def checked(cls, confidence_level: Any, n_resamples: Any, rng: Any) -> Settings:

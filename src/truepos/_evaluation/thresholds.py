@@ -19,7 +19,7 @@ from truepos.metrics._records import Metric
 
 Figure = Callable[[Outcomes], Array]
 
-_COUNTS = ("flagged", "tp", "fp", "fn", "tn")
+COUNTS = ("flagged", "tp", "fp", "fn", "tn")
 # Optima this close are equal: formulas round differently for different counts.
 _TIE = 1e-12
 
@@ -137,7 +137,7 @@ def _unreachable(
 
 
 def _figure(key: str | Metric) -> tuple[str, Figure]:
-    if isinstance(key, str) and (name := key.strip().lower()) in _COUNTS:
+    if isinstance(key, str) and (name := key.strip().lower()) in COUNTS:
         return name, lambda outcomes: getattr(outcomes, name)
     metric = count_metric(key)
     return metric.key, metric.each
@@ -151,7 +151,7 @@ def _limits(name: str, given: Any, sign: int) -> list[Goal]:
     goals = [Goal(*_figure(key), sign, _number(name, key, value)) for key, value in given.items()]
     for goal in goals:
         assert goal.limit is not None
-        lowest, highest = (0, inf) if goal.name in _COUNTS else count_metric(goal.name).range
+        lowest, highest = (0, inf) if goal.name in COUNTS else count_metric(goal.name).range
         if not lowest <= goal.limit <= highest:
             raise InputError(
                 f"{option(name)} asks for {goal}, but it runs from {lowest:g} to {highest:g}. "

@@ -19,6 +19,10 @@ _REPORT = (
     *("scope", "column", "label", "predicted", "metric", "value"),
     *("low", "high", "standard_error", "method", "reason", "note"),
 )
+_COMPARISON = (
+    *("model", "baseline", "metric", "model_value", "baseline_value", "difference"),
+    *("low", "high", "pvalue", "pvalue_holm", "method", "reason", "note"),
+)
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
@@ -39,6 +43,23 @@ def records_csv(header: Sequence[str], records: Iterable[Mapping[str, Any]]) -> 
 def report_csv(document: Mapping[str, Any]) -> Iterator[str]:
     """A report's JSON document with one figure a row."""
     return records_csv(_REPORT, _figures(document))
+
+
+def comparison_csv(document: Mapping[str, Any]) -> Iterator[str]:
+    """A comparison's JSON document with one difference a row."""
+
+    def value(model: str, key: str) -> float | None:
+        return document["models"][model]["metrics"].get(key, {}).get("value")
+
+    baseline = document["baseline"]
+    records = (
+        found
+        | {"model": name, "baseline": baseline, "metric": key, "difference": found["value"]}
+        | {"model_value": value(name, key), "baseline_value": value(baseline, key)}
+        for name, differences in document["differences"].items()
+        for key, found in differences.items()
+    )
+    return records_csv(_COMPARISON, records)
 
 
 def _figures(document: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

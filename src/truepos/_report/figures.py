@@ -7,6 +7,7 @@ from math import ceil, isfinite, isnan, log10, nan
 UNDEFINED = "undefined"
 
 _MOST_PLACES = 12
+_ROUNDING_ERROR = 1e-15
 _SMALLEST_PVALUE = 1e-4
 
 
@@ -14,6 +15,7 @@ def figure(value: float, places: int = 3, *, signed: bool = False) -> str:
     """`0.731`, with more digits near 0 and 1 so that it is not taken for them: `0.99997`."""
     if isnan(value):
         return UNDEFINED
+    value = 0.0 if abs(value) < _ROUNDING_ERROR else value
     sign = "+" if signed and value else "-"
     if not isfinite(value):
         return format(value, sign)
@@ -24,7 +26,7 @@ def figure(value: float, places: int = 3, *, signed: bool = False) -> str:
     for gap, digits in ((abs(value), 2), (abs(1 - abs(value)), 1)):
         if 10.0**-_MOST_PLACES < gap < 0.999 * 10.0**-places:
             places = ceil(-log10(gap) - 1e-6) + digits - 1
-    return f"{value + 0.0:{sign}.{places}f}"
+    return f"{value:{sign}.{places}f}"
 
 
 def places_for(low: float = nan, high: float = nan, least: int = 3) -> int:

@@ -10,9 +10,9 @@ from truepos._report.outline.blocks import Block, Bullets, Grid, Heading
 
 # An underscore inside a word is plain, so keys such as roc_auc stay as they are.
 _MARKUP = re.compile(r"[\\`*\[\]~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
-_LIST_MARK = re.compile(r"^(\d*)([-+=.)])(?= |$|[-=])")
-# The word joiner keeps a label from mentioning someone in a pull-request comment.
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "|": "&#124;", "@": "@&#8288;"})
+_LINE_MARK = re.compile(r"^(\d*)([-+=.)](?= |$|[-=])|>)")
+_MENTION = re.compile(r"(?<!\w)@(?=\w)", re.ASCII)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", "|": "&#124;"})
 
 
 def render_markdown(blocks: Iterable[Block]) -> str:
@@ -32,7 +32,7 @@ def _paragraphs(block: Block) -> Iterator[str]:
 
 
 def _table(grid: Grid) -> str:
-    rule = ["--:" if grid.is_numeric(column) else ":--" for column in range(len(grid.header))]
+    rule = ["--:" if grid.is_right_aligned(column) else ":--" for column in range(len(grid.header))]
     rows = [map(_inline, grid.header), rule, *(map(_inline, row) for row in grid.rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -42,8 +42,10 @@ def _list(items: Iterable[str]) -> str:
 
 
 def _line(text: str) -> str:
-    return _LIST_MARK.sub(r"\1\\\2", _inline(text).lstrip())
+    return _LINE_MARK.sub(r"\1\\\2", _inline(text).lstrip())
 
 
 def _inline(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", visible(text)).translate(_ENTITIES)
+    escaped = _MARKUP.sub(r"\\\g<0>", visible(text)).translate(_ENTITIES)
+    # A word joiner keeps a label from notifying someone in a pull-request comment.
+    return _MENTION.sub("@&#8288;", escaped)

@@ -69,15 +69,16 @@ class _Layout:
                 cells = [_wrapped(row[column], widths[column]) for column in columns]
                 for line in zip_longest(*cells, fillvalue=""):
                     yield _GAP.join(
-                        _padded(cell, widths[column], grid.is_numeric(column))
+                        _padded(cell, widths[column], grid.is_right_aligned(column))
                         for cell, column in zip(line, columns, strict=True)
                     )
 
 
 def _fitted(grid: Grid, widths: list[int]) -> list[int]:
     """Narrows the widest columns of words while the table is too wide."""
-    widths = [min(width, WIDTH - len(_GAP) - _NARROWEST_WORDS) for width in widths]
-    words = [column for column in range(len(widths)) if not grid.is_numeric(column)]
+    beside_first = WIDTH - len(_GAP) - min(widths[0], _NARROWEST_WORDS)
+    widths = [min(width, beside_first) for width in widths]
+    words = [column for column in range(len(widths)) if grid.is_words(column)]
     while words and _span(widths) > WIDTH:
         widest = max(words, key=widths.__getitem__)
         if widths[widest] <= _NARROWEST_WORDS:

@@ -26,12 +26,19 @@ class Grid:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
-    # "<" for each column of words and ">" for each of numbers; the last goes for all after it.
-    align: str = "<>"
+    # For each column "<" if it holds words, ">" numbers and "[" numbers with their intervals.
+    # The last goes for all after it.
+    kinds: str = "<>"
     notes: Sequence[str] = ()
 
-    def is_numeric(self, column: int) -> bool:
-        return self.align[min(column, len(self.align) - 1)] == ">"
+    def is_words(self, column: int) -> bool:
+        return self._kind(column) == "<"
+
+    def is_right_aligned(self, column: int) -> bool:
+        return self._kind(column) == ">"
+
+    def _kind(self, column: int) -> str:
+        return self.kinds[min(column, len(self.kinds) - 1)]
 
 
 Block: TypeAlias = Heading | Bullets | Grid

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import isnan
+from collections.abc import Mapping, Sequence
+from math import isfinite, isnan
 from typing import TYPE_CHECKING
 
 from truepos._evaluation import keys
-from truepos._evaluation.wording import amount
 from truepos._report import figures
 from truepos._report.outline.blocks import Block, Grid, Heading
 from truepos._report.outline.heading import findings_block, level, setup, subject
 from truepos._report.outline.matrix import matrix_blocks
 from truepos._report.outline.parts import class_blocks, slice_blocks
+from truepos._stats.estimate import Estimate
 from truepos.metrics._registry import averages_of, find
 
 if TYPE_CHECKING:
@@ -46,28 +46,34 @@ def split_keys(ev: Evaluation, metrics: Sequence[str]) -> tuple[list[str], list[
 
 
 def _metrics(ev: Evaluation, wanted: Sequence[str], every: bool) -> Grid:
-    rows = []
-    remarks: dict[str, list[str]] = {}
-    for key in dict.fromkeys(wanted):
-        found = ev[key]
-        value = figures.figure(found.value, figures.places_for(found.low, found.high))
-        rows.append([key, value, figures.interval(found.low, found.high), found.method or ""])
-        if found.reason:
-            state = "no interval, as " if isnan(found.low) and not isnan(found.value) else ""
-            remark = ("undefined, as " if isnan(found.value) else state) + found.reason
-            remarks.setdefault(remark, []).append(key)
-        if found.note:
-            remarks.setdefault(found.note, []).append(key)
-    notes = remark_lines(remarks)
+    estimates = {key: ev[key] for key in wanted}
+    rows = [
+        [
+            key,
+            figures.figure(found.value, figures.places_for(found.low, found.high)),
+            figures.interval(found.low, found.high),
+            found.method or "",
+        ]
+        for key, found in estimates.items()
+    ]
+    notes = remark_lines(estimates)
     if every and ev.pos_label is not None and ev._task.has_scores:
         test = ev.mann_whitney()
         if not isnan(test.pvalue):
-            u = f"{test.u:,.1f}".removesuffix(".0") if test.u >= 1 else amount(test.u)
+            u = f"{test.u:,.1f}".removesuffix(".0")
             notes.append(f"Mann-Whitney U is {u}, with p {figures.pvalue(test.pvalue)}.")
     header = ["Metric", "Value", f"{level(ev)} interval", "Method"]
-    return Grid("Metrics", header, rows, "<><", notes)
+    return Grid("Metrics", header, rows, "<>[<", notes)
 
 
-def remark_lines(remarks: dict[str, list[str]]) -> list[str]:
-    """Each remark once, after the keys that it is about."""
+def remark_lines(estimates: Mapping[str, Estimate]) -> list[str]:
+    """Each reason or note once, after the keys that it is about."""
+    remarks: dict[str, list[str]] = {}
+    for key, found in estimates.items():
+        if found.reason:
+            lacking = "no interval, as " * (isnan(found.low) and isfinite(found.value))
+            state = "undefined, as " if isnan(found.value) else lacking
+            remarks.setdefault(state + found.reason, []).append(key)
+        if found.note:
+            remarks.setdefault(found.note, []).append(key)
     return [f"{', '.join(about)}: {remark.rstrip('.')}." for remark, about in remarks.items()]

@@ -30,17 +30,21 @@ def subject(ev: Evaluation) -> str:
     return (f"{origin}: " if origin else "") + ", ".join(facts)
 
 
-def setup(ev: Evaluation) -> list[str]:
-    """The columns, the positive class, the threshold and the prevalence."""
+def columns_line(ev: Evaluation) -> list[str]:
     roles: dict[str, list[str]] = {}
     for role, column in ev._provenance.columns:
         roles.setdefault(role, []).append(column)
     named = [f"{role} {listing(names, 4)}" for role, names in roles.items() if role != "by"]
-    lines = [f"Columns: {'; '.join(named)}"] if named else []
+    return [f"Columns: {'; '.join(named)}"] if named else []
+
+
+def setup(ev: Evaluation) -> list[str]:
+    """The columns, the positive class, the threshold and the prevalence."""
+    lines = columns_line(ev)
     rule = [] if ev.pos_label is None else [f"Positive class: {quote(ev.pos_label)}"]
     if ev.threshold is not None:
-        rule.append(f"Threshold: score >= {ev.threshold!r}")
-    lines += ["   ".join(rule)] if rule else []
+        rule.append(f"{'threshold' if rule else 'Threshold'}: score >= {ev.threshold!r}")
+    lines += ["; ".join(rule)] if rule else []
     if (prevalence := ev._task.prevalence) is not None:
         lines.append(f"Figures are as they would be at a prevalence of {percent(prevalence)}.")
     return lines

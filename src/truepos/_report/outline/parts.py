@@ -111,4 +111,4 @@ def _grid(
         f"{key} is undefined for {listing(names, 4)}: {reason}."
         for (key, reason), names in reasons.items()
     ]
-    return Grid(title + confidence, [*header, *shown], rows, "<><", [*undefined, *notes])
+    return Grid(title + confidence, [*header, *shown], rows, "<>[", [*undefined, *notes])

@@ -1,0 +1,94 @@
+"""`truepos plot`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from truepos._cli import flags
+from truepos._cli.destination import checked_inputs, tell_notes
+from truepos._cli.loading import checked_metrics, comparison, evaluation, typed_label
+from truepos._cli.streams import say
+from truepos._cli.values import number
+from truepos._errors import InputError, listing, quote
+from truepos._report.plots import _FORMATS, KINDS, _plot_taking, save_plot
+
+_drawing = partial(flags.flag, panel="Output")
+
+
+def plot(
+    kind: Annotated[str, Argument(metavar="KIND", help=", ".join(KINDS), show_default=False)],
+    data: flags.Data,
+    output: Annotated[str, _drawing("-o", "--output", value="PATH", help="A .png, .svg or .pdf.")],
+    compare: Annotated[
+        bool, flags.flag("--compare", help="Each --score or --pred is a model, not a class.")
+    ] = False,
+    classes: Annotated[
+        flags.Texts,
+        flags.class_flag(
+            "--class", value="LABEL", help="One against the rest, or several to draw."
+        ),
+    ] = None,
+    prevalence: flags.Prevalence = None,
+    threshold: flags.Thresholds = None,
+    by: flags.By = None,
+    task: flags.Task = None,
+    metric: Annotated[
+        flags.Texts, _drawing(value="KEY", help="What a thresholds or forest plot shows.")
+    ] = None,
+    bands: Annotated[bool | None, _drawing("--bands/--no-bands", help="Pointwise limits.")] = None,
+    bins: flags.Bins = None,
+    quantiles: flags.Quantiles = False,
+    normalize: Annotated[
+        flags.Text, _drawing(value="true|pred|all", help="Shares in a confusion plot.")
+    ] = None,
+) -> None:
+    """Save a plot as PNG, SVG or PDF."""
+    kind, several = kind.lower().replace("-", "_"), classes if len(classes or ()) > 1 else None
+    options: dict[str, Any] = {"bands": bands, "bins": bins, "normalize": normalize}
+    options |= {"quantiles": quantiles or None, "classes": several}
+    options |= _metric_option(kind, checked_metrics(metric))
+    if kind == "prevalence" and prevalence is not None:
+        options["prevalence"], prevalence = number("--prevalence", prevalence), None
+    _plot_taking(kind, [name for name, value in options.items() if value is not None])
+    if Path(output).suffix.lower() not in _FORMATS:
+        raise InputError(f"-o is {quote(output)}. End it in {listing(list(_FORMATS), last='or')}.")
+    checked_inputs(output, data)
+    focus = flags.Focus(classes[0] if classes and not several else None, prevalence)
+
+    result: Any
+    if compare:
+        _refuse_with_compare({"--by": by, "--task": task, "--prevalence": prevalence})
+        result = comparison(data, threshold or [], focus.one_class)
+        ev = result.models[result.baseline]
+    else:
+        result = ev = _one_model(data, focus, threshold or [], by=by, task=task)
+    if several:
+        options["classes"] = [typed_label(ev, text) for text in several]
+    tell_notes(ev, result.notes)
+    save_plot(result, kind, output, **options)
+    say(f"Wrote {output}")
+
+
+def _metric_option(kind: str, keys: list[str]) -> dict[str, Any]:
+    if kind != "forest" or not keys:
+        return {"metrics": keys or None}
+    if len(keys) > 1:
+        raise InputError("A forest plot shows one --metric. Make a plot for each.")
+    return {"metric": keys[0]}
+
+
+def _one_model(data: flags.Data, focus: flags.Focus, cuts: list[str], **others: Any) -> Any:
+    if len(cuts) > 1:
+        raise InputError("One model takes one --threshold. For several models, add --compare.")
+    try:
+        return evaluation(data, focus, threshold=cuts[0] if cuts else None, **others)
+    except InputError as error:
+        # Only the user knows whether several columns are one model's classes or several models.
+        raise InputError(str(error).replace("use compare", "add --compare")) from None
+
+
+def _refuse_with_compare(given: dict[str, Any]) -> None:
+    if idle := [flag for flag, value in given.items() if value]:
+        raise InputError(f"{idle[0]} is for one model. Leave out either it or --compare.")

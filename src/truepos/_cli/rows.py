@@ -1,0 +1,32 @@
+"""`truepos rows`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from truepos._cli import flags
+from truepos._cli.destination import Destination
+from truepos._cli.loading import evaluation, typed_label
+from truepos._cli.streams import say
+from truepos._errors import plural, quote
+
+
+def rows(
+    true: Annotated[str, Argument(metavar="TRUE", help="The true class.", show_default=False)],
+    predicted: Annotated[
+        str, Argument(metavar="PREDICTED", help="The predicted class.", show_default=False)
+    ],
+    data: flags.Data,
+    threshold: flags.Threshold = None,
+    output: Annotated[
+        flags.Text, flags.output_flag("-o", "--output", value="PATH", help="Write here.")
+    ] = None,
+) -> None:
+    """List the data rows behind a cell of the confusion matrix, counting from 1."""
+    destination = Destination.checked(flags.TableOutput("csv", output), data)
+    ev = evaluation(data, threshold=threshold)
+    cell = typed_label(ev, true), typed_label(ev, predicted)
+    numbers = ev.row_numbers(*cell)
+    destination.tell(ev, ev.notes)
+    destination.write(f"{number}\n" for number in numbers)
+    say(f"{plural(len(numbers), 'row')} of {quote(cell[0])} predicted as {quote(cell[1])}.")

@@ -140,7 +140,7 @@ def test_the_gate_lists_failures_first():
 def test_a_comparison_reads_each_difference_and_marks_crossings():
     diff = compared()
     html = diff.to_html()
-    assert 'Judged by ROC AUC, "new" is better than "old".' in words(html)
+    assert 'Judged by ROC AUC, "new" is better than "old". But the curves cross' in words(html)
     assert diff.verdict in words(html)
     rows = {
         key: words(row) for key, row in re.findall(r'<tr data-key="(\w+)">(.*?)</tr>', html, re.S)

@@ -48,7 +48,7 @@ def _too_few(diff: Comparison, name: str, metric: Metric) -> bool:
 
 def _sentence(diff: Comparison, name: str, metric: Metric) -> str:
     found, new, old = diff[name][metric], quote(name), quote(diff.baseline)
-    title = _in_a_sentence(metric)
+    title = in_a_sentence(metric)
     unclear = f"These rows cannot tell whether {new} is better or worse than {old} on {title}"
     if isnan(found.pvalue):
         return f"{unclear}: {found.reason}."
@@ -67,7 +67,7 @@ def _sentence(diff: Comparison, name: str, metric: Metric) -> str:
     return f"{unclear}: they give {figures}{few}."
 
 
-def _in_a_sentence(metric: Metric) -> str:
+def in_a_sentence(metric: Metric) -> str:
     """The title, with a capital only where it is an abbreviation or a name."""
     word = metric.title.split()[0]
     common = word.istitle() and word.isalpha() and word.lower() in metric.key
@@ -108,7 +108,7 @@ def _trade_off(diff: Comparison, name: str) -> Iterator[Finding]:
     keys = diff._main_keys
     outcomes = {key: outcome_of(diff, name, key, len(keys)) for key in keys}
     better, worse = (
-        ", ".join(_in_a_sentence(find(key)) for key in keys if outcomes[key] == side)
+        ", ".join(in_a_sentence(find(key)) for key in keys if outcomes[key] == side)
         for side in ("better", "worse")
     )
     if better and worse:

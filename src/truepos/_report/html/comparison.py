@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from truepos._errors import listing, quote
 from truepos._evaluation.comparison import Comparison
-from truepos._evaluation.verdict import outcome_of
+from truepos._evaluation.verdict import in_a_sentence, outcome_of
 from truepos._report import figures
 from truepos._report.html import curves, matrix, method
 from truepos._report.html.chart import COLOURS, Chart
@@ -122,7 +122,10 @@ def _headline(result: Comparison) -> str:
         else:
             verb = "is" if len(names) == 1 else "are"
             clauses.append(f"{listing(names, 4)} {verb} {outcome} than {baseline}")
-    return f"Judged by {find(result._deciding_key).title}, {'; '.join(clauses)}."
+    headline = f"Judged by {in_a_sentence(find(result._deciding_key))}, {'; '.join(clauses)}."
+    if any(result._crossings(name) for name in result):
+        headline += " But the curves cross, so the better choice depends on the threshold."
+    return headline
 
 
 def _charts(result: Comparison) -> list[Chart]:

@@ -158,7 +158,7 @@ def benefit_chart(ev: Evaluation) -> Chart:
     chart = Chart(
         "Net benefit",
         "True finds less the harm of false alarms, for someone who would act at each risk. "
-        "The highest line is the best course.",
+        "The highest line is the best course; what lies far below zero is left off.",
         Axis("Risk worth acting on"),
         Axis("Net finds, of all rows", -top / 5, top),
     )
@@ -168,7 +168,7 @@ def benefit_chart(ev: Evaluation) -> Chart:
     ):
         inside = np.where(table[column] >= chart.y.low, table[column], np.nan)
         chart.draw(table["threshold"], inside, colour, name)
-    chart.draw([0, 1], [0, 0], "soft", "On none", "guide")
+    chart.draw([0, 1], [0, 0], "soft", "Act on none", "guide")
     return chart
 
 

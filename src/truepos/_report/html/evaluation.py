@@ -7,6 +7,7 @@ from typing import Any
 
 from truepos._evaluation import keys
 from truepos._evaluation.evaluation import Evaluation
+from truepos._evaluation.task import NOT_CUT
 from truepos._report.html import curves, matrix, method, tables
 from truepos._report.html.chart import COLOURS, Chart
 from truepos._report.html.marks import listed_figure, main_figure
@@ -29,6 +30,8 @@ def page_context(ev: Evaluation, metrics: Sequence[str]) -> dict[str, Any]:
     others = [key for key in others if key not in left_out]
     slider = slider_of(ev, overall)
     methods = [ev[key].method for key in [*main, *others]]
+    # The slider's section says this in its own words, and does show a matrix.
+    notes = [note for note in ev.notes if not (slider and note == NOT_CUT)]
     return _opening(ev) | {
         "title": "Clustering report" if ev.task == "clustering" else "Classifier report",
         "source": method.source_name(ev._provenance),
@@ -47,7 +50,7 @@ def page_context(ev: Evaluation, metrics: Sequence[str]) -> dict[str, Any]:
         "mistakes": matrix.mistakes(ev),
         "classes": tables.by_class(ev, by_class),
         "slices": tables.by_slice(ev, main),
-        "method": method.method(ev, ev._provenance, methods, ev.notes),
+        "method": method.method(ev, ev._provenance, methods, notes),
     }
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil, sqrt
 from typing import NamedTuple
 
-from truepos._errors import InputError, plural
+from truepos._errors import InputError
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.wording import amount, percent
 from truepos._report.series import Grid, confusion_grid, matching_grid
@@ -16,6 +16,7 @@ _SHOWN_CLASSES = 16
 # Up to here the whole matrix is offered too, folded away.
 _FOLDED_CLASSES = 100
 _ROOMY_CLASSES = 8
+_UPRIGHT_LETTERS = 3
 _SHADES = 8
 # (with few classes, with many)
 _PAIRS = (6, 15)
@@ -41,6 +42,10 @@ class Matrix:
     # Whether a last column holds the rows' totals in the columns that are left out.
     has_rest: bool = False
     remark: str = ""
+
+    @property
+    def has_long_names(self) -> bool:
+        return any(len(str(label)) > _UPRIGHT_LETTERS for label in self.columns)
 
 
 class Mistake(NamedTuple):
@@ -87,11 +92,9 @@ def matrix_of(ev: Evaluation, most: int = _SHOWN_CLASSES) -> Matrix | None:
         return outcome_matrix(ev, outcome_cells(*own_outcomes(ev)))
     if ev.task == "clustering":
         grid = matching_grid(ev, most)
-        classes, clusters = grid.whole_shape
-        remark = (
-            f"Shown: the largest {len(grid.rows)} of {plural(classes, 'class', 'classes')} and "
-            f"{len(grid.columns)} of {plural(clusters, 'cluster')}."
-        )
+        sizes = zip(grid.weights.shape, grid.whole_shape, ("classes", "clusters"), strict=True)
+        parts = [f"the {n} largest of {whole:,} {nouns}" for n, whole, nouns in sizes if n < whole]
+        remark = f"Shown: {' and '.join(parts)}."
         return _shaded(grid, "Cluster", ev.matching.pairs, remark)
     grid = confusion_grid(ev, most)
     remark = f"Shown: the {len(grid.rows)} most confused of {len(ev.labels):,} classes."

@@ -35,7 +35,7 @@ def verdict(ev: Evaluation) -> str:
     """One or two sentences that sum up the model."""
     if ev.task == "clustering":
         return (
-            f"With each cluster paired to its best class, {_share(ev, 'matched_accuracy')} of the "
+            f"With clusters and classes paired one to one, {_share(ev, 'matched_accuracy')} of the "
             f"rows are in the right group. There are {plural(len(ev._task.clusters), 'cluster')} "
             f"for {plural(len(ev.labels), 'class', 'classes')}."
         )
@@ -218,7 +218,7 @@ _SENTENCES: dict[str, Callable[[Evaluation], str]] = {
         "on average.",
         "subset_accuracy": "Every label is right at once in {} of the rows.",
         "hamming_loss": "Of all yes-or-no decisions, {} are wrong. Lower is better.",
-        "matched_accuracy": "With each cluster paired to its best class, {} of the rows match.",
+        "matched_accuracy": "With clusters and classes paired one to one, {} of the rows match.",
         "purity": "Of all rows, {} belong to their cluster's commonest class.",
         "nmi": "Clusters and classes share {} of their information; unrelated ones share none.",
     }.items()

@@ -132,7 +132,7 @@ class Comparison:
         return report_layer().page(self, path)
 
     def __str__(self) -> str:
-        return report_layer().text(self)
+        return report_layer().as_text(self)
 
     def __repr__(self) -> str:
         return f"<Comparison: {listing(list(self))} against {quote(self.baseline)}>"

@@ -39,6 +39,10 @@ class Gaps(NamedTuple):
     pvalue: Array
 
 
+def _unaveraged(metric: Metric) -> Metric:
+    return metric.base if isinstance(metric, Averaged) else metric
+
+
 class Slicing:
     """Works from each slice's summaries. Only units that span slices need the rows."""
 
@@ -94,10 +98,7 @@ class Slicing:
 
     def _rest(self, metric: Metric, own: Figures, weights: Array) -> tuple[Figures, Array]:
         """The other rows' figures, and how much of each gap the slices' sizes alone may cause."""
-        base, bias = (
-            metric.base if isinstance(metric, Averaged) else metric,
-            self._bias(metric, own),
-        )
+        base, bias = _unaveraged(metric), self._bias(metric)
         if isinstance(base, Rate) and not (isinstance(metric, Averaged) and is_row_mean(metric)):
             others = Outcomes(*sums_of_others(np.array(self._totals.outcomes)))
             value = over_all_classes(metric, others, self._ev._task.positive)[0]
@@ -108,15 +109,19 @@ class Slicing:
         ends = np.clip([value - down, value + up], *metric.range)
         return Figures(value, *ends), np.nan_to_num(np.abs(bias - others_bias))
 
-    def _bias(self, metric: Metric, own: Figures) -> Array:
+    def _bias(self, metric: Metric) -> Array:
         """A bound on how far each slice's size shifts its value, as it does KS or a macro F1."""
-        base = metric.base if isinstance(metric, Averaged) else metric
-        binary_rate = isinstance(metric, Rate) and self._ev._task.positive is not None
-        if is_row_mean(metric) or binary_rate or base.interval == "delong-logit":
-            return np.zeros(len(own.value))
-        if isinstance(base, ScoreMetric) and base.bias is not None:
-            return np.where(np.isnan(own.low), 0.5, (own.high - own.low) / (2 * self._z))
-        return len(self._ev.labels) / 2 / self._totals.rows_behind(metric)
+        binary = self._ev._task.positive is not None
+        pairwise = _unaveraged(metric).interval == "delong-logit"
+        if is_row_mean(metric) or pairwise or (binary and isinstance(metric, Rate)):
+            return np.zeros(len(self.parts))
+        bias = len(self._ev.labels) / 2 / self._totals.rows_behind(metric)
+        if isinstance(metric, ScoreMetric) and metric.bias is not None:
+            for place, part in enumerate(self.parts):
+                if np.isfinite(error := part[metric].standard_error):
+                    ranked = part._sample if binary else part._sample.top_score
+                    bias[place] += metric.bias(ranked.ranking, error)
+        return bias
 
     def _pvalue(
         self,
@@ -135,6 +140,8 @@ class Slicing:
         # A small slice can look steady by luck, so it counts for at most its part of the whole.
         parts = np.array([sizes, sums_of_others(sizes)]) / sizes.sum()
         if units := self._ev._sample.design.unit_count:
+            # Slices that share their units can each know as much as the whole.
+            parts = np.minimum(parts * self._unit_counts.sum() / units, 1)
             parts[0] = np.minimum(parts[0], self._unit_counts / units)
         trials = np.fmin(trials, parts * overall.trials(overall.value < 0.5, z))
         harmony = np.nan_to_num(2 * np.sqrt(trials.prod(axis=0)) / trials.sum(axis=0))

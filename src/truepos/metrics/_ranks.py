@@ -107,16 +107,28 @@ def _precision_influence(r: Ranking, value: float) -> Influence:
     return influence
 
 
+def _precision_bias(r: Ranking, _: float) -> float:
+    """The fall if a third of a negative row led the ranking.
+
+    A sample often lacks the rare negatives that score highest, the more so when each stands for
+    many, and then shows no sign of them. The limit of a rare count takes about a third of a row.
+    """
+    unseen = r.negative_squares / r.negatives / 3 if r.negatives else 0.0
+    lowered = r.sum(lambda b: precision_sum(b.positives, b.tp, b.fp + unseen)) / r.positives
+    return float(average_precision.of(r) - lowered)
+
+
 @score_metric(
     title="Average precision",
     formula="Σ (rise in recall) × precision, over thresholds",
     aliases=("ap", "pr_auc", "auprc"),
     undefined=NO_POSITIVES,
     influence=_precision_influence,
+    bias=_precision_bias,
     direct=_kernels.precision_area,
     ordinal=True,
     use="To judge a ranking when positives are rare and the top of the list is what matters.",
-    misleads="Guessing scores the prevalence, not 0.5, so it cannot be compared across class mixes.",
+    misleads="Guessing scores the prevalence, not 0.5, so it changes with the class mix.",
 )
 def average_precision(r: Ranking) -> Any:
     """The area under the precision-recall curve: the typical precision on reaching a positive."""

@@ -1,0 +1,31 @@
+"""A short, seeded run of benchmarks/coverage.py."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "coverage.py"))
+KEYS = SIMULATION["MAIN"]
+
+each_scenario = pytest.mark.parametrize("scenario", SIMULATION["SCENARIOS"], ids=lambda s: s.name)
+
+
+def assert_near(shares, nominal, target, trials):
+    """A short run is noisy, so a cell may also be three standard errors from its nominal rate."""
+    noise = 3 * np.sqrt(nominal * (1 - nominal) / trials)
+    low, high = min(target[0], nominal - noise), max(target[1], nominal + noise)
+    assert {key: share for key, share in shares.items() if not low <= share <= high} == {}
+
+
+@each_scenario
+def test_intervals_hold_the_true_value(scenario):
+    shares = SIMULATION["coverage"](scenario, KEYS, 600)
+    assert_near(shares, 0.95, SIMULATION["COVERAGE"], 600)
+
+
+@each_scenario
+def test_equally_good_models_are_seldom_told_apart(scenario):
+    shares = SIMULATION["rejection"](scenario, ("accuracy", "f1", "roc_auc"), 400)
+    assert_near(shares, 0.05, SIMULATION["REJECTION"], 400)

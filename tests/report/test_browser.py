@@ -141,5 +141,5 @@ def test_a_dark_page_prints_light_and_whole(show):
     page.emulate_media(media="print")
     assert page.evaluate(background) == [255, 255, 255]
     assert page.evaluate(SIDEWAYS) == 0
-    assert page.locator("#more table").is_visible()
+    assert page.locator("#slices tfoot").is_visible()
     assert not page.locator("#slider").is_visible()

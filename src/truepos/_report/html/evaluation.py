@@ -44,6 +44,7 @@ def page_context(ev: Evaluation, metrics: Sequence[str]) -> dict[str, Any]:
         "matrix": None if slider and ev.threshold is not None else matrix.matrix_of(ev),
         "whole_matrix": matrix.whole_matrix(ev),
         "slider": slider,
+        "asked_method": ev._settings.method,
         "charts": slider.fixed_charts if slider else _class_charts(ev),
         "most_curves": len(COLOURS),
         "class_count": len(ev.labels),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
+from typing import SupportsFloat
 
 # Set by the command line, so that one message names a flag there and an argument in Python.
 on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
@@ -18,6 +19,8 @@ _FLAGS = {
     "confidence_level": "confidence",
     "n_resamples": "resamples",
     "rng": "seed",
+    "metrics": "metric",
+    "classes": "class",
 }
 _LONGEST_QUOTE = 80
 
@@ -35,6 +38,15 @@ class UnknownKeyError(InputError, KeyError):
 
 class UnreachableError(InputError):
     """A target that no threshold meets. The message gives the nearest value that one does."""
+
+
+def temporary_file_error(error: OSError) -> InputError:
+    from tempfile import gettempdir
+
+    return InputError(
+        f"A temporary file in {gettempdir()} could not be written ({error.strerror}). "
+        "Free some space, or set TMPDIR to another folder."
+    )
 
 
 def option(name: str, value: object = None) -> str:
@@ -66,9 +78,9 @@ def listing(values: Sequence[object], most: int = 8, last: str = "and") -> str:
     )
 
 
-def plural(count: float, noun: str, nouns: str | None = None) -> str:
+def plural(count: SupportsFloat, noun: str, nouns: str | None = None) -> str:
     """`1 row`, `1,200 rows`."""
-    return f"{count:,.0f} {noun if count == 1 else nouns or noun + 's'}"
+    return f"{float(count):,.0f} {noun if float(count) == 1 else nouns or noun + 's'}"
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

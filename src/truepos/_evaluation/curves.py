@@ -48,6 +48,7 @@ def threshold_curve(
     ranking = sample.ranking
     if bands and sample.design.units is not None:
         points = points or _POINTS_WITH_UNITS
+    sample.require_room(points if isinstance(points, int | np.integer) else None)
     thresholds, outcomes, squares = cuts(ranking, points, with_squares=bands)
     if kind in _FROM_NOTHING_FLAGGED:
         thresholds, outcomes, squares = _with_nothing_flagged(

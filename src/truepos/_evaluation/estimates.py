@@ -27,13 +27,19 @@ def methods_of(metric: Metric) -> list[str]:
 
 
 def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | None) -> Estimate:
-    method = _checked_method(sample, metric, method)
+    method = _checked_method(sample, metric, method or _preferred(metric, settings))
     if metric.needs_probabilities and sample.task.improper:
         return Estimate(nan, Interval(), sample.task.improper)
     positive = sample.task.positive
     if isinstance(metric, Rate) and positive is not None and method != "bootstrap":
         return _binary_rate(sample, metric, positive, settings, method)
     statistic = sample.statistic(metric)
+    if method == "bootstrap" and not statistic.can_resample:
+        raise InputError(
+            f"The bootstrap of {metric.key} needs the rows in memory, and only their summary was "
+            f"kept. Use the default method, or evaluate the rows on one machine with a "
+            f"{option('memory_limit')} that holds them."
+        )
 
     def interval() -> Interval:
         if not isfinite(statistic.value):
@@ -46,13 +52,17 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
         # pROC's plain interval is given as it is, even where it is a point.
         plain = method == "delong"
         spread = Spread(statistic.value, variance) if plain else statistic.spread(variance, z)
-        return _interval(sample, metric, spread, method, z, settings)
+        found = _interval(sample, metric, spread, method, z, settings)
+        bound = statistic.variance_is_bound and found.method
+        return found._replace(method=f"{method}-bound") if bound else found
 
     return Estimate(statistic.value, interval, statistic.reason, statistic.note)
 
 
 def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callable[[int], Estimate]:
     """A rate's estimate for each class, all worked out at once. The rows are independent."""
+    if _preferred(metric, settings) not in (None, metric.interval):
+        return lambda place: estimate(sample.of_class(place), metric, settings, None)
     z = sample.design.quantile(settings.confidence)
     spread = rate_spread(metric, sample.outcomes, sample.outcome_squares, sample.design, z)
     table = np.array([spread.value, *limits(spread, metric.interval, metric.range, z)])
@@ -64,6 +74,10 @@ def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callabl
         return Estimate(value, interval, reason_for(metric, value))
 
     return of_class
+
+
+def _preferred(metric: Metric, settings: Settings) -> str | None:
+    return settings.method if settings.method in methods_of(metric) else None
 
 
 def _binary_rate(

@@ -9,7 +9,7 @@ from truepos._errors import InputError, option
 from truepos._evaluation.assemble import assemble
 from truepos._evaluation.context import Provenance
 from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.loading import Request, load
+from truepos._evaluation.loading import Request, cleaned
 from truepos._evaluation.reduced import from_matrix, from_score_counts
 from truepos._evaluation.settings import Settings
 from truepos._evaluation.settle import Choices
@@ -78,5 +78,10 @@ def evaluate(
             f"{option('y_pred')} and {option('threshold')} both say what is predicted. "
             "Leave one out."
         )
-    rows, provenance = load(request, choices)
+    if data is not None:
+        from truepos._evaluation.scale.routing import sample_of_data
+
+        sample, provenance = sample_of_data(request, choices)
+        return Evaluation(sample, settings, provenance)
+    rows, provenance = cleaned(request.batch(), missing, Provenance())
     return Evaluation(assemble(rows, choices), settings, provenance)

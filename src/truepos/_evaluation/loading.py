@@ -40,14 +40,6 @@ class Request(NamedTuple):
         return array_batch(self.y_true, self.y_pred, self.y_score, **extras)
 
 
-def load(request: Request, choices: Choices) -> tuple[CleanBatch, Provenance]:
-    if request.data is None:
-        return cleaned(request.batch(), request.missing, Provenance())
-    with request.open(choices) as source:
-        batch = source.read()
-        return cleaned(batch, request.missing, provenance_of(source))
-
-
 def cleaned(
     batch: Batch, missing: MissingPolicy, provenance: Provenance
 ) -> tuple[CleanBatch, Provenance]:

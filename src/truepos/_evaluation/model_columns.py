@@ -19,7 +19,7 @@ from truepos._inputs.batch import Batch
 from truepos._inputs.clean import CleanBatch
 from truepos._sources import Source, join_batches
 from truepos._sources.files import STANDARD_INPUT
-from truepos._sources.opening import as_files
+from truepos._sources.opening import as_files, is_for_dask
 from truepos._sources.slots import row_count, slots_of
 
 T = TypeVar("T")
@@ -33,10 +33,11 @@ _COLUMN_BYTES, _MODEL_BYTES = 16, 48
 def load_models(request: Request, choices: Choices) -> tuple[CleanBatch, Provenance]:
     if request.data is None:
         return cleaned(_array_batch(request), request.missing, Provenance())
-    if type(request.data).__module__.startswith("dask"):
+    if is_for_dask(request.data):
         raise InputError(
             "compare pairs the models row by row in memory, so it does not run on Dask. Pass "
-            "frame[columns].compute(), of a sample if need be, or evaluate each model alone."
+            f"files without {option('scheduler')}, or a frame in memory, or evaluate each "
+            "model alone."
         )
     with _with_flat_columns(request, choices).open(choices) as source:
         batch = _read_within_limit(source)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -62,18 +63,19 @@ class Reduced(Sample):
         task = self.task
         return MatrixStatistic(metric, self.design, None, self.cells, task.labels, task.positive)
 
-    def of_class(self, place: int) -> Reduced:
+    def of_class(self, place: int) -> Self:
         task = self.task.of_class(place)
         if self.task.kind == "binary":
             cells = self.cells if task.has_predictions else None
             return replace(self, task=task, given_cells=cells)
         squares: Outcomes | None = self.outcome_squares.pick(place) if self.weighted else None
-        return Reduced(task, self.rows, Cells.binary(self.outcomes.pick(place), squares))
+        cells = Cells.binary(self.outcomes.pick(place), squares)
+        return replace(self, task=task, given_cells=cells)
 
-    def at_threshold(self, threshold: float) -> Reduced:
+    def at_threshold(self, threshold: float) -> Self:
         return replace(self, task=self.task.cut_at(threshold), given_cells=None)
 
-    def at_prevalence(self, prevalence: float, factor: float) -> Reduced:
+    def at_prevalence(self, prevalence: float, factor: float) -> Self:
         factors = np.where(np.arange(2) == self.task.positive, 1.0, factor)
         return replace(
             self,

@@ -232,8 +232,7 @@ class Rows(Sample):
         )
 
     def _ranked(self, positive: Array, scores: Array, design: Design) -> Rows:
-        task = Task("binary", (0, 1), 1, None, False, True, self.task.improper)
-        return Rows(task, design, positive.view(np.uint8), None, scores)
+        return Rows(self.task.of_top_score(), design, positive.view(np.uint8), None, scores)
 
     @property
     def _float_weights(self) -> Array | None:

@@ -106,6 +106,10 @@ class Sample(ABC):
         """
         return None
 
+    def require_room(self, points: int | None) -> None:
+        """Refuses a curve that would not fit in memory. None stands for every threshold."""
+        return
+
     def row_numbers(self, true: int, pred: int) -> Array:
         raise InputError(
             "Row numbers need the rows, and only their summary was kept. "

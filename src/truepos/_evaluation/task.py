@@ -41,6 +41,10 @@ class Task:
         label = self.labels[place]
         return replace(self, kind="binary", labels=(f"not {label}", label), positive=1, notes=())
 
+    def of_top_score(self) -> Task:
+        """A score against whether the class that it was given to is the true one."""
+        return Task("binary", (0, 1), 1, None, False, True, self.improper)
+
     def cut_at(self, threshold: float) -> Task:
         notes = tuple(note for note in self.notes if note not in (CUT_AT_HALF, NOT_CUT))
         return replace(self, threshold=threshold, has_predictions=True, notes=notes)

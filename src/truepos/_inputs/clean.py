@@ -12,8 +12,12 @@ import numpy as np
 from truepos import _kernels
 from truepos._errors import InputError, option, plural, quote
 from truepos._inputs.batch import Batch, LabelColumn, NumberColumn
+from truepos._inputs.faults import Fault, in_file
 from truepos._limits import MAX_TOTAL_COUNT, WEIGHT_RANGE
 from truepos._types import Array, MissingPolicy
+
+# The checks, in the order in which they are made.
+_MISSING, _COUNTS, _WEIGHTS = range(3)
 
 
 @dataclass(frozen=True)
@@ -37,24 +41,25 @@ class CleanBatch:
         return self
 
 
-def clean(batch: Batch, missing: MissingPolicy = "raise") -> CleanBatch:
+def clean(batch: Batch, missing: MissingPolicy = "raise", *, whole: bool = True) -> CleanBatch:
+    """Unless the batch is the `whole` of the data, the caller must check the largest weight."""
     if missing not in ("raise", "drop"):
         raise InputError(f'{option("missing")} is {quote(missing)}. Use "raise" or "drop".')
     length = _common_length(batch)
     ranges = _score_ranges(batch)
     complete = {id(batch.score[key]) for key, (low, _) in ranges.items() if not isnan(low)}
     absent = None
-    for column in _columns(batch):
+    for place, column in enumerate(_columns(batch)):
         rows = column.missing if id(column) in complete else _missing_rows(column)
         if rows is not None and rows.any():
             if missing == "raise":
-                raise _missing_error(batch, column, rows)
+                raise _fault(batch, (_MISSING, place), column, rows).error(batch.origin)
             absent = rows if absent is None else absent | rows
     dropped = 0
     if absent is not None:
         dropped = _rows_behind(batch, absent)
         batch = take(batch, np.flatnonzero(~absent))
-    counts, weights = _counts(batch), _weights(batch)
+    counts, weights = _counts(batch), _weights(batch, whole)
     amounts = counts if weights is None else weights if counts is None else weights * counts
     weightless = 0 if amounts is None else len(amounts) - int(np.count_nonzero(amounts))
     if amounts is not None and weightless:
@@ -110,7 +115,25 @@ def no_rows_error(origin: str | None, dropped: int, weightless: int) -> InputErr
         )
     else:
         cause = "There are no rows: the input is empty. Give at least one row."
-    return InputError(f"{origin}: {cause}" if origin else cause)
+    return InputError(in_file(origin, cause))
+
+
+def check_total_count(origin: str | None, name: str, total: float) -> None:
+    if total > MAX_TOTAL_COUNT:
+        message = (
+            f"{name} adds up to more than {MAX_TOTAL_COUNT:,} rows, which is the limit. "
+            "Check that it holds counts."
+        )
+        raise InputError(in_file(origin, message))
+
+
+def check_largest_weight(origin: str | None, name: str, largest: float) -> None:
+    if largest and not WEIGHT_RANGE[0] <= largest <= WEIGHT_RANGE[1]:
+        message = (
+            f"The largest value of {name} is {largest:g}; it must lie between {WEIGHT_RANGE[0]:g} "
+            f"and {WEIGHT_RANGE[1]:g}. Scale the weights: only their ratios matter."
+        )
+        raise InputError(in_file(origin, message))
 
 
 def _columns(batch: Batch) -> Iterator[LabelColumn | NumberColumn]:
@@ -142,7 +165,7 @@ def _missing_rows(column: LabelColumn | NumberColumn) -> Array | None:
     if isinstance(column, LabelColumn) or column.values.dtype.kind != "f":
         return column.missing
     rows = np.isnan(column.values)
-    rows = rows.any(axis=1) if rows.ndim == 2 else rows
+    rows = np.asarray(rows.any(axis=1)) if rows.ndim == 2 else rows
     return rows if column.missing is None else rows | column.missing
 
 
@@ -153,33 +176,21 @@ def _rows_behind(batch: Batch, marked: Array) -> int:
     return int(np.where(np.isfinite(counts) & (counts >= 0), counts, 1).sum())
 
 
-def _first_place(batch: Batch, marked: Array) -> str:
-    number = int(numbers_of(batch.row_numbers, np.argmax(marked, keepdims=True))[0])
-    return f"data row {number}" if batch.origin else f"row {number} (counting from 0)"
+def _fault(
+    batch: Batch, rank: tuple[int, int], column: LabelColumn | NumberColumn, rows: Array
+) -> Fault:
+    first = int(numbers_of(batch.row_numbers, np.argmax(rows, keepdims=True))[0])
+    return Fault(rank, column.name, int(np.count_nonzero(rows)), first)
 
 
-def _in_file(batch: Batch, message: str) -> InputError:
-    return InputError(f"{batch.origin}: {message}" if batch.origin else message)
-
-
-def _missing_error(batch: Batch, column: LabelColumn | NumberColumn, rows: Array) -> InputError:
-    count = plural(np.count_nonzero(rows), "missing value")
-    return _in_file(
-        batch,
-        f"{column.name} has {count} (empty or NaN), the first in {_first_place(batch, rows)}. "
-        f"Fill them in, or pass {option('missing', 'drop')} to leave those rows out.",
-    )
-
-
-def _refuse(batch: Batch, column: NumberColumn, bad: Callable[[Array], Array], fix: str) -> None:
+def _refuse(
+    batch: Batch, check: int, column: NumberColumn, bad: Callable[[Array], Array], fix: str
+) -> None:
     if column.values.ndim != 1:
         raise InputError(f"{column.name} has several columns. Give one number for each row.")
     if (rows := bad(column.values)).any():
-        raise _in_file(
-            batch,
-            f"{column.name} holds {column.values[np.argmax(rows)]} in "
-            f"{_first_place(batch, rows)} ({plural(np.count_nonzero(rows), 'such row')}). {fix}",
-        )
+        fault = _fault(batch, (check, 0), column, rows)
+        raise fault._replace(value=column.values[np.argmax(rows)], fix=fix).error(batch.origin)
 
 
 def _counts(batch: Batch) -> Array | None:
@@ -189,17 +200,12 @@ def _counts(batch: Batch) -> Array | None:
         "A count is a whole number of repeated rows, and cannot be negative; "
         f"give sampling weights as {option('sample_weight')}."
     )
-    _refuse(batch, column, lambda c: (c < 0) | np.isinf(c) | (c != np.floor(c)), fix)
-    if column.values.sum(dtype=np.float64) > MAX_TOTAL_COUNT:
-        raise _in_file(
-            batch,
-            f"{column.name} adds up to more than {MAX_TOTAL_COUNT:,} rows, which is the limit. "
-            "Check that it holds counts.",
-        )
+    _refuse(batch, _COUNTS, column, lambda c: (c < 0) | np.isinf(c) | (c != np.floor(c)), fix)
+    check_total_count(batch.origin, column.name, column.values.sum(dtype=np.float64))
     return column.values.astype(np.int64, copy=False)
 
 
-def _weights(batch: Batch) -> Array | None:
+def _weights(batch: Batch, whole: bool) -> Array | None:
     if (column := batch.weight) is None:
         return None
     if not len(column):
@@ -207,12 +213,7 @@ def _weights(batch: Batch) -> Array | None:
     low, high = _kernels.score_range(column.values)
     if low < 0 or high == np.inf or column.values.ndim != 1:
         fix = "A weight cannot be negative or infinite. Correct it, or set it to 0."
-        _refuse(batch, column, lambda w: (w < 0) | np.isinf(w), fix)
-    if high and not WEIGHT_RANGE[0] <= high <= WEIGHT_RANGE[1]:
-        raise _in_file(
-            batch,
-            f"The largest value of {column.name} is {high:g}; it must lie between "
-            f"{WEIGHT_RANGE[0]:g} and {WEIGHT_RANGE[1]:g}. Scale the weights: only their ratios "
-            "matter.",
-        )
+        _refuse(batch, _WEIGHTS, column, lambda w: (w < 0) | np.isinf(w), fix)
+    if whole:
+        check_largest_weight(batch.origin, column.name, high)
     return column.values.astype(np.float64, copy=False)

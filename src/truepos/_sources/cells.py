@@ -69,6 +69,11 @@ class CellCheck:
     def checked(self, chunk: Chunk, origin: str, first_row: int) -> Chunk:
         return {slot: self._column(column, origin, first_row) for slot, column in chunk.items()}
 
+    def extend(self, later: CellCheck) -> None:
+        """Takes in the check of the next rows."""
+        for name, fault in later._faults.items():
+            self._add(name, fault)
+
     def finish(self) -> None:
         if not self.failed:
             return
@@ -114,9 +119,11 @@ class CellCheck:
     def _count(
         self, cells: LabelColumn, bad: list[bool], problem: str, origin: str, first_row: int
     ) -> None:
-        fault = _first(cells, bad, problem, origin, first_row)
-        if self._faults.setdefault(cells.name, fault) is not fault:
-            self._faults[cells.name].rows += fault.rows
+        self._add(cells.name, _first(cells, bad, problem, origin, first_row))
+
+    def _add(self, name: str, fault: _Fault) -> None:
+        if self._faults.setdefault(name, fault) is not fault:
+            self._faults[name].rows += fault.rows
 
 
 def _first(

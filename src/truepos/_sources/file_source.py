@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from truepos._inputs.batch import Batch
+from truepos._sources.cells import CellCheck
 from truepos._sources.files import STANDARD_INPUT, Files, expand
 from truepos._sources.formats import open_table
 from truepos._sources.joining import join_batches
 from truepos._sources.selection import Selection, resolve
+from truepos._sources.shares import Seen, Share
 from truepos._sources.slots import Slot, batch_of, slots_of
 from truepos._sources.source import Source
 from truepos._sources.spelling import tidy
 from truepos._sources.stack import Stack
 from truepos._sources.truth_file import with_truth
+from truepos._sources.typed_tables import ParquetTable
 from truepos._sources.vocabulary import Vocabulary
 from truepos._sources.workspace import Workspace
 from truepos._types import Label, MissingPolicy
@@ -50,7 +55,8 @@ class FileSource(Source):
         self._truth = Stack(truth, theirs, is_truth_file=True) if truth else None
         self.origin = self._main.origin
         self.paths = tuple(path for path in main_paths + truth_paths if path != STANDARD_INPUT)
-        self.memory_limit = files.memory_limit
+        self._files, self.memory_limit = files, files.memory_limit
+        self.may_hold_matrix = any(kind == "list" for _, kind in self._main.kinds())
         self._vocabularies = self._shared_vocabularies()
 
     def estimated_rows(self) -> int | None:
@@ -63,7 +69,33 @@ class FileSource(Source):
 
     def read(self) -> Batch:
         untyped = self._spooled() if self._spool else self._untyped()
-        return self._typed(join_batches(untyped, self.estimated_rows()))
+        whole = join_batches(untyped, self.estimated_rows())
+        return self._typed(replace(whole, origin=self.origin))
+
+    def shares(self, rows: int) -> list[Share]:
+        """The files for others to read, with Parquet cut into shares of this many rows."""
+        shares = []
+        for path, table, wanted in zip(
+            self.paths, self._main.tables, self._main.wanted, strict=True
+        ):
+            stretches: list[range | None] = [None]
+            if isinstance(table, ParquetTable) and (length := table.estimated_rows()) > rows:
+                stretches = [range(start, start + rows) for start in range(0, length, rows)]
+            place = str(Path(path).absolute())
+            reading = self._files, wanted, self._declared, self._missing
+            shares += [Share(place, table.origin, *reading, stretch) for stretch in stretches]
+        return shares
+
+    def settle_shares(self, shown: list[Seen]) -> Callable[[Batch], Batch]:
+        """Settles the labels from what every share showed, and gives the way to type a batch."""
+        check = CellCheck(self._missing)
+        for seen in shown:
+            check.extend(seen.check)
+            for slot, column in seen.labels.items():
+                self._vocabularies[slot].see(column)
+        self._main.finish(check, empty=not any(seen.has_rows for seen in shown))
+        self._settle()
+        return self._typed
 
     def _untyped(self) -> Iterator[Batch]:
         """Reads the files, and settles the labels after the last row."""
@@ -76,6 +108,9 @@ class FileSource(Source):
             for slot, vocabulary in self._vocabularies.items():
                 vocabulary.see(columns[slot])
             yield batch
+        self._settle()
+
+    def _settle(self) -> None:
         for vocabulary in dict.fromkeys(self._vocabularies.values()):
             self.notes += [note for note in vocabulary.settle() if note not in self.notes]
 
@@ -93,11 +128,9 @@ class FileSource(Source):
             for _ in range(count):
                 yield pickle.load(spool)
 
-    def _typed(self, batch: Batch) -> Batch:
-        columns = slots_of(batch)
-        for slot, vocabulary in self._vocabularies.items():
-            columns[slot] = vocabulary.typed(columns[slot])
-        return batch_of(columns, batch.origin, batch.row_numbers)
+    @property
+    def _typed(self) -> Callable[[Batch], Batch]:
+        return partial(_with_typed_labels, self._vocabularies)
 
     def _shared_vocabularies(self) -> dict[Slot, Vocabulary]:
         """A vocabulary for each label column; truth and prediction share one."""
@@ -116,6 +149,13 @@ class FileSource(Source):
             for slot in slots_of(self.selection)
             if not slot.holds_numbers
         }
+
+
+def _with_typed_labels(vocabularies: Mapping[Slot, Vocabulary], batch: Batch) -> Batch:
+    columns = slots_of(batch)
+    for slot, vocabulary in vocabularies.items():
+        columns[slot] = vocabulary.typed(columns[slot])
+    return batch_of(columns, batch.origin, batch.row_numbers)
 
 
 def _group(slot: Slot) -> Slot:

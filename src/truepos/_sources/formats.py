@@ -35,8 +35,10 @@ _OTHER_FORMATS = {
 }
 
 
-def open_table(workspace: Workspace, name: str, files: Files, declared: Collection[str]) -> Table:
-    origin = "standard input" if name == STANDARD_INPUT else name
+def open_table(
+    workspace: Workspace, name: str, files: Files, declared: Collection[str], origin: str = ""
+) -> Table:
+    origin = origin or ("standard input" if name == STANDARD_INPUT else name)
     try:
         path = _rereadable(workspace, name)
         with path.open("rb") as file:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
@@ -35,6 +36,14 @@ def open_source(
 
     with closing(Workspace(files.memory_limit)) as workspace:
         yield FileSource(files, workspace, selection, missing, () if labels is None else labels)
+
+
+def is_for_dask(data: Any) -> bool:
+    """Whether data is a Dask frame, or files that name a scheduler. It does not import Dask."""
+    if isinstance(data, Files):
+        return data.scheduler is not None
+    frames = sys.modules.get("dask.dataframe")
+    return frames is not None and isinstance(data, frames.DataFrame)
 
 
 def as_files(data: Any) -> Files | None:

@@ -25,6 +25,8 @@ class Source(ABC):
     selection: Selection
     notes: list[str]
     memory_limit: int
+    # Whether a score column may hold a list in each row, whose length only reading shows.
+    may_hold_matrix = True
 
     @abstractmethod
     def estimated_rows(self) -> int | None:

@@ -23,7 +23,7 @@ class Stack:
         self.tables = tables
         self.origin = origin_of([table.origin for table in tables])
         suffix = f" of {self.origin}" if is_truth_file else ""
-        self._wanted = [
+        self.wanted = [
             {
                 slot: Wanted(table.header.place(name), described(name) + suffix)
                 for slot, name in columns.items()
@@ -32,7 +32,7 @@ class Stack:
         ]
 
     def kinds(self) -> Iterator[tuple[Slot, Kind]]:
-        for table, wanted in zip(self.tables, self._wanted, strict=True):
+        for table, wanted in zip(self.tables, self.wanted, strict=True):
             for slot, column in wanted.items():
                 yield slot, table.fields[column.place].kind
 
@@ -43,13 +43,17 @@ class Stack:
     def batches(self, missing: MissingPolicy) -> Iterator[Batch]:
         """Batches whose labels are not yet typed."""
         check, empty = CellCheck(missing), True
-        for table, wanted in zip(self.tables, self._wanted, strict=True):
+        for table, wanted in zip(self.tables, self.wanted, strict=True):
             row = 1
             for chunk in table.chunks(wanted):
                 batch = batch_of(check.checked(chunk, table.origin, row), table.origin, row)
                 row, empty = row + row_count(batch), False
                 if not check.failed:
                     yield batch
+        self.finish(check, empty)
+
+    def finish(self, check: CellCheck, empty: bool) -> None:
+        """Raises the errors that wait for the last row."""
         check.finish()
         if empty:
             raise InputError(f"{self.origin} has no data rows. Check the step that wrote it.")

@@ -45,6 +45,9 @@ class ParquetTable(QueriedTable):
     def estimated_rows(self) -> int:
         return self._rows
 
+    def keep_only(self, rows: range) -> None:
+        self._scan += f" WHERE file_row_number >= {rows.start} AND file_row_number < {rows.stop}"
+
     def scan(self, places: Collection[int]) -> str:
         return self._scan
 

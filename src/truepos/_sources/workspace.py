@@ -16,7 +16,7 @@ import duckdb
 import nanoarrow
 from nanoarrow._utils import NanoarrowException
 
-from truepos._errors import InputError, option
+from truepos._errors import InputError, option, temporary_file_error
 from truepos._kernels import thread_count
 
 # A DuckDB thread holds a few buffers of the longest line, or a row group.
@@ -57,10 +57,7 @@ class Workspace:
         try:
             yield self.folder / self.new_name()
         except OSError as error:
-            raise InputError(
-                f"A temporary file in {self.folder.parent} could not be written "
-                f"({error.strerror}). Free some space, or set TMPDIR to another folder."
-            ) from None
+            raise temporary_file_error(error) from None
 
     def make_room(self, batch_bytes: int, origin: str) -> None:
         """Fits reading into the limit where batches are large: DuckDB fixes their rows."""

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from truepos._errors import InputError, option
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread
 from truepos._stats.statistic import (
@@ -57,17 +56,17 @@ class RankingStatistic(Statistic):
         return super().reason
 
     @property
+    def can_resample(self) -> bool:
+        return self.row_cells is not None or isinstance(self.ranking.store, MemoryStore)
+
+    @property
     def tally(self) -> Tally:
-        if not isinstance(self.ranking.store, MemoryStore):
-            raise InputError(
-                "The bootstrap needs the scores in memory, and these are not. Use the default "
-                f"method, or raise {option('memory_limit')}."
-            )
+        assert isinstance(self.ranking.store, MemoryStore)
         return self.ranking.store.tally
 
     @property
     def weights(self) -> Array:
-        return np.concatenate(self.tally[1:3])  # type: ignore[arg-type]
+        return np.concatenate([self.tally.positives, self.tally.negatives])
 
     @property
     def squares(self) -> Array:

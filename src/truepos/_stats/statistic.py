@@ -26,6 +26,9 @@ class Statistic(ABC):
     Derivatives by the cells' weights give closed-form variances; redrawn weights, the bootstrap.
     """
 
+    # Whether `variance` gives only an upper bound, since the true one needs rows that are gone.
+    variance_is_bound = False
+
     def __init__(self, metric: Metric, design: Design, row_cells: RowCells = None) -> None:
         self.metric, self.design, self.row_cells = metric, design, row_cells
 
@@ -69,6 +72,11 @@ class Statistic(ABC):
     @property
     def effective_rows(self) -> float:
         return float(self.weights.sum() ** 2 / self.squares.sum())
+
+    @property
+    def can_resample(self) -> bool:
+        """Whether the cells' weights are in memory."""
+        return True
 
     def influence(self) -> Array:
         """The gradient, less what it owes to class shares that cannot vary."""

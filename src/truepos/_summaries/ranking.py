@@ -31,17 +31,25 @@ class MemoryStore:
     tally: Tally
 
     def map(self, job: Callable[[int, Tally], T]) -> list[T]:
-        def run(index: int) -> T:
-            start = index * BLOCK_LENGTH
-            return job(index, self.tally.part(slice(start, start + BLOCK_LENGTH)))
+        return map_blocks(self.tally.part, 0, len(self.tally.scores), job)
 
-        indices = range(-(-len(self.tally.scores) // BLOCK_LENGTH))
-        if len(indices) < 8 or (threads := _kernels.thread_count()) == 1:
-            return [run(index) for index in indices]
-        from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(run, indices))
+def map_blocks(
+    read: Callable[[slice], Tally], start: int, stop: int, job: Callable[[int, Tally], T]
+) -> list[T]:
+    """The job's result for each block of a stretch of scores, on several threads if it is long."""
+
+    def run(index: int) -> T:
+        first = start + index * BLOCK_LENGTH
+        return job(index, read(slice(first, min(first + BLOCK_LENGTH, stop))))
+
+    indices = range(-(-(stop - start) // BLOCK_LENGTH))
+    if len(indices) < 8 or (threads := _kernels.thread_count()) == 1:
+        return [run(index) for index in indices]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(run, indices))
 
 
 @dataclass(frozen=True)

@@ -131,9 +131,11 @@ def _solve(curvatures: Array, by_intercept: Any, by_slope: Any, free_slope: bool
 def _pooled(r: Ranking) -> Ranking:
     """A short stand-in for a long ranking, whose fit is a close first guess."""
 
+    run_length = max(64, r.distinct >> 18)
+
     def runs(b: Block) -> list[Array]:
         odds, positives, negatives = _log_odds(b)
-        starts = np.arange(0, len(odds), 64)
+        starts = np.arange(0, len(odds), run_length)
         positive, negative, moment = (
             np.add.reduceat(c, starts)
             for c in (positives, negatives, (positives + negatives) * odds)

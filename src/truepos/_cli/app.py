@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import is_dataclass
 from importlib import import_module
@@ -23,8 +24,9 @@ _UsageError: Any = typer.BadParameter.__base__
 
 def run(argv: Sequence[str] | None) -> bool:
     """Whether every requirement was met."""
+    arguments = sys.argv[1:] if argv is None else list(argv)
     try:
-        ending = application()(argv, "truepos", standalone_mode=False)
+        ending = application(arguments)(arguments, "truepos", standalone_mode=False)
     except _UsageError as error:
         command = error.ctx.command_path if error.ctx else "truepos"
         raise InputError(f"{error.format_message()} See `{command} --help`.") from None
@@ -33,12 +35,13 @@ def run(argv: Sequence[str] | None) -> bool:
     return ending is not False
 
 
-def application() -> Any:
+def application(arguments: Sequence[str] = ()) -> Any:
+    """With every command, or to start sooner only the one that the arguments name."""
     app = typer.Typer(
         add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
     app.callback(invoke_without_command=True)(_truepos)
-    for name in COMMANDS:
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         command = getattr(import_module(f"truepos._cli.{name}"), name)
         # The labels that `rows` takes may be negative numbers.
         settings = {"ignore_unknown_options": name == "rows"}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import truepos
 from truepos._cli.flags import Counts, Data, Focus
 from truepos._cli.streams import progress_bar
-from truepos._cli.values import items, number, pairs
+from truepos._cli.values import count, items, number, pairs
 from truepos._errors import InputError, listing, option, quote
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ def evaluation(
         ev = _of_counts(counts, data, {"by": by, "threshold": threshold, "task": task})
     else:
         whole_cut = cut if focus.one_class is None else None
+        if cut != whole_cut:
+            _refuse_two_predictions(data)
         with progress_bar():
             ev = truepos.evaluate(**_arguments(data), threshold=whole_cut, by=by or None, task=task)
     ev._settings = replace(ev._settings, method=method)
@@ -53,6 +55,8 @@ def comparison(data: Data, thresholds: Sequence[str], one_class: str | None) -> 
     cuts = _model_thresholds(thresholds)
     # Until the file is read, the models have no names and the classes no type.
     later = one_class is not None or isinstance(cuts, list)
+    if later and thresholds:
+        _refuse_two_predictions(data)
     with progress_bar():
         diff: Comparison = truepos.compare(**_arguments(data), threshold=None if later else cuts)
     if not later:
@@ -117,7 +121,7 @@ def _of_counts(counts: Counts, data: Data, others: dict[str, Any]) -> Evaluation
             f"The four counts are the whole input, so {extra[0]} has no part. "
             "Give either the counts or a file."
         )
-    numbers = {name: number(option(name), text) for name, text in typed.items()}
+    numbers = {name: count(option(name), text) for name, text in typed.items()}
     return truepos.evaluate(truepos.ConfusionMatrix.from_binary(**numbers), **_intervals(data))
 
 
@@ -129,6 +133,12 @@ def _of_class(ev: Evaluation, text: str, cut: float | None) -> Evaluation:
         ev, cut = ev.at_threshold(cut), None
     own = ev.per_class[typed_label(ev, text)]
     return _keeping_notes(own, ev) if cut is None else own.at_threshold(cut)
+
+
+def _refuse_two_predictions(data: Data) -> None:
+    """A threshold that is set after reading would silently replace the predicted labels."""
+    if data.columns.pred:
+        raise InputError("--pred and --threshold both say what is predicted. Leave one out.")
 
 
 def _keeping_notes(view: Evaluation, whole: Evaluation) -> Evaluation:

@@ -9,8 +9,7 @@ from truepos._cli.destination import Destination
 from truepos._cli.loading import checked_metrics, evaluation
 from truepos._cli.report import write_report
 from truepos._cli.streams import say
-from truepos._cli.values import number, pairs
-from truepos._errors import InputError, quote
+from truepos._cli.values import count, number, pairs
 
 if TYPE_CHECKING:
     from truepos import Evaluation
@@ -69,14 +68,9 @@ def _limits(flag: str, texts: list[str]) -> dict[str, float]:
 
     limits = {}
     for key, text in pairs(flag, _split(texts), "precision=0.9").items():
-        if text.endswith("%") and key.lower() in COUNTS:
-            if key.lower() != "flagged":
-                raise InputError(
-                    f"{flag} gives {quote(text)} for {key}, which is a count. "
-                    "Give a number of rows, or limit a rate such as fpr or recall."
-                )
+        if text.endswith("%") and key.lower() == "flagged":
             key = "flagged_share"
-        limits[key] = number(f"{flag} {key}", text)
+        limits[key] = (count if key.lower() in COUNTS else number)(f"{flag} {key}", text)
     return limits
 
 
@@ -90,17 +84,16 @@ def _split(texts: list[str]) -> list[str]:
 
 
 def _choice(ev: "Evaluation", search: "Search") -> "list[Block]":
-    from truepos._evaluation.thresholds import COUNTS
     from truepos._evaluation.wording import amount, percent
     from truepos._report.figures import figure
     from truepos._report.outline.blocks import Grid, Heading
 
     assert ev._task.positive is not None
     outcomes = ev._sample.outcomes.pick(ev._task.positive).as_floats()
-    rows = [
-        [str(aim), (amount if aim.name in COUNTS else figure)(float(aim.figure(outcomes)))]
-        for aim in (search.goal, *search.limits)
-    ]
+    rows = []
+    for aim in (search.goal, *search.limits):
+        shown = figure if aim.name in ev else amount
+        rows.append([str(aim), shown(float(aim.figure(outcomes)))])
     flagged = f"{amount(float(outcomes.flagged))} {'by weight' if ev._sample.weighted else 'rows'}"
     lines = [
         f"It flags {flagged} ({percent(ev['flagged_share'].value)}). "

@@ -22,6 +22,12 @@ def number(flag: str, text: str) -> float:
         raise InputError(f"{flag} is {quote(text)}. Give a number, such as 0.9.") from None
 
 
+def count(flag: str, text: str) -> float:
+    if text.strip().endswith("%"):
+        raise InputError(f"{flag} is {quote(text)}, but it is a count. Give a number of rows.")
+    return number(flag, text)
+
+
 def items(flag: str, text: str) -> list[str]:
     """`A,B,C`, with double quotes around an item that holds a comma."""
     try:

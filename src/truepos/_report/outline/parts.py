@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from truepos._errors import listing, on_command_line
+from truepos._errors import listing, on_command_line, quote
 from truepos._evaluation import keys
 from truepos._evaluation.wording import amount
 from truepos._report import figures
@@ -39,7 +39,8 @@ def class_blocks(ev: Evaluation, asked: Sequence[str], every: bool) -> list[Bloc
         return []
     shown = keys.class_keys(ev._task, every)
     if not every:
-        shown = [key for key in _OF_A_CLASS if key in shown][:4]
+        usual = [key for key in _OF_A_CLASS if key in shown]
+        shown = usual[: 2 if set(asked) - set(usual[:4]) else 4]
     brief = () if every else [key for key in shown[2:] if key not in asked]
     shown = list(dict.fromkeys([*shown, *asked]))
     noun, nouns = ("label", "labels") if ev.task == "multilabel" else ("class", "classes")
@@ -61,7 +62,9 @@ def class_blocks(ev: Evaluation, asked: Sequence[str], every: bool) -> list[Bloc
 def slice_blocks(ev: Evaluation, asked: Sequence[str], every: bool) -> list[Block]:
     shown = keys.main_keys(ev._task)
     if not every:
-        shown = ([key for key in _OF_A_SLICE if key in shown] or shown)[:3]
+        shown = [key for key in _OF_A_SLICE if key in shown] or shown
+        # Three fit on a line, and those asked for take the place of the last.
+        shown = shown[: max(1, 3 - len(set(asked) - set(shown[:2])))]
     shown = list(dict.fromkeys([*shown, *asked]))
     blocks: list[Block] = []
     for column, slices in ev.slices.items():
@@ -96,12 +99,15 @@ def _grid(
     """The `brief` keys go without their intervals, to keep the table on one screen."""
     rows, confidence = [], ""
     reasons: dict[tuple[str, str], list[Label]] = {}
+    omissions: dict[str, list[tuple[Label, str]]] = {}
     for name, size, ev in parts:
         rows.append([str(name), amount(size)])
         for key in shown:
             found = ev[key]
             if isnan(found.value):
                 reasons.setdefault((key, found.reason or ""), []).append(name)
+            elif found.note:
+                omissions.setdefault(key, []).append((name, found.note))
             if key in brief:
                 rows[-1].append(figures.figure(found.value))
             else:
@@ -111,4 +117,10 @@ def _grid(
         f"{key} is undefined for {listing(names, 4)}: {reason}."
         for (key, reason), names in reasons.items()
     ]
-    return Grid(title + confidence, [*header, *shown], rows, "<>[", [*undefined, *notes])
+    averages = [
+        f"{key} for {quote(name)} {note}."
+        + (f" It leaves out classes for {len(others):,} more as well." if others else "")
+        for key, ((name, note), *others) in omissions.items()
+    ]
+    remarks = [*undefined, *averages, *notes]
+    return Grid(title + confidence, [*header, *shown], rows, "<>[", remarks)

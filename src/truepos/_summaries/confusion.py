@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +15,12 @@ from truepos._inputs.clean import clean
 from truepos._inputs.columns import label_column, number_column
 from truepos._limits import MAX_DENSE_CLASSES, MAX_TOTAL_COUNT
 from truepos._summaries.cells import Cells
+from truepos._summaries.labelled import Labelled
+from truepos._summaries.tiers import tiered
 from truepos._types import Array, Label, MissingPolicy
+
+# Smaller matrices are added at once, and larger ones when they are read.
+_CELLS_WORTH_WAITING = 2**12
 
 
 class ConfusionMatrix:
@@ -24,7 +29,7 @@ class ConfusionMatrix:
     Matrices add up with `+` and `sum`, so batches can be counted one at a time.
     """
 
-    __slots__ = ("_cells", "_labels", "_named_positive", "_rows")
+    __slots__ = ("_named_positive", "_parts", "_rows")
 
     def __init__(
         self, matrix: Any, labels: Iterable[Any] | None = None, *, pos_label: Any = None
@@ -185,11 +190,16 @@ class ConfusionMatrix:
                 f"These matrices have different positive classes, {listing(list(named))}. "
                 "Give both the same pos_label."
             )
-        labels = _joint_labels(self._labels, other._labels)
-        parts = [(cm._cells, naming.places_in(labels, cm._labels)) for cm in both]
         rows = None if self._rows is None or other._rows is None else self._rows + other._rows
         _refuse_overflow(rows or 0)
-        return self._of(Cells.merge(len(labels), parts), labels, rows, next(iter(named), None))
+        parts = self._parts + other._parts
+        if named or sum(map(Labelled.size, parts)) < _CELLS_WORTH_WAITING:
+            return self._of(*Labelled.merge(parts), rows, next(iter(named), None))
+        # Text beside numbers is refused now, and not when the sum is read.
+        Labelled.joint_labels([parts[0].labels[:1], parts[-1].labels[:1]])
+        total = self._of(*parts[0], rows)
+        total._parts = tiered(parts, Labelled.size, Labelled.merge)
+        return total
 
     def __radd__(self, other: int) -> ConfusionMatrix:
         return self if isinstance(other, int) and other == 0 else NotImplemented
@@ -208,6 +218,20 @@ class ConfusionMatrix:
         named = "" if self._named_positive is None else f", pos_label={self._named_positive!r}"
         return f"ConfusionMatrix({self.to_numpy().tolist()}, labels={list(self._labels)}{named})"
 
+    @property
+    def _whole(self) -> Labelled:
+        if len(self._parts) > 1:
+            self._parts = (Labelled.merge(self._parts),)
+        return self._parts[0]
+
+    @property
+    def _cells(self) -> Cells:
+        return self._whole.cells
+
+    @property
+    def _labels(self) -> tuple[Label, ...]:
+        return self._whole.labels
+
     @classmethod
     def _of(
         cls, cells: Cells, labels: tuple[Label, ...], rows: int | None, pos_label: Any = None
@@ -219,7 +243,8 @@ class ConfusionMatrix:
     def _fill(
         self, cells: Cells, labels: tuple[Label, ...], rows: int | None, pos_label: Any
     ) -> None:
-        self._cells, self._labels, self._rows = cells, labels, rows
+        self._parts: tuple[Labelled, ...] = (Labelled(cells, labels),)
+        self._rows = rows
         positive = None if pos_label is None else naming.given_label(pos_label, "pos_label")
         # A batch may hold the negative class alone.
         if positive is not None and positive not in labels and len(labels) > 1:
@@ -297,10 +322,3 @@ def _refuse_overflow(rows: float) -> None:
             f"The counts add up to more than {MAX_TOTAL_COUNT:,} rows, which is the limit. "
             "Check that they are counts."
         )
-
-
-def _joint_labels(first: Sequence[Label], second: Sequence[Label]) -> tuple[Label, ...]:
-    """Sorted, unless one matrix has every class in an order of its own that the other allows."""
-    union = naming.sorted_labels({"one matrix": first, "the other": second})
-    own = {tuple(labels) for labels in (first, second) if len(labels) == len(union)} - {union}
-    return own.pop() if len(own) == 1 else union

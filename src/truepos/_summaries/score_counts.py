@@ -12,6 +12,7 @@ from truepos._inputs.batch import Batch
 from truepos._inputs.clean import clean
 from truepos._inputs.columns import label_column, number_column
 from truepos._summaries.tally import Tally
+from truepos._summaries.tiers import tiered
 from truepos._types import Array, Label, MissingPolicy
 
 
@@ -93,7 +94,7 @@ class ScoreCounts:
         total._positive = _agreed("positive", self._positive, other._positive)
         total._negative = _agreed("negative", self._negative, other._negative)
         total._rows = self._rows + other._rows
-        total._parts = _tiered(self._parts + other._parts)
+        total._parts = tiered(self._parts + other._parts, lambda p: len(p.scores), Tally.merge)
         return total
 
     def __radd__(self, other: int) -> ScoreCounts:
@@ -113,18 +114,6 @@ class ScoreCounts:
             return Tally(np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
         self._parts = (Tally.merge(self._parts),)
         return self._parts[0]
-
-
-def _tiered(parts: tuple[Tally, ...]) -> tuple[Tally, ...]:
-    """Merges parts only once 16 are of like size, so a run of additions is not quadratic."""
-    tiers: dict[int, list[Tally]] = {}
-    for part in parts:
-        tiers.setdefault(len(part.scores).bit_length() // 4, []).append(part)
-    return tuple(
-        part
-        for tier in tiers.values()
-        for part in (tier if len(tier) < 16 else [Tally.merge(tier)])
-    )
 
 
 def _positive_class(found: tuple[Label, ...], pos_label: Any) -> Label:

@@ -143,10 +143,10 @@ def test_resampling_matches_redrawing_the_rows(design):
 
 
 def test_the_closed_form_takes_over_on_many_rows_and_agrees():
-    truth, scores = two_models(rows=1200)
+    truth, scores = two_models(rows=900)
     halves = {name: np.repeat(score, 10) for name, score in scores.items()}
     closed = truepos.compare(np.repeat(truth, 10), y_score=halves)["new"]
-    drawn = truepos.compare(truth, y_score=scores, counts=[10] * 1200, n_resamples=1000)["new"]
+    drawn = truepos.compare(truth, y_score=scores, counts=[10] * 900, n_resamples=1000)["new"]
     a, b = closed["average_precision"], drawn["average_precision"]
     assert (a.method, b.method) == ("paired-delta", "paired-bootstrap")
     assert a.standard_error == pytest.approx(b.standard_error, rel=0.08)

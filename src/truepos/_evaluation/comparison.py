@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
 from math import isfinite
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,21 +20,18 @@ from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.gate import Gate, check_comparison
 from truepos._evaluation.lookup import Lookup
 from truepos._evaluation.pair import Pair
-from truepos._evaluation.reporting import report_layer
+from truepos._evaluation.reporting import Reportable
 from truepos._evaluation.verdict import findings_of, outcome_of, verdict_of
 from truepos._stats.holm import holm
 from truepos._types import Label
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 # The verdict goes by the first of these that every model has.
 _DECIDING = ("roc_auc", "roc_auc_ovr", "roc_auc_macro", "accuracy", "f1_micro")
 
 
-class Comparison:
+class Comparison(Reportable):
     """Challengers against a baseline, on the same rows. Nothing is computed until it is asked for.
 
     `diff["new"]["roc_auc"]` is the challenger's value minus the baseline's. Make one with
@@ -123,22 +119,8 @@ class Comparison:
             "notes": self.notes,
         }
 
-    def plot(self, kind: str, ax: Axes | None = None, **options: Any) -> Axes:
-        """Draws one plot of all the models, on `ax` or on a new figure, and returns the axes."""
-        return report_layer().plot(self, kind, ax, **options)
-
-    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
-        """The comparison as one self-contained page, saved to `path` if one is given."""
-        return report_layer().page(self, path)
-
-    def __str__(self) -> str:
-        return report_layer().as_text(self)
-
     def __repr__(self) -> str:
         return f"<Comparison: {listing(list(self))} against {quote(self.baseline)}>"
-
-    def _repr_html_(self) -> str:
-        return report_layer().notebook_view(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Comparison, (self._models,)

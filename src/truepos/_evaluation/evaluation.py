@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from truepos._evaluation.context import Finding, Provenance
 from truepos._evaluation.estimates import class_estimates, estimate
 from truepos._evaluation.lookup import Lookup
 from truepos._evaluation.mann_whitney import MannWhitney, mann_whitney
-from truepos._evaluation.reporting import report_layer
+from truepos._evaluation.reporting import Reportable
 from truepos._evaluation.sample import Sample
 from truepos._evaluation.settings import Settings
 from truepos._evaluation.settle import checked_threshold
@@ -29,15 +28,13 @@ from truepos._types import Label
 from truepos.metrics._records import Metric, Rate
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from truepos._evaluation.gate import Gate
     from truepos._evaluation.slicing import Slicing
 
 CURVES = (*curves.COLUMNS, "calibration", "deciles", "net_benefit")
 
 
-class Evaluation:
+class Evaluation(Reportable):
     """How good one model is. Nothing is computed until it is asked for.
 
     Index it by a metric's key, as in `ev["recall"]`. Make one with `truepos.evaluate`.
@@ -263,23 +260,9 @@ class Evaluation:
 
         return document(self, [metrics] if isinstance(metrics, str) else list(metrics), all)
 
-    def plot(self, kind: str, ax: Axes | None = None, **options: Any) -> Axes:
-        """Draws one plot, on `ax` or on a new figure, and returns the axes."""
-        return report_layer().plot(self, kind, ax, **options)
-
-    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
-        """The report as one self-contained page, saved to `path` if one is given."""
-        return report_layer().page(self, path)
-
-    def __str__(self) -> str:
-        return report_layer().text(self)
-
     def __repr__(self) -> str:
         rows = "" if self.rows is None else f" of {self.rows:,} rows"
         return f"<Evaluation: {self.task}{rows}>"
-
-    def _repr_html_(self) -> str:
-        return report_layer().notebook_view(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Evaluation, (self._sample, self._settings, self._provenance)

@@ -25,11 +25,13 @@ from truepos._stats.paired import (
 )
 from truepos._stats.statistic import Statistic
 from truepos.metrics._agreement import accuracy, error_rate
+from truepos.metrics._calibration import calibration_intercept, calibration_slope
+from truepos.metrics._ranks import average_precision
 from truepos.metrics._records import Averaged, Metric
 
 # The most weights that one replicate may redraw. Past it, resampling a report's metrics would take
 # seconds, and the delta method, to which it tends, is used instead.
-_MOST_RESAMPLED = 2_000
+_MOST_RESAMPLED = 1_000
 # A difference or standard error below this is rounding.
 _ROUNDING = 1e-13
 
@@ -82,11 +84,17 @@ class Pair:
             if not isnan(variance):
                 settings = self._settings
                 variance = resampled_variance(old, new, settings.resamples, settings.seed)
-        return self._normal_test(metric, sqrt(variance), method, old)
+        if isnan(variance):
+            return Test(Interval(reason=no_interval_reason(self.samples[0])))
+        if metric is average_precision:
+            variance *= (_top_of_ranking_factor(old) + _top_of_ranking_factor(new)) / 2
+        return self._student_test(metric, sqrt(variance), method, old)
 
-    def _normal_test(self, metric: Metric, error: float, method: str, old: Statistic) -> Test:
+    def _student_test(self, metric: Metric, error: float, method: str, old: Statistic) -> Test:
         difference, span = self.difference(metric), metric.range[1] - metric.range[0]
         rows = inf if needs_scores(metric) else self._rows_behind(metric)
+        # DeLong's test is a normal one on independent rows, as pROC has it.
+        count = (old.design.unit_count or inf) if method == "delong" else self.rows_behind(metric)
         if error < _ROUNDING:
             # Scores that vary, and move as one, are the same model. Otherwise too few were seen.
             alike = needs_scores(metric) and not difference and sqrt(old.variance()) > _ROUNDING
@@ -94,11 +102,9 @@ class Pair:
             if span == inf and not alike:
                 reason = "the difference is alike on every row, so its spread is not known"
                 return Test(Interval(reason=reason), nan if difference else 1.0)
-        level, swing = self._settings.confidence, min(span, 1.0)
-        low, high, pvalue = limits_and_pvalue(difference, error, old.design, level, rows, swing)
-        if isnan(low):
-            reason = no_interval_reason(self.samples[0])
-            return Test(Interval(reason=reason))
+        low, high, pvalue = limits_and_pvalue(
+            difference, error, max(count - 1, 1), self._settings.confidence, rows, min(span, 1.0)
+        )
         return Test(Interval(max(low, -span), min(high, span), error, method), pvalue)
 
     def _mcnemar(self, metric: Metric) -> Test:
@@ -135,11 +141,20 @@ class Pair:
         return float(self._totals.rows_behind(metric).min())
 
 
+def _top_of_ranking_factor(statistic: Statistic) -> float:
+    """How much the top-scoring negatives that a sample lacks would add to its variance."""
+    variance = statistic.variance()
+    return 1 + statistic.spread(variance, 1).bias ** 2 / variance if variance > _ROUNDING**2 else 1
+
+
 def _redrawn_weights(sample: Rows, metric: Metric) -> int:
-    rows, classes = len(sample.true), len(sample.task.labels)
+    rows, classes, units = len(sample.true), len(sample.task.labels), sample.design.unit_count
     if sample.true.ndim > 1 or (needs_scores(metric) and isinstance(metric, Averaged)):
         return rows * classes
-    if needs_scores(metric) or not sample.design.unit_count:
+    if needs_scores(metric):
+        # A fitted line takes several passes over each replicate.
+        return rows * (5 if metric in (calibration_slope, calibration_intercept) else 1)
+    if not units:
         return max(rows, classes)
-    # Each metric also gathers the rows into their units, a hundred for the cost of one draw.
-    return max(sample.design.unit_count, len(sample.cells.weights), classes, rows // 100)
+    # Each of some thirty label metrics redraws the units, and gathers the rows into them.
+    return max(2 * units, len(sample.cells.weights), classes, rows // 100)

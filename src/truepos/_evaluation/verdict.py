@@ -23,7 +23,8 @@ _FEW_ROWS = 10
 def verdict_of(diff: Comparison) -> str:
     metric = find(diff._deciding_key)
     verdict = " ".join(_sentence(diff, name, metric) for name in diff)
-    return verdict + f" The p-values allow for {len(diff):,} challengers." * (len(diff) > 1)
+    several = f" The p-values, unlike the intervals, allow for {len(diff):,} challengers."
+    return verdict + several * (len(diff) > 1)
 
 
 def outcome_of(diff: Comparison, name: str, key: str, metrics: int = 1) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import inf, isnan, nan, sqrt
+from math import inf, nan, sqrt
 
 import numpy as np
 
@@ -39,25 +39,20 @@ def pooled_design(design: Design, groups: Array, size: int) -> Design:
 
 
 def limits_and_pvalue(
-    difference: float,
-    error: float,
-    design: Design,
-    level: float,
-    rows: float = inf,
-    swing: float = 1.0,
+    difference: float, error: float, freedom: float, level: float, rows: float, swing: float
 ) -> tuple[float, float, float]:
-    """The normal interval and its p-value, widened for disagreements that were not seen.
+    """Student's interval and its p-value, widened for disagreements that were not seen.
 
-    As in Wilson's interval, a sample of `rows` cannot rule out z² more that all favour one model
+    As in Wilson's interval, a sample of `rows` cannot rule out t² more that all favour one model
     by `swing`. That decides where the models differ on few rows, or on all of them alike.
     """
-    if isnan(error):
-        return nan, nan, nan
-    z = design.quantile(level)
-    unseen = z * z / (rows + z * z)
-    low = difference - max(z * error, (swing + difference) * unseen)
-    high = difference + max(z * error, (swing - difference) * unseen)
+    from scipy.special import stdtr, stdtrit
+
+    t = float(stdtrit(freedom, (1 + level) / 2))
+    unseen = t * t / (rows + t * t)
+    low = difference - max(t * error, (swing + difference) * unseen)
+    high = difference + max(t * error, (swing - difference) * unseen)
     if not difference:
         return low, high, 1.0
     distance = min(abs(difference) / error if error else inf, sqrt(rows * abs(difference) / swing))
-    return low, high, design.pvalue(distance)
+    return low, high, float(2 * stdtr(freedom, -distance))

@@ -36,6 +36,7 @@ def ks(canvas: Canvas, result: Any, *, classes: Any = None) -> None:
             guide(ax, [at, at], [fpr, tpr], f"{label} at {at:.4g}", color=_ink(ax), **look)
         else:
             ax.plot([at], [subject.ev["ks"].value], "o", color=colour, markeredgecolor="white")
+            guide(ax, [], [], "Largest gap", marker="o", linestyle="", markeredgecolor="white")
     ax.set_ylim(-0.02, 1.02)
     y = (
         "Share of the class at or above it"
@@ -89,7 +90,12 @@ def thresholds(canvas: Canvas, result: Any, *, metrics: Any = None, classes: Any
     for subject in subjects:
         table = subject.curve("thresholds", metrics=rates)
         for rate in rates:
-            _steps(ax, table, rate.key, subject.label(rate.title))
+            _steps(
+                ax,
+                table,
+                rate.key,
+                subject.label("" if subject.name and len(rates) == 1 else rate.title),
+            )
     _threshold_line(ax, subjects)
     if all(rate.range == (0, 1) for rate in rates):
         ax.set_ylim(-0.02, 1.02)

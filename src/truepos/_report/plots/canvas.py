@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.transforms import offset_copy
 
 from truepos._errors import InputError, quote
-from truepos._report.plots.lettering import Lettering
+from truepos._report.plots.lettering import Lettering, width
 from truepos._report.series import PALETTE
 
 GREY = "#777777"
@@ -65,13 +66,15 @@ class Canvas:
     def owns_figure(self) -> bool:
         return not self._given
 
-    def axes(self, width: float = 5.4, height: float = 4.6) -> Axes:
+    def axes(self, across: float = 5.4, height: float = 4.6) -> Axes:
         """The size is that of a new figure, before its notes and legend."""
-        return self.panels(1, width, height)[0]
+        return self.panels(1, across, height)[0]
 
-    def panels(self, count: int, width: float, height: float) -> list[Axes]:
+    def panels(self, count: int, across: float, height: float) -> list[Axes]:
         if self.owns_figure:
-            self._figure = self._new_figure(figsize=(width, height), layout="constrained")
+            self._figure = self._new_figure(
+                figsize=(across, height), layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.1)
+            )
             self._panels = list(self._figure.subplots(1, count, squeeze=False)[0])
         elif len(self._given) == count:
             self._panels = self._given
@@ -122,25 +125,26 @@ class Canvas:
         self._legend(ax)
 
     def _legend(self, ax: Axes) -> None:
-        handles, labels = ax.get_legend_handles_labels()
-        entries = {}
-        for handle, label in zip(handles, labels, strict=True):
-            is_guide = handle.get_gid() == f"{_OURS}guide"
-            entries[is_guide, label if is_guide else id(handle)] = handle, label
-        if not entries:
+        data, guides = [], {}
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
+            if handle.get_gid() == f"{_OURS}guide":
+                guides[label] = handle
+            else:
+                data.append(handle)
+        if not (handles := [*data, *guides.values()]):
             return
-        handles, labels = zip(
-            *(entries[k] for k in sorted(entries, key=lambda k: k[0])), strict=True
-        )  # type: ignore[assignment]
         place: dict[str, Any] = {"loc": "best", "framealpha": 0.85}
-        if ax.figure.get_gid() == f"{_OURS}figure":
+        figure: Any = ax.figure
+        if figure.get_gid() == f"{_OURS}figure":
             # Under the axes it can cover nothing. In a user's layout there may be no room there.
             drop = -(20 + 2 * rcParams["font.size"])
-            below = offset_copy(ax.transAxes, ax.figure, y=drop, units="points")  # type: ignore[arg-type]
+            below = offset_copy(ax.transAxes, figure, y=drop, units="points")
+            letters = 7 + max(width(str(handle.get_label())) for handle in handles)
+            columns = int(np.clip(room(ax)[0] / (letters * LETTER * SMALL), 1, 3))
             place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
-            place |= {"frameon": False, "borderaxespad": 0, "borderpad": 0}
-            self._grow(len(labels) * _LINE * 1.1)
-        ax.legend(handles, labels, fontsize=SMALL, **place)
+            place |= {"frameon": False, "borderaxespad": 0, "borderpad": 0, "ncols": columns}
+            self._grow(ceil(len(handles) / columns) * _LINE * 1.1)
+        ax.legend(handles=handles, fontsize=SMALL, **place)
 
     def _grow(self, height: float) -> None:
         if self._figure is not None:
@@ -176,7 +180,7 @@ def next_style(ax: Axes, label: str) -> dict[str, Any]:
     }
 
 
-def guide(ax: Axes, x: Sequence[float] | Any, y: Any, label: str, **style: Any) -> None:
+def guide(ax: Axes, x: Any, y: Any, label: str, **style: Any) -> None:
     """A line or marker to read the data by. The legend lists each label once, after the data."""
     look = {"color": GREY, "linestyle": "--", "linewidth": 1, "zorder": 1.5} | style
     ax.plot(x, y, label=label, gid=f"{_OURS}guide", **look)

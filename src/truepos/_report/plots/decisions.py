@@ -93,4 +93,6 @@ def net_benefit(canvas: Canvas, result: Any, *, classes: Any = None) -> None:
     # No net benefit can pass the prevalence, and how far it falls below zero matters little.
     top = max(subject.prevalence for subject in subjects) or 1
     ax.set(xlim=(0, 1), ylim=(-0.2 * top, 1.05 * top))
+    if table["treat_all"].max() < -0.2 * top and one_class:
+        canvas.note("Treating all lies below the plot.")
     canvas.finish(ax, "Decision curve", "Risk threshold", "Net benefit")

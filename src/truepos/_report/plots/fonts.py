@@ -29,10 +29,10 @@ def families_for(characters: set[str]) -> Iterator[tuple[str, set[str]]]:
     for path in sorted(installed_files(), key=_preference):
         if not missing:
             return
-        if _holds_any(path, missing) and (family := _family_in(path, missing)):
-            if found := drawn_by(family, missing):
-                missing -= found
-                yield family, found
+        family = _family_in(path, missing) if _holds_any(path, missing) else None
+        if family and (found := drawn_by(family, missing)):
+            missing -= found
+            yield family, found
 
 
 def installed_files() -> set[str]:

@@ -68,7 +68,8 @@ def _slices(canvas: Canvas, ev: Evaluation, key: Any, column: Any) -> None:
 def _classes(canvas: Canvas, ev: Evaluation, key: Any, classes: Any) -> None:
     if ev.task == "clustering":
         raise InputError(
-            f'Clusters have no figures by class. Plot "confusion", or name slices as {option("by")}.'
+            'Clusters have no figures by class. Plot "confusion", '
+            f"or name slices as {option('by')}."
         )
     metric = find(("f1" if ev._task.has_predictions else "roc_auc") if key is None else key)
     labels = ev.labels if classes is None else chosen_classes(ev, classes, _MOST_ROWS)
@@ -92,7 +93,9 @@ def _differences(canvas: Canvas, comparison: Any, key: Any) -> None:
         for metric in metrics
         for model, name in zip(comparison, names, strict=True)
     ]
-    ax = _rows(canvas, [name for name, _ in rows], [difference for _, difference in rows])
+    ax = _rows(
+        canvas, [name for name, _ in rows], [difference for _, difference in rows], signed=True
+    )
     _upright(ax, 0, "No difference")
     if len(rows) > 1:
         canvas.note("Not adjusted for their number.")
@@ -116,8 +119,8 @@ def _worst(canvas: Canvas, parts: Mapping[Any, Evaluation], metric: Metric, noun
     return [keys[place] for place in np.sort(np.argsort(values, kind="stable")[:_WORST_ROWS])]
 
 
-def _rows(canvas: Canvas, names: list[str], estimates: list[Any]) -> Axes:
-    texts = [interval_text(estimate) for estimate in estimates]
+def _rows(canvas: Canvas, names: list[str], estimates: list[Any], signed: bool = False) -> Axes:
+    texts = [interval_text(estimate, signed=signed) for estimate in estimates]
     letters = max(map(width, names)) + max(map(len, texts))
     across = 3.9 + letters * 0.9 * LETTER * SMALL / POINTS_PER_INCH
     ax = canvas.axes(across, 1.1 + _ROW_HEIGHT * max(len(names), 3))
@@ -132,6 +135,7 @@ def _rows(canvas: Canvas, names: list[str], estimates: list[Any]) -> Axes:
     size = SMALL if canvas.owns_figure else min(SMALL, 0.8 * room(ax)[1] / len(names))
     ax.set_yticks(places, names, fontsize=size)
     ax.tick_params(axis="y", length=0)
+    ax.locator_params(axis="x", nbins=5)
     ax.set_ylim(len(names) - 0.4, -0.6)
     beside: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
     for place, text in enumerate(texts):

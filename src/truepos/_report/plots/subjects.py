@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from math import inf, isnan
+from collections.abc import Iterable, Mapping
+from math import inf
 from typing import Any, NamedTuple
 
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.table import Table
 from truepos._evaluation.wording import percent
+from truepos._report.figures import figure, interval, places_for
 from truepos._report.plots.canvas import MOST_LINES, Canvas
 from truepos._report.series import PALETTE, largest_classes
 from truepos._stats.estimate import Estimate
@@ -27,6 +28,8 @@ class Subject(NamedTuple):
 
     name: str
     ev: Evaluation
+    # What its line takes in place of the next colour and dashes.
+    look: Mapping[str, Any] = {}
 
     @property
     def prevalence(self) -> float:
@@ -78,7 +81,8 @@ def chosen_classes(ev: Evaluation, classes: Any, most: int) -> list[Label]:
     wanted = list(classes) if several else [classes]
     if not 0 < len(wanted) <= most:
         raise InputError(
-            f"{option('classes')} names {len(wanted):,} classes. Name from 1 to {most} for this plot."
+            f"{option('classes')} names {len(wanted):,} classes. "
+            f"This plot takes {'one' if most == 1 else f'from 1 to {most}'}."
         )
     known: dict[Any, Label] = {key: label for label in ev.labels for key in (str(label), label)}
     for label in wanted:
@@ -113,8 +117,7 @@ def level(ev: Evaluation) -> str:
     return percent(ev._settings.confidence)
 
 
-def interval_text(estimate: Estimate, prefix: str = "") -> str:
-    if isnan(estimate.value):
-        return "undefined"
-    limits = "" if isnan(estimate.low) else f" ({prefix}{estimate.low:.3f} to {estimate.high:.3f})"
-    return f"{estimate.value:.3f}{limits}"
+def interval_text(estimate: Estimate, prefix: str = "", signed: bool = False) -> str:
+    value = figure(estimate.value, places_for(estimate.low, estimate.high), signed=signed)
+    limits = interval(estimate.low, estimate.high, signed=signed)
+    return f"{value} ({prefix}{limits})" if limits else value

@@ -14,7 +14,7 @@ from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.wording import percent
 from truepos._report.plots.canvas import GREY, Canvas, guide, next_style, unit_square
 from truepos._report.plots.subjects import Subject, subjects_of, with_bands
-from truepos._report.series import band_outline
+from truepos._report.series import PALETTE, band_outline
 from truepos._types import Array
 
 _BAND: dict[str, Any] = {"alpha": 0.16, "linewidth": 0}
@@ -45,16 +45,16 @@ def prevalence(
             f"This plot needs a second prevalence. Give one, as in {option('prevalence', 0.01)}."
         )
     subjects = []
-    for subject in observed:
+    for place, subject in enumerate(observed):
         at = f"{subject.name} at" if subject.name else "At"
         shifted = subject.ev.at_prevalence(prevalence)
-        subjects.append(Subject(f"{at} {percent(subject.prevalence)} (data)", subject.ev))
-        subjects.append(Subject(f"{at} {percent(prevalence)}", shifted))
+        solid = {"color": PALETTE[place % len(PALETTE)], "linestyle": "-"}
+        dashed = {"color": solid["color"] if observed[1:] else PALETTE[1], "linestyle": (0, (3, 2))}
+        subjects.append(Subject(f"{at} {percent(subject.prevalence)} (data)", subject.ev, solid))
+        subjects.append(Subject(f"{at} {percent(prevalence)}", shifted, dashed))
     left, right = canvas.panels(2, 10.4, 5)
-    canvas.note("Prevalence does not move it: the curves coincide.")
+    canvas.note("The curves coincide.")
     _roc_panel(canvas, left, subjects, bands=False)
-    for above in [line for line in left.lines if "-data-" in str(line.get_gid())][1::2]:
-        above.set_linestyle((0, (3, 3)))
     canvas.note("Precision falls as positives get rarer.")
     _pr_panel(canvas, right, subjects, bands=False)
 
@@ -79,7 +79,7 @@ def det(canvas: Canvas, result: Any, *, classes: Any = None) -> None:
         )
         axis.set_minor_locator(NullLocator())
     ax.set(xlim=ends, ylim=ends)
-    canvas.note("Normal deviate scales: rates of 0 lie off the plot.")
+    canvas.note("Normal deviate scales.")
     canvas.finish(ax, "Detection error trade-off", "False positive rate", "False negative rate")
 
 
@@ -87,7 +87,7 @@ def _roc_panel(canvas: Canvas, ax: Axes, subjects: list[Subject], bands: bool) -
     guide(ax, [0, 1], [0, 1], "Chance")
     for subject in subjects:
         table = subject.curve("roc", bands)
-        style = next_style(ax, subject.label_with("AUC", "roc_auc"))
+        style = next_style(ax, subject.label_with("AUC", "roc_auc")) | dict(subject.look)
         ax.plot(table["fpr"], table["tpr"], **style)
         if bands:
             outline = band_outline(table, "fpr", "tpr", sideways=True)
@@ -104,7 +104,7 @@ def _pr_panel(canvas: Canvas, ax: Axes, subjects: list[Subject], bands: bool) ->
     shared = bool(np.allclose(shares, shares[0], atol=0))
     for subject, share in zip(subjects, shares, strict=True):
         table = subject.curve("pr", bands)
-        style = next_style(ax, subject.label_with("AP", "average_precision"))
+        style = next_style(ax, subject.label_with("AP", "average_precision")) | dict(subject.look)
         recall, precision, colour = table["recall"], table["precision"], style["color"]
         # Each precision holds for the recall gained to reach it, so the area is the AP.
         ax.plot(recall, precision, drawstyle="steps-pre", **style)

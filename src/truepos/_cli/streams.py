@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,8 @@ from typing import TextIO
 
 from truepos._errors import InputError
 from truepos._report.escaping import encodable, visible
+
+_LETTERS_AT_ONCE = 2**16
 
 
 def encoding_of(stream: TextIO | None) -> str:
@@ -44,7 +47,7 @@ def _write(stream: TextIO | None, pieces: Iterable[str]) -> None:
         return
     encoding = encoding_of(stream)
     try:
-        for piece in pieces:
+        for piece in _gathered(pieces):
             stream.write(encodable(piece, encoding))
         stream.flush()
     except OSError:
@@ -52,6 +55,17 @@ def _write(stream: TextIO | None, pieces: Iterable[str]) -> None:
         with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
             os.dup2(nowhere.fileno(), stream.fileno())
         raise
+
+
+def _gathered(pieces: Iterable[str]) -> Iterator[str]:
+    """Standard output may have no buffer, and then each small piece would be a system call."""
+    waiting = io.StringIO()
+    for piece in pieces:
+        waiting.write(piece)
+        if waiting.tell() >= _LETTERS_AT_ONCE:
+            yield waiting.getvalue()
+            waiting = io.StringIO()
+    yield waiting.getvalue()
 
 
 @contextmanager

@@ -26,7 +26,7 @@ class Grid:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
-    # For each column "<" if it holds words, ">" numbers and "[" numbers with their intervals.
+    # For each column "<" if it holds words, ">" numbers, and "[" numbers set to the left.
     # The last goes for all after it.
     kinds: str = "<>"
     notes: Sequence[str] = ()

@@ -63,7 +63,7 @@ def _metrics(ev: Evaluation, wanted: Sequence[str], every: bool) -> Grid:
             u = f"{test.u:,.1f}".removesuffix(".0")
             notes.append(f"Mann-Whitney U is {u}, with p {figures.pvalue(test.pvalue)}.")
     header = ["Metric", "Value", f"{level(ev)} interval", "Method"]
-    return Grid("Metrics", header, rows, "<>[<", notes)
+    return Grid("Metrics", header, rows, "<[[<", notes)
 
 
 def remark_lines(estimates: Mapping[str, Estimate]) -> list[str]:

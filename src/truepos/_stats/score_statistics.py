@@ -17,7 +17,7 @@ from truepos._stats.statistic import (
     classes_left_out,
 )
 from truepos._summaries.cells import pool
-from truepos._summaries.ranking import Block, MemoryStore, Ranking
+from truepos._summaries.ranking import Block, MemoryStore, Ranking, dot
 from truepos._summaries.tally import Tally
 from truepos._types import Array, Label
 from truepos.metrics._records import Averaged, ScoreMetric, mean_over_classes
@@ -100,7 +100,7 @@ class RankingStatistic(Statistic):
             influence = self.metric.influence(r, self.value)
         means = None
         if self.design.fixed_prevalence:
-            pulls = r.sum(lambda b: np.vecdot(influence(b), (b.positives, b.negatives)))
+            pulls = r.sum(lambda b: list(map(dot, influence(b), (b.positives, b.negatives))))
             means = pulls / [r.positives, r.negatives]
 
         def of_block(b: Block) -> float:

@@ -142,6 +142,11 @@ def sum_after(values: Array, rest: Any) -> Array:
     return sums + np.asarray(rest, np.float64)[..., None]
 
 
+def dot(first: Array, second: Array) -> Array:
+    """Along the last axis. BLAS would start threads of its own for each block, and they spin."""
+    return np.einsum("...i,...i->...", first, second)
+
+
 def totals_below(totals: Array) -> Array:
     """For each block's total (the first axis), the sum of those of the later blocks."""
     return np.moveaxis(sum_after(np.moveaxis(totals, 0, -1), 0.0), -1, 0)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.ranking import Block, Ranking, dot
 from truepos._summaries.tally import Tally
 from truepos._types import Array
 from truepos.metrics._losses import log_loss
@@ -114,7 +114,8 @@ def _newton_sums(r: Ranking, line: Array) -> Array:
         fitted = _fitted(line, odds)
         expected = (positives + negatives) * fitted
         gaps, spread = positives - expected, expected * (1 - fitted)
-        return [gaps.sum(-1), gaps @ odds, spread.sum(-1), spread @ odds, (spread * odds) @ odds]
+        moment = spread * odds
+        return [gaps.sum(-1), dot(gaps, odds), spread.sum(-1), moment.sum(-1), dot(moment, odds)]
 
     return r.sum(sums)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from truepos._errors import InputError, quote
-from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.ranking import Block, Ranking, dot
 from truepos._types import Array
 from truepos.metrics._records import Influence, Metric, RowMetric, ScoreMetric
 from truepos.metrics._registry import family, find, register
@@ -54,7 +54,7 @@ def _mean_loss(
 
     def total(b: Block) -> Array:
         positive, negative = incurred(b)
-        return np.vecdot(b.positives, positive) + np.vecdot(b.negatives, negative)
+        return dot(b.positives, positive) + dot(b.negatives, negative)
 
     def influence(r: Ranking, mean: float) -> Influence:
         share = 1 / r.total
@@ -82,7 +82,7 @@ brier = register(
         key="brier",
         title="Brier score",
         description="The mean squared gap between probability and outcome: 0 is perfect.",
-        formula="mean (p − y)²; with a score for each of several classes, summed over them (0 to 2)",
+        formula="mean (p − y)²; with a score for each class, summed over classes (0 to 2)",
         aliases=("brier_score",),
         use="To judge probabilities, for both ranking and calibration, without a threshold.",
         misleads="With rare positives it is tiny for any model: compare it with "

@@ -13,7 +13,7 @@ import numpy as np
 
 from truepos import _kernels
 from truepos._kernels.areas import pairs_won, precision_sum
-from truepos._summaries.ranking import Block, Ranking, sum_after, totals_below
+from truepos._summaries.ranking import Block, Ranking, dot, sum_after, totals_below
 from truepos._types import Array
 from truepos.metrics._rates import NO_POSITIVES, ONE_CLASS
 from truepos.metrics._records import Influence
@@ -189,12 +189,12 @@ def _score_scale(r: Ranking) -> float:
 def _moments(r: Ranking) -> tuple[Array, Array]:
     """The (positive, negative) means and variances of the scaled scores."""
     scale, totals = _score_scale(r), np.array([r.positives, r.negatives])
-    means = r.sum(lambda b: [w @ (b.scores * scale) for w in (b.positives, b.negatives)]) / totals
+    means = r.sum(lambda b: [dot(w, b.scores * scale) for w in (b.positives, b.negatives)]) / totals
 
     def squares(b: Block) -> list[Array]:
         scores = b.scores * scale
         sides = zip((b.positives, b.negatives), means, strict=True)
-        return [np.vecdot(w, np.square(scores - mean[..., None])) for w, mean in sides]
+        return [dot(w, np.square(scores - mean[..., None])) for w, mean in sides]
 
     return means, r.sum(squares) / totals
 

@@ -31,7 +31,7 @@ from truepos.metrics._ranks import roc_auc
 from truepos.metrics._records import Averaged, Metric, RowMetric, ScoreMetric
 
 # Each class's ranking is kept for the next metric only up to this many scores in all.
-_KEPT_SCORES = 12_000_000
+KEPT_SCORES = 12_000_000
 # A row's scores are worked on in float64, this many at a time.
 _SCORES_AT_ONCE = 2**18
 
@@ -121,7 +121,7 @@ class Rows(Sample):
             scores = self.scores if self.scores.ndim == 1 else self.scores[:, place]
         true, pred = self._columns_of(place)
         rows = Rows(task, self.design, true, pred, scores, self.by, self.numbers)
-        if len(self.true) * len(self.task.labels) <= _KEPT_SCORES:
+        if len(self.true) * len(self.task.labels) <= KEPT_SCORES:
             self._classes[place] = rows
         return rows
 

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from truepos._errors import InputError, option
+from truepos._evaluation.rows import KEPT_SCORES
 from truepos._inputs.batch import Batch
 from truepos._sources import Selection, Source, join_batches
 from truepos._sources.slots import row_count
@@ -18,9 +19,10 @@ _LABEL_BYTES = 12  # ...column of labels;
 _SCORE_BYTES = 56  # ...the scores' sort;
 _WEIGHT_BYTES = 56  # ...column of weights, counts or units;
 _CLASS_BYTES = 24  # ...score of a class, where there are several;
-_AVERAGE_BYTES = 120  # ...the intervals of averages over classes.
+_AVERAGE_BYTES = 120  # ...the intervals of averages over classes;
+_KEPT_BYTES = 90  # ...and score of a class, while the classes' rankings are few enough to keep.
 # Peak bytes for each score of a chunk that is being sorted or merged, with weights and slices.
-_SORTING_BYTES = 500
+_SORTING_BYTES = 300
 _CURVE_POINT_BYTES = 250
 
 
@@ -34,7 +36,7 @@ class Budget(NamedTuple):
     @property
     def chunk_length(self) -> int:
         """How many scores to work on at once."""
-        return min(max(self.spare // _SORTING_BYTES, 2**12), 2**21)
+        return min(max(self.spare // _SORTING_BYTES, 2**12), 2**22)
 
     @property
     def curve_points(self) -> int:
@@ -44,11 +46,14 @@ class Budget(NamedTuple):
         """How many rows a full report can hold in memory, with this many scores in each."""
         extras = sum(name is not None for name in (columns.weight, columns.counts, columns.unit))
         size = _LABEL_BYTES * (len(columns.truth) + len(columns.pred)) + _WEIGHT_BYTES * extras
-        size += _SCORE_BYTES * (scores > 0) + (_AVERAGE_BYTES + _CLASS_BYTES * scores) * (
-            scores > 1
-        )
+        size += _SCORE_BYTES * (scores > 0)
         # Each slice column has its own copy of the rows.
-        return self.spare // (size * (1 + len(columns.by)))
+        room = self.spare // (1 + len(columns.by))
+        if scores < 2:
+            return room // size
+        size += _AVERAGE_BYTES + _CLASS_BYTES * scores
+        with_all_kept = room // (size + _KEPT_BYTES * scores)
+        return max(with_all_kept, (room - _KEPT_BYTES * KEPT_SCORES) // size)
 
 
 def scores_in_a_row(batch: Batch) -> int:

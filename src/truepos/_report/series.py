@@ -38,8 +38,9 @@ def histogram(ev: Evaluation, bins: int = 40) -> Histogram:
     ranking = ev._ranked("A score distribution").ranking
     edges = _edges(ranking, bins)
     sums = bin_sums(ranking, edges[1:-1], lambda b: [b.positives, b.negatives])
-    shares = sums / np.array([[ranking.positives or 1], [ranking.negatives or 1]])
-    return Histogram(edges, *shares, bool(np.isinf([ranking.lowest, ranking.highest]).any()))
+    positives, negatives = sums / np.array([[ranking.positives or 1], [ranking.negatives or 1]])
+    has_infinite = bool(np.isinf([ranking.lowest, ranking.highest]).any())
+    return Histogram(edges, positives, negatives, has_infinite)
 
 
 def _edges(ranking: Ranking, bins: int) -> Array:
@@ -126,7 +127,7 @@ class Grid:
                 'Use "true" (by row), "pred" (by column) or "all".'
             )
         with np.errstate(invalid="ignore"):
-            return np.true_divide(self.weights, totals[normalize])
+            return self.weights / np.asarray(totals[normalize])
 
 
 def confusion_grid(ev: Evaluation, most: int, places: Sequence[int] | None = None) -> Grid:

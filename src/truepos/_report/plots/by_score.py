@@ -49,9 +49,10 @@ def ks(canvas: Canvas, result: Any, *, classes: Any = None) -> None:
 def distribution(canvas: Canvas, result: Any, *, classes: Any = None) -> None:
     subjects = subjects_of(canvas, result, classes)
     ax = canvas.axes()
+    # Fewer bins for fewer rows, or the shapes are lost in noise.
+    fewest = min(subject.ev._sample.effective_support.min() for subject in subjects)
+    bins = int(np.clip(np.sqrt(fewest), 12, 40 if len(subjects) == 1 else 20))
     for subject in subjects:
-        # Fewer bins for fewer rows, or the shapes are lost in noise.
-        bins = int(np.clip(2 * np.sqrt(subject.ev._sample.ranking.distinct), 20, 40))
         edges, positives, negatives, has_infinite = histogram(subject.ev, bins)
         if has_infinite:
             canvas.note("Infinite scores are in the end bins.")

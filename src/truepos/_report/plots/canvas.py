@@ -144,6 +144,10 @@ class Canvas:
             place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
             place |= {"frameon": False, "borderaxespad": 0, "borderpad": 0, "ncols": columns}
             self._grow(ceil(len(handles) / columns) * _LINE * 1.1)
+            if self._figure is not None:
+                # A legend wider than its axes would squeeze them.
+                needed = len(self._panels) * (1 + 0.86 * LETTER * SMALL * letters / POINTS_PER_INCH)
+                self._figure.set_figwidth(max(needed, self._figure.get_figwidth()))
         ax.legend(handles=handles, fontsize=SMALL, **place)
 
     def _grow(self, height: float) -> None:
@@ -182,7 +186,7 @@ def next_style(ax: Axes, label: str) -> dict[str, Any]:
 
 def guide(ax: Axes, x: Any, y: Any, label: str, **style: Any) -> None:
     """A line or marker to read the data by. The legend lists each label once, after the data."""
-    look = {"color": GREY, "linestyle": "--", "linewidth": 1, "zorder": 1.5} | style
+    look: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1, "zorder": 1.5} | style
     ax.plot(x, y, label=label, gid=f"{_OURS}guide", **look)
 
 

@@ -98,7 +98,7 @@ def _differences(canvas: Canvas, comparison: Any, key: Any) -> None:
     )
     _upright(ax, 0, "No difference")
     if len(rows) > 1:
-        canvas.note("Not adjusted for their number.")
+        canvas.note("Each interval stands alone, unadjusted.")
     if lower := [metric.title for metric in metrics if metric.better == "lower"]:
         canvas.note(f"Lower is better for {', '.join(lower)}.")
     challenger = names[0] if len(names) == 1 else "Each model"

@@ -55,7 +55,7 @@ def confusion(
     size = min(12, 0.85 * cell / (LETTER * longest), 0.6 * cell)
     if size >= _SMALLEST_TEXT:
         for (row, column), text in texts.items():
-            ink = _ink_on(image, values[row, column])
+            ink = _ink_on(image, values[row, column].item())
             ax.text(
                 column,
                 row,
@@ -184,7 +184,7 @@ def _ink_on(image: AxesImage, value: float) -> Any:
     """Black or white, whichever has the higher WCAG contrast with the cell."""
     if isnan(value):
         return image.axes.xaxis.label.get_color()
-    channels = np.array(image.cmap(image.norm(value))[:3])
+    channels = image.to_rgba(np.array([value]))[0, :3]
     linear = np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
     luminance = linear @ (0.2126, 0.7152, 0.0722)
     return "black" if (luminance + 0.05) / 0.05 > 1.05 / (luminance + 0.05) else "white"

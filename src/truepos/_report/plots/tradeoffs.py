@@ -53,7 +53,7 @@ def prevalence(
         subjects.append(Subject(f"{at} {percent(subject.prevalence)} (data)", subject.ev, solid))
         subjects.append(Subject(f"{at} {percent(prevalence)}", shifted, dashed))
     left, right = canvas.panels(2, 10.4, 5)
-    canvas.note("The curves coincide.")
+    canvas.note("The same at any prevalence.")
     _roc_panel(canvas, left, subjects, bands=False)
     canvas.note("Precision falls as positives get rarer.")
     _pr_panel(canvas, right, subjects, bands=False)
@@ -108,7 +108,8 @@ def _pr_panel(canvas: Canvas, ax: Axes, subjects: list[Subject], bands: bool) ->
         recall, precision, colour = table["recall"], table["precision"], style["color"]
         # Each precision holds for the recall gained to reach it, so the area is the AP.
         ax.plot(recall, precision, drawstyle="steps-pre", **style)
-        ax.plot([0, recall[0]], precision[[0, 0]], **style | {"label": None, "gid": None})
+        unlisted: dict[str, Any] = style | {"label": None, "gid": None}
+        ax.plot([0, recall[0]], precision[[0, 0]], **unlisted)
         if bands:
             low, high = (
                 np.append(table[f"precision_{e}"][0], table[f"precision_{e}"])

@@ -27,5 +27,7 @@ def test_intervals_hold_the_true_value(scenario):
 
 @each_scenario
 def test_equally_good_models_are_seldom_told_apart(scenario):
-    shares = SIMULATION["rejection"](scenario, ("accuracy", "f1", "roc_auc"), 400)
-    assert_near(shares, 0.05, SIMULATION["REJECTION"], 400)
+    # The smallest design is where a test is likeliest to miss, so it gets the full run.
+    trials = 2000 if scenario.subjects * scenario.rows_each == 200 else 400
+    shares = SIMULATION["rejection"](scenario, ("accuracy", "f1", "roc_auc"), trials)
+    assert_near(shares, 0.05, SIMULATION["REJECTION"], trials)

@@ -81,7 +81,7 @@ class FileSource(Source):
             stretches: list[range | None] = [None]
             if isinstance(table, ParquetTable) and (length := table.estimated_rows()) > rows:
                 stretches = [range(start, start + rows) for start in range(0, length, rows)]
-            place = str(Path(path).absolute())
+            place = str(Path(path).resolve())
             reading = self._files, wanted, self._declared, self._missing
             shares += [Share(place, table.origin, *reading, stretch) for stretch in stretches]
         return shares

@@ -66,7 +66,7 @@ def read_if_it_fits(source: Source) -> Batch | Iterator[Batch]:
     budget, expected = Budget(source.memory_limit), source.estimated_rows()
     if expected is not None and not source.may_hold_matrix:
         fits = expected <= budget.rows(source.selection, len(source.selection.score))
-        return source.read() if fits else _lazily(source)
+        return source.read() if fits else source.batches()
     stream = source.batches()
     if (first := next(stream, None)) is None:
         return join_batches([])
@@ -101,7 +101,3 @@ def not_on_a_cluster(what: str) -> InputError:
         f"{what} needs all the rows in one place, so it does not run on Dask. Run it on one "
         f"machine: give files without {option('scheduler')}, or a frame in memory."
     )
-
-
-def _lazily(source: Source) -> Iterator[Batch]:
-    yield from source.batches()

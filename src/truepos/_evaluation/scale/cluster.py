@@ -62,7 +62,7 @@ class ClusterShelf:
     def sort(self, job: Callable[[CleanBatch], Run]) -> SortedScores:
         cluster = self._cluster
         runs = cluster.map(job, self._chunks)
-        if bounds := _bounds(cluster.results(_sample, runs)):
+        if bounds := _bounds(cluster.results(_sample, runs, range(len(runs)))):
             parts = _partitioned(cluster, runs, bounds)
         else:
             parts = cluster.map(lambda all_runs: Run.join(all_runs).merged(), [runs])
@@ -135,10 +135,12 @@ def _joined(parts: Sequence[Run], cuts: Sequence[slice]) -> Run:
     return Run.join([part.part(cut.start, cut.stop) for part, cut in zip(parts, cuts, strict=True)])
 
 
-def _sample(run: Run) -> list[tuple[Key, int]]:
+def _sample(run: Run, seed: int) -> list[tuple[Key, int]]:
     """Evenly spaced keys, each with the number of entries that it stands for."""
     step = -(-run.length // _SAMPLES_PER_RUN)
-    return [(run.key(at), min(step, run.length - at)) for at in range(0, run.length, step)]
+    # Runs that are alike would otherwise all be sampled at the same few scores.
+    first = int(np.random.default_rng(seed).integers(step))
+    return [(run.key(place), step) for place in range(first, run.length, step)]
 
 
 def _bounds(samples: list[list[tuple[Key, int]]]) -> list[Key]:

@@ -1,0 +1,127 @@
+"""Synthetic tables, and the comparison of a streamed result with the one in memory."""
+
+import re
+from math import isclose
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import truepos
+from truepos import InputError
+from truepos._evaluation.scale.streamed import Streamed
+
+CLASSES = ["ant", "bee", "cat", "dog"]
+
+# Each gives the arguments that name columns of `table`.
+TASKS = {
+    "labels": {"y_true": "animal", "y_pred": "guess"},
+    "weighted labels": {"y_true": "animal", "y_pred": "guess", "sample_weight": "w", "by": "site"},
+    "ordered labels": {"y_true": "animal", "y_pred": "guess", "labels": ["eel", *CLASSES[::-1]]},
+    "binary labels": {"y_true": "y", "y_pred": "flag", "counts": "n", "by": ["site", "shift"]},
+    "clustering": {"y_true": "animal", "y_pred": "answer", "task": "clustering", "by": "site"},
+    "scores": {"y_true": "y", "y_score": "p"},
+    "scores and predictions": {"y_true": "y", "y_score": "p", "y_pred": "flag", "by": "site"},
+    "tied scores": {"y_true": "y", "y_score": "coarse", "counts": "n", "by": "shift"},
+    "weighted scores": {"y_true": "y", "y_score": "p", "sample_weight": "w", "by": "site"},
+    "weights and counts": {"y_true": "y", "y_score": "p32", "sample_weight": "w", "counts": "n"},
+    "margins": {"y_true": "y", "y_score": "margin", "pos_label": 0, "by": "site"},
+    "integer scores": {"y_true": "y", "y_score": "points", "threshold": 20},
+    "dropped rows": {"y_true": "y", "y_score": "holed", "missing": "drop", "counts": "n"},
+    "class scores": {"y_true": "animal", "y_score": "p_*", "by": "site"},
+    "weighted class scores": {"y_true": "animal", "y_score": "p_*", "sample_weight": "w"},
+    "two class scores": {"y_true": "answer", "y_score": {"yes": "p", "no": "q"}, "by": "shift"},
+}
+
+
+def table(rows, seed=0):
+    """The class "ant" is only in the last rows, and site "tiny" has one row."""
+    rng = np.random.default_rng(seed)
+    y = (rng.random(rows) < 0.3).astype(np.int64)
+    margin = rng.normal(size=rows) + 1.2 * y - 1
+    p = 1 / (1 + np.exp(-margin))
+    animal = np.where(np.arange(rows) < 0.9 * rows, rng.integers(1, 4, rows), 0)
+    odds = np.exp(rng.normal(size=(rows, 4)) + 1.5 * np.eye(4)[animal])
+    site = rng.choice(["north", "south", "west"], rows, p=[0.8, 0.15, 0.05])
+    site[rows // 2] = "tiny"
+    return pd.DataFrame(
+        {
+            "y": y,
+            "answer": np.where(y, "yes", "no"),
+            "flag": (margin + rng.normal(size=rows) > 0).astype(np.int64),
+            "p": p,
+            "q": 1 - p,
+            "p32": p.astype(np.float32),
+            "coarse": p.round(2),
+            "margin": margin,
+            "points": (margin * 1000).astype(np.int64),
+            "holed": np.where(rng.random(rows) < 0.01, np.nan, p),
+            "animal": np.array(CLASSES)[animal],
+            "guess": np.array(CLASSES)[odds.argmax(axis=1)],
+            **{f"p_{name}": odds[:, k] / odds.sum(axis=1) for k, name in enumerate(CLASSES)},
+            "w": rng.uniform(0.1, 4, rows) * (rng.random(rows) > 0.02),
+            "n": rng.integers(0, 400, rows),
+            "site": site,
+            "shift": rng.integers(3, size=rows),
+        }
+    )
+
+
+def streamed(data, **arguments):
+    ev = truepos.evaluate(data=data, **arguments)
+    assert isinstance(ev._sample, Streamed)
+    return ev
+
+
+def error_of(data, **arguments):
+    with pytest.raises(InputError) as caught:
+        truepos.evaluate(data=data, **arguments)
+    return str(caught.value)
+
+
+def assert_same_report(found, expected, **options):
+    """Only what rests on a bounded interval may differ, and then only by being wider."""
+    found, expected = found.to_dict(**options), expected.to_dict(**options)
+    if any(str(m["method"]).endswith("-bound") for m in found["metrics"].values()):
+        for document in (found, expected):
+            for gap in document["gaps"]:
+                if gap["metric"] == "roc_auc_ovr":
+                    for name in gap.keys() - {"slice", "value", "gap", "metric"}:
+                        del gap[name]
+    assert_same(found, expected)
+
+
+def assert_same(found, expected, where=""):
+    if isinstance(expected, dict):
+        assert list(found) == list(expected), where
+        if str(found.get("method")).endswith("-bound"):
+            assert found["method"] == f"{expected['method']}-bound", where
+            assert found["standard_error"] >= expected["standard_error"] - 1e-12, where
+            assert found["low"] <= expected["low"] + 1e-12, where
+            assert found["high"] >= expected["high"] - 1e-12, where
+            expected = {key: expected[key] for key in ("value", "reason", "note")}
+        for key in expected:
+            assert_same(found[key], expected[key], f"{where}/{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), where
+        for place, pair in enumerate(zip(found, expected, strict=True)):
+            assert_same(*pair, f"{where}/{place}")
+    elif isinstance(expected, float):
+        assert isclose(found, expected, rel_tol=1e-10, abs_tol=1e-10), (where, found, expected)
+    else:
+        assert (type(found), found) == (type(expected), expected), where
+
+
+def assert_same_curves(found, expected, points=200):
+    asked = [(kind, {"points": points, "bands": True}) for kind in ("roc", "pr", "gain")]
+    asked += [("calibration", {"quantiles": True}), ("deciles", {}), ("net_benefit", {})]
+    for kind, options in asked:
+        ours, theirs = found.curve(kind, **options), expected.curve(kind, **options)
+        assert list(ours.columns) == list(theirs.columns)
+        for name in theirs.columns:
+            np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-10, atol=1e-10)
+
+
+def figures_on(page):
+    """The page's numbers outside scripts, styles and tags."""
+    return re.findall(r"\d[\d.,]*", re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", page))

@@ -30,6 +30,7 @@ class ConfusionMatrix:
     """
 
     __slots__ = ("_named_positive", "_parts", "_rows")
+    _parts: tuple[Labelled, ...]
 
     def __init__(
         self, matrix: Any, labels: Iterable[Any] | None = None, *, pos_label: Any = None
@@ -243,7 +244,7 @@ class ConfusionMatrix:
     def _fill(
         self, cells: Cells, labels: tuple[Label, ...], rows: int | None, pos_label: Any
     ) -> None:
-        self._parts: tuple[Labelled, ...] = (Labelled(cells, labels),)
+        self._parts = (Labelled(cells, labels),)
         self._rows = rows
         positive = None if pos_label is None else naming.given_label(pos_label, "pos_label")
         # A batch may hold the negative class alone.

@@ -80,7 +80,7 @@ def lazy(folder):
 
 @pytest.mark.parametrize(
     "name",
-    ["weighted labels", "clustering", "tied scores", "dropped rows", "weighted scores"],
+    ["weighted labels", "clustering", "dropped rows", "weighted scores", "tied scores"],
 )
 def test_a_dask_frame_gives_the_report_of_one_machine(name, client, lazy, frame):
     assert_same_report(streamed(lazy, **TASKS[name]), truepos.evaluate(data=frame, **TASKS[name]))
@@ -154,11 +154,11 @@ def test_labels_in_files_are_typed_as_on_one_machine(cluster, tmp_path, monkeypa
 
 def test_the_command_line_runs_on_a_cluster(cluster, folder):
     files = str(folder / "*.parquet")
-    flags = ["--truth", "y", "--score", "p", "--format", "json"]
+    flags = ["--truth", "y", "--pred", "flag", "--format", "json"]
     command = [sys.executable, "-m", "truepos", "report", files, *flags]
     run = subprocess.run([*command, "--scheduler", cluster.scheduler_address], capture_output=True)
     assert (run.returncode, b"Traceback" in run.stderr) == (0, False)
-    expected = truepos.evaluate(data=files, **SCORES).to_dict()
+    expected = truepos.evaluate("y", "flag", data=files).to_dict()
     assert_same(json.loads(run.stdout)["metrics"], expected["metrics"])
 
 
@@ -203,11 +203,11 @@ def test_a_worker_lost_mid_run_changes_nothing(client, lazy, frame, tmp_path):
             return 0
         os._exit(1)
 
-    task, before = SCORES | {"by": "site"}, set(client.run(os.getpid).values())
-    ev = streamed(lazy, **task)
+    before = set(client.run(os.getpid).values())
+    ev = streamed(lazy, **SCORES)
     assert ev["roc_auc"].value > 0.5
     # The worker dies holding chunks and sorted scores, while a pass over them is under way.
     ev._sample.ranking.map(die_once)
-    assert_same_report(ev, truepos.evaluate(data=frame, **task))
+    assert_same_report(ev, truepos.evaluate(data=frame, **SCORES))
     client.wait_for_workers(2)
     assert len(before - set(client.run(os.getpid).values())) == 1

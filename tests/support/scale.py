@@ -19,7 +19,7 @@ TASKS = {
     "weighted labels": {"y_true": "animal", "y_pred": "guess", "sample_weight": "w", "by": "site"},
     "ordered labels": {"y_true": "animal", "y_pred": "guess", "labels": ["eel", *CLASSES[::-1]]},
     "binary labels": {"y_true": "y", "y_pred": "flag", "counts": "n", "by": ["site", "shift"]},
-    "clustering": {"y_true": "animal", "y_pred": "answer", "task": "clustering", "by": "site"},
+    "clustering": {"y_true": "animal", "y_pred": "shift", "task": "clustering", "by": "site"},
     "scores": {"y_true": "y", "y_score": "p"},
     "scores and predictions": {"y_true": "y", "y_score": "p", "y_pred": "flag", "by": "site"},
     "tied scores": {"y_true": "y", "y_score": "coarse", "counts": "n", "by": "shift"},

@@ -31,7 +31,7 @@ class Request(NamedTuple):
 
     def open(self, choices: Choices) -> AbstractContextManager[Source]:
         selection = Selection(*self[:7])
-        return open_source(self.data, selection, self.missing, labels=choices.labels)
+        return open_source(self.data, selection, self.missing, choices.labels, choices.clustering)
 
     def batch(self) -> Batch:
         if self.y_true is None:

@@ -34,6 +34,7 @@ class FileSource(Source):
         selection: Selection,
         missing: MissingPolicy,
         labels: Iterable[Label],
+        clustering: bool,
     ) -> None:
         self._workspace, self._key, self._missing = workspace, files.key, missing
         self._declared = {tidy(str(label)) for label in labels}
@@ -57,7 +58,7 @@ class FileSource(Source):
         self.paths = tuple(path for path in main_paths + truth_paths if path != STANDARD_INPUT)
         self._files, self.memory_limit = files, files.memory_limit
         self.may_hold_matrix = any(kind == "list" for _, kind in self._main.kinds())
-        self._vocabularies = self._shared_vocabularies()
+        self._vocabularies = self._shared_vocabularies(clustering)
 
     def estimated_rows(self) -> int | None:
         return self._main.estimated_rows()
@@ -132,12 +133,16 @@ class FileSource(Source):
     def _typed(self) -> Callable[[Batch], Batch]:
         return partial(_with_typed_labels, self._vocabularies)
 
-    def _shared_vocabularies(self) -> dict[Slot, Vocabulary]:
-        """A vocabulary for each label column; truth and prediction share one."""
+    def _shared_vocabularies(self, clustering: bool) -> dict[Slot, Vocabulary]:
+        """A vocabulary for each label column; truth and predicted classes share one."""
+
+        def group_of(slot: Slot) -> Slot:
+            return Slot("truth") if slot.holds_classes and not clustering else slot
+
         kinds: dict[Slot, set[str]] = {}
         for stack in filter(None, (self._main, self._truth)):
             for slot, kind in stack.kinds():
-                kinds.setdefault(_group(slot), set()).add(kind)
+                kinds.setdefault(group_of(slot), set()).add(kind)
         vocabularies = {
             group: Vocabulary(
                 group, self._main.origin, self._declared, text="text" in found or len(found) > 1
@@ -145,7 +150,7 @@ class FileSource(Source):
             for group, found in kinds.items()
         }
         return {
-            slot: vocabularies[_group(slot)]
+            slot: vocabularies[group_of(slot)]
             for slot in slots_of(self.selection)
             if not slot.holds_numbers
         }
@@ -156,7 +161,3 @@ def _with_typed_labels(vocabularies: Mapping[Slot, Vocabulary], batch: Batch) ->
     for slot, vocabulary in vocabularies.items():
         columns[slot] = vocabulary.typed(columns[slot])
     return batch_of(columns, batch.origin, batch.row_numbers)
-
-
-def _group(slot: Slot) -> Slot:
-    return Slot("truth") if slot.holds_classes else slot

@@ -21,11 +21,13 @@ def open_source(
     selection: Selection,
     missing: MissingPolicy = "raise",
     labels: Iterable[Label] | None = None,
+    clustering: bool = False,
 ) -> Iterator[Source]:
     """Opens files, a frame, a mapping of columns, or an iterable of frames and mappings.
 
     A file's cell that cannot be read is an error, or with `missing="drop"` is marked missing.
-    Labels that look alike are refused unless they are all in `labels`.
+    Labels that look alike are refused unless they are all in `labels`. With `clustering`, the
+    predictions' names have nothing to do with the truth's, and are typed on their own.
     """
     files = as_files(data)
     if files is None:
@@ -35,7 +37,8 @@ def open_source(
     from truepos._sources.workspace import Workspace
 
     with closing(Workspace(files.memory_limit)) as workspace:
-        yield FileSource(files, workspace, selection, missing, () if labels is None else labels)
+        declared = () if labels is None else labels
+        yield FileSource(files, workspace, selection, missing, declared, clustering)
 
 
 def is_for_dask(data: Any) -> bool:

@@ -120,6 +120,6 @@ def _against_rest(positives: Array, negatives: Array) -> Outcomes:
 def _checked_bins(bins: int) -> int:
     if not isinstance(bins, int | np.integer) or not 1 <= bins <= MAX_BINS:
         raise InputError(
-            f"{option('bins')} is {bins!r}. Give a whole number from 1 to the limit of {MAX_BINS:,}."
+            f"{option('bins')} is {bins!r}. Give a whole number from 1 to {MAX_BINS:,}."
         )
     return bins

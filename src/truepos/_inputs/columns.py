@@ -130,7 +130,7 @@ def _plain_or_refused(value: Any, name: str, dates: bool) -> Label | None:
 def _unmasked(values: Any, name: str) -> tuple[Any, Array | None]:
     if isinstance(values, np.ma.MaskedArray):
         mask = np.ma.getmaskarray(values)
-        missing = mask.any(axis=1) if mask.ndim == 2 else mask
+        missing = np.asarray(mask.any(axis=1)) if mask.ndim == 2 else mask
         return values.data, missing if missing.any() else None
     if isinstance(values, list | tuple):
         return values, None
@@ -173,7 +173,7 @@ def _shape_error(name: str, array: Array) -> InputError:
 
 
 def _objects_as_numbers(objects: Array, name: str) -> Array:
-    numbers = np.empty(objects.shape)
+    numbers: Any = np.empty(objects.shape)
     for place, value in np.ndenumerate(objects):
         if type(value).__name__ in _ABSENT_TYPES:
             numbers[place] = np.nan

@@ -35,9 +35,9 @@ class Design:
         return replace(self, units=units, unit_count=len(distinct))
 
     def take(self, rows: Array) -> Design:
-        part = Design(
-            *(None if a is None else a[rows] for a in (self.weights, self.squares, self.counts))
-        )
+        columns = self.weights, self.squares, self.counts
+        weights, squares, counts = (None if c is None else c[rows] for c in columns)
+        part = Design(weights, squares, counts)
         return part if self.units is None else part.with_units(self.units[rows])
 
     def scaled(self, factors: Array) -> Design:

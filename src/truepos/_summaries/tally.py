@@ -21,7 +21,7 @@ class Tally(NamedTuple):
     negative_squares: Array | None = None
 
     @classmethod
-    def count(
+    def count(  # type: ignore[override]
         cls,
         positive: Array,
         scores: Array,
@@ -55,7 +55,7 @@ class Tally(NamedTuple):
         return self.positive_squares, self.negative_squares
 
     def part(self, places: slice) -> Tally:
-        return self._make(None if column is None else column[..., places] for column in self)
+        return Tally._make(None if column is None else column[..., places] for column in self)
 
     def scaled(self, negatives: float) -> Tally:
         """With the negatives' weight multiplied by this factor."""

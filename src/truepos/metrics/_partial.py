@@ -127,7 +127,7 @@ def _partial_area(scale: str, axis: str, first: str, last: str) -> ScoreMetric:
     else:
         stretch = Stretch((100 - high) / 100, (100 - low) / 100)
     raw = scale == "raw"
-    rescale = (lambda area: area) if raw else stretch.standardised
+    rescale: Callable[[Any], Any] = (lambda area: area) if raw else stretch.standardised
     slope = rescale(1.0) - rescale(0.0)
     meaning = f"at most {stretch.width:g}" if raw else "rescaled so that 0.5 is guessing, 1 perfect"
     return ScoreMetric(

@@ -104,7 +104,8 @@ def test_net_benefit_by_its_definition():
 def test_a_table_is_saved_as_csv(tmp_path):
     curve = evaluate(**binary(7)).curve("pr")
     curve.to_csv(tmp_path / "pr.csv")
-    saved = pd.read_csv(tmp_path / "pr.csv", float_precision="round_trip")
+    exact = dict.fromkeys(["threshold", "recall", "precision"], float)
+    saved = pd.read_csv(tmp_path / "pr.csv", converters=exact)
     pd.testing.assert_frame_equal(saved, pd.DataFrame(dict(curve)), check_exact=True)
 
 

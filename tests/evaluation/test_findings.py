@@ -78,3 +78,10 @@ def test_classes_that_are_absent_small_or_unnamed():
 def test_dropped_rows_and_few_units():
     found = codes([0, 1, 1, None], [0, 1, 0, 1], unit=[1, 2, 2, 3], missing="drop")
     assert {"rows_dropped", "few_units"} <= set(found)
+
+
+def test_subjects_are_counted_in_the_rarer_class():
+    subject = np.arange(600) // 6
+    truth = np.where(subject < 5, "ill", "well")
+    found = {f.code: f.message for f in evaluate(truth, truth, unit=subject).findings}
+    assert found["few_units"].startswith('The "ill" rows come from only 5 subjects')

@@ -23,7 +23,7 @@ def test_score_figures(shared, name, truth):
     known = reference(shared, name)
     for column, theirs in known["scores"].items():
         data = shared / "data" / f"{name}.csv"
-        ev = evaluate(truth, y_score=column, data=data, pos_label=known["positive"])
+        ev = evaluate(truth, y_score=column, data=data, pos_label=theirs["positive"])
         plain = ev.estimate("roc_auc", method="delong")
         assert plain.value == close(theirs["auc"]["value"])
         assert plain.standard_error**2 == close(theirs["delong_var"]["value"])

@@ -31,3 +31,9 @@ def test_equally_good_models_are_seldom_told_apart(scenario):
     trials = 2000 if scenario.subjects * scenario.rows_each == 200 else 400
     shares = SIMULATION["rejection"](scenario, ("accuracy", "f1", "roc_auc"), trials)
     assert_near(shares, 0.05, SIMULATION["REJECTION"], trials)
+
+
+def test_macro_averages_of_many_small_classes_are_covered():
+    thousand_rows = SIMULATION["MANY"][2]
+    shares = SIMULATION["many_class_coverage"](thousand_rows, SIMULATION["MACRO"], 200)
+    assert min(shares.values()) > 0.9

@@ -4,6 +4,7 @@ import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.metrics import f1_score
 from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.proportion import proportion_confint
 from support.synthetic import binary, multiclass, seeds, weights
@@ -150,3 +151,25 @@ def test_an_exact_method_is_refused_where_it_does_not_hold(extra):
 def test_a_method_of_another_metric_names_those_that_fit():
     with pytest.raises(InputError, match='"delong-logit", "delong" or "bootstrap"'):
         evaluate(**binary(0)).estimate("roc_auc", method="wilson")
+
+
+def test_a_macro_average_has_the_error_of_leaving_each_row_out():
+    rng = np.random.default_rng(0)
+    true = np.arange(90) % 15
+    pred = np.where(rng.random(90) < 0.7, true, rng.integers(0, 15, 90))
+    without = np.array(
+        [f1_score(np.delete(true, row), np.delete(pred, row), average="macro") for row in range(90)]
+    )
+    error = evaluate(true, pred)["f1_macro"].standard_error
+    assert error == pytest.approx(np.sqrt(np.sum((without - without.mean()) ** 2)))
+
+
+def test_classes_of_one_row_do_not_make_an_average_look_sure():
+    true = np.arange(60)
+    average = evaluate(true, np.where(true < 30, true, 0))["balanced_accuracy"]
+    assert average.standard_error == pytest.approx(np.sqrt(0.5 * 0.5 / 60))
+
+
+def test_accuracy_on_a_single_class_is_wilsons():
+    accuracy = evaluate(["a"] * 20, ["a"] * 20)["accuracy"]
+    assert ends(accuracy) == pytest.approx(proportion_confint(20, 20, method="wilson"))

@@ -1,7 +1,6 @@
 """`truepos plot`."""
 
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
@@ -11,8 +10,8 @@ from truepos._cli.destination import checked_inputs, tell_notes
 from truepos._cli.loading import checked_metrics, comparison, evaluation, typed_label
 from truepos._cli.streams import say
 from truepos._cli.values import number
-from truepos._errors import InputError, listing, quote
-from truepos._report.plots import _FORMATS, KINDS, _plot_taking, save_plot
+from truepos._errors import InputError
+from truepos._report.plots import KINDS, check_plot, save_plot
 
 _drawing = partial(flags.flag, panel="Output")
 
@@ -51,9 +50,7 @@ def plot(
     options |= _metric_option(kind, checked_metrics(metric))
     if kind == "prevalence" and prevalence is not None:
         options["prevalence"], prevalence = number("--prevalence", prevalence), None
-    _plot_taking(kind, [name for name, value in options.items() if value is not None])
-    if Path(output).suffix.lower() not in _FORMATS:
-        raise InputError(f"-o is {quote(output)}. End it in {listing(list(_FORMATS), last='or')}.")
+    check_plot(kind, output, options)
     checked_inputs(output, data)
     focus = flags.Focus(classes[0] if classes and not several else None, prevalence)
 

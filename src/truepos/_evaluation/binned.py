@@ -17,7 +17,10 @@ from truepos._types import Array
 from truepos.metrics._calibration import bin_sums
 from truepos.metrics._rates import flagged_share, precision, recall
 
-_RISK_THRESHOLDS = np.arange(1, 100) / 100
+# Whole percents, and finer steps below 1%, where decisions about rare events lie.
+_RISK_THRESHOLDS = np.r_[
+    np.arange(1, 10) / 10_000, np.arange(1, 10) / 1000, np.arange(1, 100) / 100
+]
 
 
 def calibration(

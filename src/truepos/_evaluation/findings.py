@@ -11,7 +11,7 @@ import numpy as np
 from truepos._errors import listing, option, plural, quote
 from truepos._evaluation.context import Finding
 from truepos._evaluation.thresholds import Search
-from truepos._evaluation.wording import amount, percent
+from truepos._evaluation.wording import amount, counted, percent
 from truepos._summaries.ranking import Ranking
 from truepos._types import Array
 
@@ -38,6 +38,7 @@ def findings_of(ev: Evaluation) -> list[Finding]:
             _absent_classes,
             _unnamed_positive,
             _dropped_rows,
+            _few_units,
             _small_classes,
             _imbalance,
             _lopsided_errors,
@@ -53,7 +54,7 @@ def findings_of(ev: Evaluation) -> list[Finding]:
 
 def sample_findings(ev: Evaluation) -> list[Finding]:
     """Those about the rows, which hold whatever the model."""
-    return [*_dropped_rows(ev), *_small_classes(ev)]
+    return [*_dropped_rows(ev), *_few_units(ev), *_small_classes(ev)]
 
 
 def tuning_findings(search: Search, ranking: Ranking, threshold: float) -> tuple[Finding, ...]:
@@ -138,11 +139,11 @@ def _auc_reading(ev: Evaluation) -> Findings:
             + flipped * (auc.value < 0.4 and key == "roc_auc"),
         )
     elif auc.high < 0.9 and key == "roc_auc":
+        positive = class_name(ev, ev._task.positive or 0)
         yield Finding(
             "auc_better_than_chance",
-            f"{stated}: better than guessing, though far from perfect. A random "
-            f"{class_name(ev, ev._task.positive or 0)} row outscores a random other row {percent(auc.value)} of the "
-            "time.",
+            f"{stated}: better than guessing, though far from perfect. A random {positive} row "
+            f"outscores a random other row {percent(auc.value)} of the time.",
         )
 
 
@@ -164,7 +165,7 @@ def _absent_classes(ev: Evaluation) -> Findings:
             yield Finding(
                 "class_never_predicted",
                 f"The model never predicts {names}, which the truth has in "
-                f"{amount(support[unpredicted].sum())} rows. Precision is undefined there, and "
+                f"{counted(support[unpredicted].sum(), 'row')}. Precision is undefined there, and "
                 "averages of it leave that out.",
             )
     if names := _names(ev, support == 0, "or"):
@@ -195,15 +196,24 @@ def _dropped_rows(ev: Evaluation) -> Findings:
         )
 
 
+def _few_units(ev: Evaluation) -> Findings:
+    if not (units := ev._sample.design.unit_count):
+        return
+    rows, by_class = "rows", ev._sample.units_by_class()
+    if units >= _FEW_ROWS and by_class is not None:
+        rarest = int(np.where(by_class > 0, by_class, units).argmin())
+        rows, units = f"{class_name(ev, rarest)} rows", by_class[rarest] or units
+    if units < _FEW_ROWS:
+        yield Finding(
+            "few_units",
+            f"The {rows} come from only {plural(units, 'subject')}, so the intervals are rough and "
+            "may be too narrow. More subjects would help more than more rows of each.",
+        )
+
+
 def _small_classes(ev: Evaluation) -> Findings:
     sample = ev._sample
     rows = sample.effective_support
-    if 0 < (units := sample.design.unit_count) < _FEW_ROWS:
-        yield Finding(
-            "few_units",
-            f"The rows come from only {plural(units, 'subject')}, so the intervals are rough. "
-            "More subjects would help more than more rows of each.",
-        )
     few = (rows > 0) & (rows < _FEW_ROWS - 1e-9)
     if not few.any():
         return
@@ -243,15 +253,10 @@ def _lopsided_errors(ev: Evaluation) -> Findings:
     clear = abs(fp - fn) > 3 * np.sqrt(squares.fp + squares.fn)
     if not clear or max(fp, fn) < _LOPSIDED_RATIO * min(fp, fn):
         return
-    kinds = [
-        f"{amount(fp)} false positives (type I errors)",
-        f"{amount(fn)} false negatives (type II)",
-    ]
+    alarms, misses = counted(fp, "false positive"), counted(fn, "false negative")
+    kinds = [f"{alarms} (type I errors)", f"{misses} (type II)"]
     if fn > fp:
-        kinds = [
-            f"{amount(fn)} false negatives (type II errors)",
-            f"{amount(fp)} false positives (type I)",
-        ]
+        kinds = [f"{misses} (type II errors)", f"{alarms} (type I)"]
     kind, move = ("misses", "lower") if fn > fp else ("false alarms", "higher")
     advice = f" If they are the costly kind, try a {move} threshold." * ev._task.has_scores
     yield Finding(

@@ -15,7 +15,7 @@ from truepos._evaluation.task import Task
 from truepos._inputs.clean import no_rows_error
 from truepos._inputs.labels import places_in
 from truepos._stats.design import Design
-from truepos._stats.label_statistics import MatrixStatistic
+from truepos._stats.macro import matrix_statistic
 from truepos._stats.score_statistics import RankingStatistic
 from truepos._stats.statistic import Statistic
 from truepos._summaries.cells import Cells
@@ -61,7 +61,7 @@ class Reduced(Sample):
         if isinstance(metric, ScoreMetric):
             return RankingStatistic(metric, self.design, None, lambda: self.ranking)
         task = self.task
-        return MatrixStatistic(metric, self.design, None, self.cells, task.labels, task.positive)
+        return matrix_statistic(metric, self.design, None, self.cells, task.labels, task.positive)
 
     def of_class(self, place: int) -> Self:
         task = self.task.of_class(place)

@@ -14,7 +14,8 @@ from truepos._evaluation.sample import Sample
 from truepos._evaluation.task import Task
 from truepos._inputs.clean import numbers_of
 from truepos._stats.design import Design
-from truepos._stats.label_statistics import MatrixStatistic, outcome_codes
+from truepos._stats.label_statistics import outcome_codes
+from truepos._stats.macro import matrix_statistic
 from truepos._stats.score_statistics import (
     BalancedStatistic,
     ClassAverage,
@@ -97,7 +98,7 @@ class Rows(Sample):
         if isinstance(metric, Averaged) and isinstance(metric.base, ScoreMetric):
             return self._score_average(metric, metric.base)
         task = self.task
-        return MatrixStatistic(
+        return matrix_statistic(
             metric, self.design, self._matrix_cells, self.cells, task.labels, task.positive
         )
 
@@ -166,6 +167,15 @@ class Rows(Sample):
         places = units.astype(np.intp) * 4 + outcome_codes(self.positive, flagged)
         totals = pool(self.design.row_weights(len(units)), places, 4 * self.design.unit_count)
         return Outcomes(*totals.reshape(-1, 4).T)
+
+    def units_by_class(self) -> Array | None:
+        if self.design.units is None or self.true.ndim != 1:
+            return None
+        classes = len(self.task.labels)
+        pairs = _kernels.encode_integers(self.design.units.astype(np.int64) * classes + self.true)[
+            1
+        ]
+        return np.bincount(pairs % classes, minlength=classes)
 
     def row_numbers(self, true: int, pred: int) -> Array:
         return numbers_of(self.numbers, np.flatnonzero((self.true == true) & (self.pred == pred)))

@@ -106,6 +106,10 @@ class Sample(ABC):
         """
         return None
 
+    def units_by_class(self) -> Array | None:
+        """How many units have a row of each class; None without units, or one class a row."""
+        return None
+
     def require_room(self, points: int | None) -> None:
         """Refuses a curve that would not fit in memory. None stands for every threshold."""
         return

@@ -214,6 +214,8 @@ def _with_scores(task: Task, facts: Facts, choices: Choices) -> Task:
     if len(facts.score_keys) == 1:
         if task.kind == "binary":
             raise naming.unnamed_positive(task.labels)
+        if choices.labels is None:
+            naming.refuse_scores_as_labels(next(iter(facts.found)), task.labels, known=())
         raise InputError(
             f"One score column ranks two classes, but there are {len(task.labels):,}: "
             f"{listing(task.labels)}. Give a score column for each class, or check that "

@@ -15,3 +15,8 @@ def percent(share: float) -> str:
 def amount(weight: float) -> str:
     """A count in full, or a total of weights to about four digits."""
     return f"{weight:,.0f}" if weight == round(weight) or weight >= 1000 else f"{weight:.4g}"
+
+
+def counted(weight: float, noun: str) -> str:
+    """`1 row`, `2.5 rows`."""
+    return f"{amount(weight)} {noun}{'s' * bool(weight != 1)}"

@@ -15,7 +15,7 @@ class Spread(NamedTuple):
     # Values that the interval must reach, since outcomes that were not seen could give them.
     lowest: Any = np.nan
     highest: Any = np.nan
-    # How far noise alone may have raised the value; the lower limit allows for it.
+    # How far noise alone may have raised the value, or lowered it. That side's limit moves as far.
     bias: float = 0.0
 
 
@@ -25,8 +25,8 @@ def limits(spread: Spread, form: str, bounds: tuple[float, float], z: float) -> 
     with np.errstate(all="ignore"):
         reach = z * np.sqrt(spread.variance)
         low, high = _FORMS[form](value, reach, bounds)
-        low = np.fmin(np.fmin(low - spread.bias, spread.lowest), value)
-        high = np.fmax(np.fmax(high, spread.highest), value)
+        low = np.fmin(np.fmin(low - max(spread.bias, 0), spread.lowest), value)
+        high = np.fmax(np.fmax(high - min(spread.bias, 0), spread.highest), value)
     undefined = np.isnan(value) | np.isnan(reach)
     low, high = (np.where(undefined, np.nan, np.clip(end, *bounds)) for end in (low, high))
     return low, high

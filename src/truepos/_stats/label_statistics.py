@@ -85,11 +85,13 @@ class MatrixStatistic(Statistic):
             return self.metric.gradient(cells)
         tp, fp, fn, tn = derivatives(self._formula, cells.outcomes)
         # A row is a true negative of every class but its own and the predicted one.
-        right, wrong = (tp - tn)[cells.true], (fn - tn)[cells.true] + (fp - tn)[cells.pred]
-        return tn.sum() + np.where(cells.true == cells.pred, right, wrong)
+        right = self._slope("tp", cells.true, tp)
+        wrong = self._slope("fn", cells.true, fn) + self._slope("fp", cells.pred, fp)
+        wrong -= tn[cells.pred]
+        return tn.sum() - tn[cells.true] + np.where(cells.true == cells.pred, right, wrong)
 
     def spread(self, variance: float, z: float) -> Spread:
-        if self.metric.task == "clustering":
+        if self.metric.task == "clustering" or self.cells.size == 1:
             return super().spread(variance, z)
         with np.errstate(all="ignore"):
             unseen = [self._with_rows_in(*cell, z * z) for cell in self._unseen_cells()]
@@ -99,6 +101,10 @@ class MatrixStatistic(Statistic):
             np.fmin.reduce([np.nan, *unseen]),
             np.fmax.reduce([np.nan, *unseen]),
         )
+
+    def _slope(self, outcome: str, classes: Array, derivative: Array) -> Array:
+        """How the value moves with one outcome of the class that each cell names."""
+        return derivative[classes]
 
     def _formula(self, outcomes: Outcomes) -> Array:
         return over_all_classes(self.metric, outcomes, self._positive)

@@ -208,6 +208,10 @@ class Ranking:
             self._kept[work] = work(self)
         return self._kept[work]
 
+    def __getstate__(self) -> dict[str, Any]:
+        # What `once` keeps is filed under functions, which do not pickle.
+        return vars(self) | {"_kept": {}}
+
     def scaled(self, negatives: float) -> Ranking:
         return Ranking(_ScaledStore(self.store, negatives))
 

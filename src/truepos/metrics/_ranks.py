@@ -208,6 +208,8 @@ def _binormal_distance(r: Ranking) -> tuple[Any, Any]:
 def _binormal_influence(r: Ranking, _: float) -> Influence:
     scale, (means, variances) = _score_scale(r), r.once(_moments)
     distance, spread = _binormal_distance(r)
+    if spread == 0:
+        return lambda b: (0 * b.positives, 0 * b.negatives)
     slopes = exp(-(distance**2) / 2) / sqrt(2 * pi) / np.array([r.positives, r.negatives])
 
     def side(scores: Array, k: int) -> Array:

@@ -47,17 +47,23 @@ def draw(result: Any, kind: str, ax: Any = None, **options: Any) -> Axes:
     return _draw(result, kind, options, ax, shown=True)
 
 
-def save_plot(result: Any, kind: str, path: str | os.PathLike[str], **options: Any) -> None:
-    """Writes PNG, SVG or PDF, as the extension says. pyplot never sees the figure."""
-    extension = Path(path).suffix.lower()
-    if extension not in _FORMATS:
+def check_plot(kind: str, path: str | os.PathLike[str], options: dict[str, Any]) -> None:
+    """Refuses what is wrong whatever the data, so that it need not be read first."""
+    _plot_taking(kind, [name for name, value in options.items() if value is not None])
+    if Path(path).suffix.lower() not in _FORMATS:
         raise InputError(
             f"A plot cannot be saved as {quote(os.fspath(path))}. "
             f"End the name with {listing(list(_FORMATS), last='or')}."
         )
+
+
+def save_plot(result: Any, kind: str, path: str | os.PathLike[str], **options: Any) -> None:
+    """Writes PNG, SVG or PDF, as the extension says. pyplot never sees the figure."""
+    check_plot(kind, path, options)
     check_target(path, result._provenance.paths)
     from matplotlib import rc_context
 
+    extension = Path(path).suffix.lower()
     figure: Any = _draw(result, kind, options, None, shown=False).figure
     picture = io.BytesIO()
     with rc_context({"svg.hashsalt": "truepos"}):

@@ -7,20 +7,18 @@ from __future__ import annotations
 
 import inspect
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 import sklearn.metrics
+from timing import check_equal, timed
 
 from truepos import compat
 
 SIZES = (100, 10_000, 1_000_000)
 CLASSES = 5
-# A call is repeated until this many seconds have passed, and its best time is kept.
-SECONDS_PER_TIMING = 0.1
 
 
 class Case(NamedTuple):
@@ -93,26 +91,6 @@ def cases(rows: int) -> Iterator[Case]:
     for function in ("brier_score_loss", "log_loss", "top_k_accuracy_score"):
         yield case(function, "score matrix")
     yield case("auc", "points")
-
-
-def timed(call: Callable[[], Any]) -> tuple[float, Any]:
-    """The best time of at least two calls, and the answer."""
-    times: list[float] = []
-    while len(times) < 2 or sum(times) < SECONDS_PER_TIMING:
-        start = perf_counter()
-        answer = call()
-        times.append(perf_counter() - start)
-    return min(times), answer
-
-
-def check_equal(ours: Any, theirs: Any, name: str) -> None:
-    if isinstance(theirs, tuple):
-        for our_part, their_part in zip(ours, theirs, strict=True):
-            check_equal(our_part, their_part, name)
-    elif isinstance(theirs, str):
-        np.testing.assert_equal(ours, theirs, err_msg=name)
-    else:
-        np.testing.assert_allclose(ours, theirs, rtol=1e-9, strict=True, err_msg=name)
 
 
 def measure(case: Case) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """How often intervals hold the true value, and how often tests see a difference that is not there.
 
-    python benchmarks/coverage.py [--trials 2000] [--part intervals|others|small|paired]
+    python benchmarks/coverage.py [--trials 2000] [--part intervals|others|many|small|paired]
 
 The data are synthetic. True values come from scikit-learn, on a fine grid of the population or on
 a huge sample of it. Exits with 1 if a cell of the main table of intervals or of tests misses.
@@ -22,6 +22,7 @@ COVERAGE, REJECTION = (0.93, 0.97), (0.035, 0.065)
 MAIN = ("accuracy", "precision", "recall", "f1", "mcc", "roc_auc", "average_precision", "f1_macro")
 OTHERS = ("ks", "ece", "brier", "log_loss", "kappa", "lr_plus", "lr_minus", "diagnostic_odds_ratio")
 MULTICLASS = ("f1_macro", "roc_auc_ovr", "roc_auc_ovo")
+MACRO, MANY_CLASSES = ("balanced_accuracy", "precision_macro", "f1_macro", "f1_weighted"), 60
 
 # A row's signal is normal, with the positives this much higher: an AUC of 0.85.
 SEPARATION = 1.466
@@ -87,6 +88,7 @@ SMALL = (
     Scenario("20 subjects × 6", 20, rows_each=6),
     Scenario("50 subjects × 6", 50, rows_each=6),
 )
+MANY = tuple(Scenario(f"{rows:,} rows", rows) for rows in (100, 300, 1000, 3000))
 
 
 def mixed(shared, own, correlation):
@@ -166,6 +168,28 @@ def multiclass_coverage(scenario, keys, trials):
     return shares_of(trial, keys, trials)
 
 
+def many_class_coverage(scenario, keys, trials):
+    """Class k has a share of 1/k, and its mistakes go to the others by their shares."""
+    shares = 1 / np.arange(1, MANY_CLASSES + 1)
+    recalls = np.random.default_rng(SEED).beta(6, 2, MANY_CLASSES)
+    wrong = np.outer((1 - recalls) / (shares.sum() - shares), shares)
+    cells = (np.where(np.eye(MANY_CLASSES), recalls, wrong) * shares[:, None]).ravel()
+    every, by = np.divmod(np.arange(len(cells)), MANY_CLASSES), {"sample_weight": cells}
+    truths = {
+        "balanced_accuracy": reference.balanced_accuracy_score(*every, **by),
+        "precision_macro": reference.precision_score(*every, average="macro", **by),
+        "f1_macro": reference.f1_score(*every, average="macro", **by),
+        "f1_weighted": reference.f1_score(*every, average="weighted", **by),
+    }
+
+    def trial(rng):
+        drawn = rng.choice(len(cells), scenario.subjects, p=cells / cells.sum())
+        ev = truepos.evaluate(*np.divmod(drawn, MANY_CLASSES))
+        return [covers(ev[key], truths[key]) for key in keys]
+
+    return shares_of(trial, keys, trials)
+
+
 def rejection(scenario, keys, trials):
     """How often two equally good models are found to differ, at the 5% level."""
 
@@ -202,7 +226,7 @@ def inside(share, target):
 
 
 def main():
-    parts = ("intervals", "others", "small", "paired")
+    parts = ("intervals", "others", "many", "small", "paired")
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--part", choices=parts, action="append")
@@ -214,6 +238,8 @@ def main():
         table("Coverage for other metrics", coverage, SCENARIOS, OTHERS, trials, COVERAGE)
         title = "Coverage with three classes"
         table(title, multiclass_coverage, SCENARIOS, MULTICLASS, trials, COVERAGE)
+    if "many" in chosen:
+        table("Coverage with 60 classes", many_class_coverage, MANY, MACRO, trials, COVERAGE)
     if "small" in chosen:
         table("Coverage in small samples", coverage, SMALL, MAIN, trials, COVERAGE)
     if "paired" in chosen:

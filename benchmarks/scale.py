@@ -7,14 +7,15 @@ Run it as `python benchmarks/scale.py` on Linux or macOS. It needs 4 GB of tempo
 from __future__ import annotations
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from time import perf_counter
-from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from timing import Process, python
+
+import truepos
 
 SMALL, LARGE = 10_000_000, 100_000_000
 # The smaller size would fit in 1GB, so its limit is one that sends it down the same path.
@@ -23,21 +24,8 @@ MOST_BYTES, MOST_GROWTH, MOST_ERROR = 1.25e9, 15, 1e-10
 ROWS_AT_ONCE = 1_000_000
 
 
-class Measure(NamedTuple):
-    seconds: float
-    processor_seconds: float
-    peak_bytes: int
-    auc: float
-
-
 def write_scores(path: Path, rows: int) -> float:
     """Writes the file, and gives the AUC of its rows in memory."""
-    import numpy as np
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    import truepos
-
     rng = np.random.default_rng(0)
     scores = (rng.permutation(rows) + 0.5) / rows
     truth = rng.random(rows, np.float32) < scores
@@ -45,23 +33,9 @@ def write_scores(path: Path, rows: int) -> float:
     return truepos.evaluate(truth, y_score=scores)["roc_auc"].value
 
 
-def measure(path: Path, limit: str) -> Measure:
+def measure(path: Path, limit: str) -> Process:
     flags = ["--truth", "truth", "--score", "score", "--memory-limit", limit, "--format", "json"]
-    start = perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-m", "truepos", "report", path, *flags], stdout=subprocess.PIPE
-    ) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit("The report failed.")
-    return Measure(
-        perf_counter() - start,
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
-        json.loads(output)["metrics"]["roc_auc"]["value"],
-    )
+    return python("-m", "truepos", "report", path, *flags)
 
 
 def run() -> None:
@@ -71,11 +45,9 @@ def run() -> None:
     for rows, limit in RUNS:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "synthetic.parquet")
-            # In a process of its own, since a child's peak starts from its parent's.
-            with ProcessPoolExecutor(1) as pool:
-                in_memory = pool.submit(write_scores, path, rows).result()
+            in_memory = write_scores(path, rows)
             measures.append(found := measure(path, limit))
-        errors.append(abs(found.auc - in_memory))
+        errors.append(abs(json.loads(found.output)["metrics"]["roc_auc"]["value"] - in_memory))
         print(
             f"| {rows:,} | {limit} | {found.seconds:.1f} | {found.processor_seconds:.1f} "
             f"| {found.peak_bytes / 1e6:,.0f} | {errors[-1]:.0e} |",

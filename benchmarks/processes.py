@@ -42,7 +42,7 @@ def _report(folder: Path, rows: int) -> list[object]:
     """Writes a CSV file, and gives the arguments that report on it."""
     truth, scores = binary(rows)
     pl.DataFrame({"truth": truth, "score": scores}).write_csv(path := folder / "synthetic.csv")
-    return ["-m", "truepos", "report", path, "--truth", "truth", "--score", "score"]
+    return ["-m", "truepos", "report", path, "--truth=truth", "--score=score", "--threshold=0.5"]
 
 
 def _arrays(folder: Path, first: np.ndarray, second: np.ndarray) -> list[Path]:

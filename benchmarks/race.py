@@ -35,10 +35,10 @@ def race(
 
     Our answer must be the first peer's. Another peer that disagrees is noted, and still timed.
     """
-    seconds, answer = timed(ours, 1.0)
+    seconds, answer = timed(ours, 0.5)
     times, notes = {}, []
     for name, call in peers.items():
-        times[name], theirs = timed(call, 1.0)
+        times[name], theirs = timed(call, 0.5)
         try:
             check_equal(answer, theirs, f"{work}: {name}", tolerance)
         except AssertionError:
@@ -48,7 +48,7 @@ def race(
     row = against(work, seconds, times, targets)
     row.notes = notes
     if limit is not None:
-        row.limit = f"{seconds / timed(limit[1], 1.0)[0]:.2g}× {limit[0]}"
+        row.limit = f"{seconds / timed(limit[1], 0.3)[0]:.2g}× {limit[0]}"
     return row
 
 

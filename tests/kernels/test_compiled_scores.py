@@ -27,6 +27,8 @@ SHAPES = {
     "sorted": lambda rng, n: np.sort(rng.random(n).round(5)),
     "reversed": lambda rng, n: np.sort(rng.normal(size=n))[::-1],
     "sorted runs": lambda rng, n: np.sort(rng.integers(-3, 4, n, np.int8)),
+    "reversed with ties": lambda rng, n: np.sort(rng.normal(size=n).round(2))[::-1],
+    "sorted but for the last": lambda rng, n: np.roll(np.sort(rng.normal(size=n)), -1),
     "all equal": lambda rng, n: np.full(n, 0.5),
     "crowded near 0": lambda rng, n: rng.random(n) ** 200,
     "last digits": lambda rng, n: rng.choice([1, 1e9], n) * (1 + rng.integers(0, 9000, n) / 2**52),

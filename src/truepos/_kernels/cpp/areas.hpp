@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include "buckets.hpp"
 
@@ -36,24 +37,74 @@ struct Contest {
     }
 };
 
-// Counts need no tallies: each row loses to the other class's rows above its own score.
-template <class Key>
-Contest<0> count_contest(Span<Row<Key, 0>> rows) {
-    uint64_t positives = 0, above = 0, positives_above = 0, won = 0, lost = 0;
-    Key last = TOP_BIT<Key>;
-    for (size_t i = 0; i < rows.size; ++i) {
-        uint64_t is_new = 0 - uint64_t{key_of(rows.data[i]) != last};
-        uint64_t is_positive = 0 - uint64_t{rows.data[i].tagged & 1};
-        last = key_of(rows.data[i]);
-        above = std::max<uint64_t>(above, i & is_new);
+// Counts need no tallies: in order of score, each row loses to the other class's rows above it.
+struct PairCount {
+    uint64_t rows = 0, positives = 0, above = 0, positives_above = 0, won = 0, lost = 0;
+
+    void add(bool has_new_score, uint64_t positive) {
+        uint64_t is_new = 0 - uint64_t{has_new_score}, is_positive = 0 - positive;
+        above = std::max(above, rows++ & is_new);
         positives_above = std::max(positives_above, positives & is_new);
         won += positives_above & ~is_positive;
         lost += (above - positives_above) & is_positive;
-        positives -= is_positive;
+        positives += positive;
     }
-    uint64_t negatives = rows.size - positives;
-    double half = 0.5 * double(positives * negatives - won - lost);
-    return {double(positives), double(negatives), double(won) + half, double(lost) + half};
+
+    Contest<0> contest() const {
+        uint64_t negatives = rows - positives;
+        double half = 0.5 * double(positives * negatives - won - lost);
+        return {double(positives), double(negatives), double(won) + half, double(lost) + half};
+    }
+};
+
+// Where no positive ties with a negative, the sum of the positives' places tells all.
+template <class Key>
+VECTORISED std::optional<PairCount> count_untied(Span<Row<Key, 0>> rows) {
+    uint64_t positives = rows.size ? rows.data[0].tagged & 1 : 0, places = 0, ties = 0;
+    for (size_t i = 1; i < rows.size; ++i) {
+        uint64_t is_positive = rows.data[i].tagged & 1;
+        positives += is_positive;
+        places += i & (0 - is_positive);
+        ties += (rows.data[i].tagged ^ rows.data[i - 1].tagged) == 1;
+    }
+    if (ties) return std::nullopt;
+    uint64_t lost = places - positives * (positives - 1) / 2;
+    return PairCount{rows.size, positives, 0, 0, positives * (rows.size - positives) - lost, lost};
+}
+
+template <class Key>
+Contest<0> count_contest(Span<Row<Key, 0>> rows) {
+    if (auto untied = count_untied(rows)) return untied->contest();
+    PairCount count;
+    Key last = 0;
+    for (const auto& row : rows)
+        count.add(std::exchange(last, key_of(row)) != key_of(row), row.tagged & 1);
+    return count.contest();
+}
+
+// Rows that already rise or fall are counted as they are read. Others are given up on at once.
+template <class Key>
+std::optional<Contest<0>> presorted_contest(const ScoredRows& input) {
+    constexpr size_t MOST_ROWS = 1 << 20;  // Past this, several threads dealing are as quick.
+    if (input.scores.size > MOST_ROWS) return std::nullopt;
+    alignas(64) Key keys[BATCH];
+    const Column positive = input.positive;
+    PairCount count;
+    Key last = 0;
+    bool rises = false, falls = false;
+    for (size_t start = 0; start < input.scores.size; start += BATCH) {
+        size_t size = std::min(BATCH, input.scores.size - start);
+        read_keys(input.scores, start, size, keys);
+        if (start == 0) last = keys[0];
+        for (size_t i = 0; i < size; last = keys[i++]) {
+            rises |= keys[i] < last;
+            falls |= keys[i] > last;
+            if (rises && falls) return std::nullopt;
+            count.add(keys[i] != last, positive.get<uint8_t>(start + i) != 0);
+        }
+    }
+    if (rises) std::swap(count.won, count.lost);
+    return count.contest();
 }
 
 template <class Key, int N>
@@ -70,9 +121,11 @@ Contest<N> contest_within(Buckets<Key, N>& buckets, size_t bucket, size_t worker
     return contest;
 }
 
-// NaN when a class has no weight; infinite when the weights are too large or small to multiply.
+// The contests within ranges of scores, from the highest down.
 template <class Key, int N>
-double roc_area(const ScoredRows& input, size_t threads) {
+std::vector<Contest<N>> contests_by_range(const ScoredRows& input, size_t threads) {
+    if constexpr (N == 0)
+        if (auto whole = presorted_contest<Key>(input)) return {*whole};
     Buckets<Key, N> buckets(input, threads);
     std::vector<Contest<N>> contests(buckets.size());
     each_run(buckets, input.scores.size, [&](size_t first, size_t end) {
@@ -80,8 +133,14 @@ double roc_area(const ScoredRows& input, size_t threads) {
             contests[first + task] = contest_within(buckets, first + task, worker);
         });
     });
+    return contests;
+}
+
+// NaN when a class has no weight; infinite when the weights are too large or small to multiply.
+template <class Key, int N>
+double roc_area(const ScoredRows& input, size_t threads) {
     Contest<1> all;
-    for (const Contest<N>& part : contests)
+    for (const Contest<N>& part : contests_by_range<Key, N>(input, threads))
         all.append(double(part.positives), double(part.negatives), double(part.won),
                    double(part.lost));
     if (double(all.positives) == 0 || double(all.negatives) == 0) return NAN;

@@ -38,7 +38,8 @@ public:
     // The grid gives a bucket at or just before each key's; a search with no branch ends the job.
     void find(const Key* keys, size_t count, uint32_t* __restrict buckets) const {
         const Key* lasts = lasts_.data();
-        for (size_t i = 0; i < count; ++i) buckets[i] = grid_[cell(keys[i])];
+        find_cells(keys, count, buckets);
+        for (size_t i = 0; i < count; ++i) buckets[i] = grid_[buckets[i]];
         for (uint32_t step = first_step_; step > 0; step /= 2)
             for (size_t i = 0; i < count; ++i)
                 buckets[i] += step & (0u - (keys[i] > lasts[buckets[i] + step - 1]));
@@ -74,6 +75,10 @@ private:
 
     size_t cell(Key key) const {
         return static_cast<size_t>((std::min(std::max(key, low_), high_) - low_) >> shift_);
+    }
+
+    VECTORISED void find_cells(const Key* keys, size_t count, uint32_t* __restrict cells) const {
+        for (size_t i = 0; i < count; ++i) cells[i] = static_cast<uint32_t>(cell(keys[i]));
     }
 
     void lay_grid() {

@@ -1,6 +1,7 @@
 """What must hold for every metric in the registry, in every task that has it."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,13 +10,9 @@ from support.synthetic import PROBLEMS, binary, multiclass, seeds, taking, weigh
 
 from truepos import ConfusionMatrix, ScoreCounts, evaluate, metrics
 from truepos._evaluation.keys import resolve
-from truepos.metrics._registry import REGISTRY, averages_of, catalogue, find
+from truepos.metrics._registry import REGISTRY, average_keys, catalogue, find, register
 
-EVERY_KEY = [
-    key
-    for metric in catalogue()
-    for key in (metric.key, *(f"{metric.key}_{average}" for average in averages_of(metric)))
-]
+EVERY_KEY = [key for metric in catalogue() for key in (metric.key, *average_keys(metric))]
 each_task = pytest.mark.parametrize("make", PROBLEMS)
 a_few = settings(max_examples=3)
 
@@ -39,6 +36,17 @@ def test_every_record_explains_itself_and_is_exported():
         assert all(find(alias.upper()) is metric for alias in metric.aliases)
         assert pickle.loads(pickle.dumps(metric)) is metric
     assert all(getattr(metrics, key) is metric for key, metric in REGISTRY.items())
+
+
+@pytest.mark.parametrize("names", [{"key": "sensitivity"}, {"key": "new", "aliases": ("Recall",)}])
+def test_a_new_metric_cannot_take_the_name_of_another(names):
+    with pytest.raises(ValueError, match="already called"):
+        register(replace(metrics.npv, **{"aliases": ()} | names))
+
+
+@pytest.mark.parametrize("key", ["accuracy", "recall", "kappa_linear", "matched_accuracy", "nmi"])
+def test_an_empty_matrix_has_no_value(key):
+    assert np.isnan(find(key)(ConfusionMatrix.from_labels([], [], labels=[0, 1])))
 
 
 @each_task

@@ -3,7 +3,7 @@ from math import inf, isnan, log
 import numpy as np
 import pytest
 
-from truepos import ConfusionMatrix, evaluate, metrics
+from truepos import ConfusionMatrix, InputError, evaluate, metrics
 
 
 def counts(tp, fp, fn, tn):
@@ -87,3 +87,11 @@ def test_infinite_scores_rank_and_large_integers_stay_apart():
 def test_an_unknown_key_names_the_nearest():
     with pytest.raises(KeyError, match='Did you mean "recall"'):
         counts(1, 1, 1, 1)["recal"]
+    with pytest.raises(KeyError, match='Did you mean "lr-"'):
+        counts(1, 1, 1, 1)["lr--"]
+
+
+@pytest.mark.parametrize("ends", [(0.9, None), ("low", "high"), (1, 0.9), (90, 100)])
+def test_a_partial_area_needs_a_range_of_shares(ends):
+    with pytest.raises(InputError, match="is not a range"):
+        metrics.partial_auc(specificity=ends)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -158,7 +159,7 @@ def partial_auc(
     if (specificity is None) == (sensitivity is None) or np.shape(ends) != (2,):  # type: ignore[arg-type]
         raise InputError("Give one range, as in specificity=(0.9, 1) or sensitivity=(0.9, 1).")
     assert ends is not None
-    if not 0 <= ends[0] < ends[1] <= 1:
+    if not all(isinstance(end, Real) for end in ends) or not 0 <= ends[0] < ends[1] <= 1:
         raise InputError(f"{ends} is not a range. Give the lower end first, both from 0 to 1.")
     low, high = (np.format_float_positional(100.0 * end, 10, trim="-") for end in ends)
     axis = "sensitivity" if specificity is None else "specificity"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -35,7 +35,10 @@ class Fraction(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Metric:
-    """One measure of a classifier. Call it on a summary, or index an evaluation with it."""
+    """One measure of a classifier. Call it on a summary, or index an evaluation with it.
+
+    The members from `key` to `better` are public. The rest, and the subclasses, are the package's.
+    """
 
     key: str
     title: str
@@ -68,6 +71,10 @@ class Metric:
         raise InputError(
             f"{self.key} needs the rows themselves. Use truepos.evaluate(...)[{quote(self.key)}]."
         )
+
+    def __dir__(self) -> list[str]:
+        facts = [field.name for field in fields(Metric)]
+        return facts[: facts.index("better") + 1]
 
     def __repr__(self) -> str:
         return f"<Metric {self.key}>"
@@ -132,6 +139,8 @@ class CellMetric(Metric):
     def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
         _refuse_options(self, average, pos_label)
         cells = _cells_of(self, summary)
+        if not len(cells.weights):
+            return np.nan
         with np.errstate(all="ignore"):
             return float(self.value(cells, cells.weights.astype(np.float64)))
 
@@ -190,7 +199,7 @@ class Averaged(Metric):
 
     def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
         _refuse_options(self, average, pos_label)
-        if isinstance(self.base, Rate):
+        if isinstance(self.base, Rate) and self.average != "samples":
             return self.base(summary, average=self.average)
         return super().__call__(summary)
 

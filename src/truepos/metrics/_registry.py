@@ -39,6 +39,8 @@ _AVERAGES: dict[Average, tuple[str, str]] = {
 
 
 def register(metric: M) -> M:
+    if taken := {metric.key, *map(_normal, metric.aliases)} & {*REGISTRY, *_ALIASES}:
+        raise ValueError(f"Another metric is already called {quote(min(taken))}.")
     REGISTRY[metric.key] = metric
     _ALIASES.update(dict.fromkeys(map(_normal, metric.aliases), metric.key))
     return metric
@@ -74,6 +76,11 @@ def averages_of(metric: Metric) -> tuple[Average, ...]:
         pairwise: tuple[Average, ...] = ("ovo",) if metric.key == "roc_auc" else ()
         return "macro", "micro", "weighted", *pairwise
     return ()
+
+
+def average_keys(metric: Metric) -> list[str]:
+    keys = [f"{metric.key}_{average}" for average in averages_of(metric)]
+    return [*keys, "roc_auc_ovr"] if metric.key == "roc_auc" else keys
 
 
 @lru_cache(maxsize=1024)
@@ -133,6 +140,4 @@ def _parse(text: str) -> Metric | None:
 
 
 def _known_keys() -> list[str]:
-    metrics = catalogue()
-    suffixed = [f"{metric.key}_{average}" for metric in metrics for average in averages_of(metric)]
-    return [*(metric.key for metric in metrics), *_ALIASES, *suffixed, "roc_auc_ovr"]
+    return [key for m in catalogue() for key in (m.key, *m.aliases, *average_keys(m))]

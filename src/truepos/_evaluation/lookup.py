@@ -17,7 +17,7 @@ class Lookup(Mapping[K, V], Generic[K, V]):
         self._places = {key: place for place, key in enumerate(keys)}
         self._made: dict[int, V] = {}
 
-    def place(self, key: K) -> int:
+    def _place(self, key: K) -> int:
         if key not in self._places:
             raise UnknownKeyError(
                 f"There is no {self._noun} {quote(key)}. There are: {listing(list(self), 12)}."
@@ -25,7 +25,7 @@ class Lookup(Mapping[K, V], Generic[K, V]):
         return self._places[key]
 
     def __getitem__(self, key: K) -> V:
-        place = self.place(key)
+        place = self._place(key)
         if place not in self._made:
             self._made[place] = self._make(place)
         return self._made[place]

@@ -86,6 +86,12 @@ def widest_gap(ev: Evaluation) -> tuple[float, float, float]:
     return max(ranking.map(of_block))[1:]
 
 
+def positive_share(ev: Evaluation) -> float:
+    """The prevalence, which scores alone have too."""
+    ranking = ev._sample.ranking
+    return float(ranking.positives / ranking.total)
+
+
 def largest_classes(ev: Evaluation, most: int) -> list[Label]:
     """The classes with the most rows, in the labels' order."""
     places = np.argsort(-ev._sample.support, kind="stable")[:most]
@@ -105,7 +111,7 @@ def most_confused_places(cells: Cells, most: int) -> Array:
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """A confusion or matching matrix, or a part of one. Totals are those of the whole."""
 
     rows: list[Label]
@@ -130,7 +136,7 @@ class Grid:
             return self.weights / np.asarray(totals[normalize])
 
 
-def confusion_grid(ev: Evaluation, most: int, places: Sequence[int] | None = None) -> Grid:
+def confusion_grid(ev: Evaluation, most: int, places: Sequence[int] | None = None) -> CellGrid:
     """The classes at `places`; else all of them, or past `most` the most confused."""
     cells, labels = ev.confusion._cells, ev.labels
     if places is not None:
@@ -140,7 +146,7 @@ def confusion_grid(ev: Evaluation, most: int, places: Sequence[int] | None = Non
     return _grid(cells, labels, labels, shown, shown)
 
 
-def matching_grid(ev: Evaluation, most: int) -> Grid:
+def matching_grid(ev: Evaluation, most: int) -> CellGrid:
     """The `most` largest classes and clusters, with each cluster under its main class."""
     cells, classes, clusters = ev.matching._cells, ev.labels, ev.matching.clusters
 
@@ -155,7 +161,7 @@ def matching_grid(ev: Evaluation, most: int) -> Grid:
 
 def _grid(
     cells: Cells, down: Sequence[Label], across: Sequence[Label], rows: Array, columns: Array
-) -> Grid:
+) -> CellGrid:
     def positions(shown: Array, places: Array) -> Array:
         position = np.full(cells.size, -1)
         position[shown] = np.arange(len(shown))
@@ -165,7 +171,7 @@ def _grid(
     inside = (row >= 0) & (column >= 0)
     weights = np.zeros((len(rows), len(columns)), cells.weights.dtype)
     weights[row[inside], column[inside]] = cells.weights[inside]
-    return Grid(
+    return CellGrid(
         [down[place] for place in rows.tolist()],
         [across[place] for place in columns.tolist()],
         weights,

@@ -13,8 +13,9 @@ from truepos._report import figures
 from truepos._report.html import curves, matrix, method
 from truepos._report.html.chart import COLOURS, Chart
 from truepos._report.html.marks import Mark, mark, mark_of
-from truepos._report.html.sentences import positive_name, positive_share, verdict
+from truepos._report.html.sentences import positive_name, verdict
 from truepos._report.outline.heading import level
+from truepos._report.series import positive_share
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
 

@@ -10,8 +10,7 @@ from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.findings import class_name
 from truepos._evaluation.table import Table
 from truepos._report.html.chart import COLOURS, Axis, Chart
-from truepos._report.html.sentences import positive_share
-from truepos._report.series import Histogram, band_outline, largest_classes
+from truepos._report.series import Histogram, band_outline, largest_classes, positive_share
 from truepos._types import Array
 
 _POINTS = 200

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from truepos._errors import InputError
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.wording import amount, percent
-from truepos._report.series import Grid, confusion_grid, matching_grid
+from truepos._report.series import CellGrid, confusion_grid, matching_grid
 from truepos._types import Label
 
 _SHOWN_CLASSES = 16
@@ -135,7 +135,7 @@ def _examples(ev: Evaluation, true: Label, predicted: Label) -> str:
     )
 
 
-def _shaded(grid: Grid, across: str, class_of: dict[Label, Label], remark: str) -> Matrix:
+def _shaded(grid: CellGrid, across: str, class_of: dict[Label, Label], remark: str) -> Matrix:
     has_rest = len(grid.columns) < grid.whole_shape[1]
     rows = []
     for label, weights, total in zip(

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import isnan
 
-import numpy as np
-
 from truepos._errors import plural
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.findings import class_name
 from truepos._evaluation.wording import amount, percent
 from truepos._report.figures import figure
+from truepos._report.series import positive_share
 from truepos._summaries.outcomes import Outcomes
-from truepos.metrics._rates import prevalence, recall
+from truepos.metrics._rates import recall
 from truepos.metrics._registry import find
 
 # Everyday words, shown beside a metric's title.
@@ -69,12 +68,6 @@ def sentence(ev: Evaluation, key: str) -> str:
 def positive_name(ev: Evaluation) -> str:
     assert ev._task.positive is not None
     return class_name(ev, ev._task.positive)
-
-
-def positive_share(ev: Evaluation) -> float:
-    """The prevalence, which scores alone have too."""
-    ranking = ev._sample.ranking
-    return float(prevalence.each(Outcomes(*np.array([ranking.positives, ranking.negatives, 0, 0]))))
 
 
 def _as_sentence(words: str) -> str:

@@ -13,8 +13,8 @@ from truepos._report.html import curves
 from truepos._report.html.chart import Chart
 from truepos._report.html.marks import Mark, mark
 from truepos._report.html.matrix import Matrix, outcome_cells, outcome_matrix, own_outcomes
-from truepos._report.html.sentences import positive_name, positive_share
-from truepos._report.series import Histogram, histogram
+from truepos._report.html.sentences import positive_name
+from truepos._report.series import Histogram, histogram, positive_share
 from truepos._summaries.outcomes import Outcomes
 from truepos.metrics._records import Metric, Rate
 from truepos.metrics._registry import find

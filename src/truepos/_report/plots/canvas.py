@@ -13,9 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.transforms import offset_copy
+from rich.cells import cell_len
 
 from truepos._errors import InputError, quote
-from truepos._report.plots.lettering import Lettering, width
+from truepos._report.plots.lettering import Lettering
 from truepos._report.series import PALETTE
 
 GREY = "#777777"
@@ -139,7 +140,7 @@ class Canvas:
             # Under the axes it can cover nothing. In a user's layout there may be no room there.
             drop = -(20 + 2 * rcParams["font.size"])
             below = offset_copy(ax.transAxes, figure, y=drop, units="points")
-            letters = 7 + max(width(str(handle.get_label())) for handle in handles)
+            letters = 7 + max(cell_len(str(handle.get_label())) for handle in handles)
             columns = int(np.clip(room(ax)[0] / (letters * LETTER * SMALL), 1, 3))
             place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
             place |= {"frameon": False, "borderaxespad": 0, "borderpad": 0, "ncols": columns}

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from rich.cells import cell_len
 
 from truepos._errors import InputError, option, plural
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.keys import main_keys, resolve
+from truepos._report.outline.heading import level
 from truepos._report.plots.canvas import LETTER, POINTS_PER_INCH, SMALL, Canvas, guide, room
-from truepos._report.plots.lettering import width
-from truepos._report.plots.subjects import chosen_classes, interval_text, level
+from truepos._report.plots.subjects import chosen_classes, interval_text
 from truepos._report.series import PALETTE
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
@@ -121,7 +122,7 @@ def _worst(canvas: Canvas, parts: Mapping[Any, Evaluation], metric: Metric, noun
 
 def _rows(canvas: Canvas, names: list[str], estimates: list[Any], signed: bool = False) -> Axes:
     texts = [interval_text(estimate, signed=signed) for estimate in estimates]
-    letters = max(map(width, names)) + max(map(len, texts))
+    letters = max(map(cell_len, names)) + max(map(len, texts))
     across = 3.9 + letters * 0.9 * LETTER * SMALL / POINTS_PER_INCH
     ax = canvas.axes(across, 1.1 + _ROW_HEIGHT * max(len(names), 3))
     places = np.arange(len(names))

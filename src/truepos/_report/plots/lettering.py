@@ -10,6 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.text import Text
+from rich.cells import cell_len
 
 from truepos._report.plots import fonts
 
@@ -21,11 +22,6 @@ _NO_FONT = (
     "For Chinese, Japanese and Korean, install Noto Sans CJK "
     "(on Debian and Ubuntu: apt install fonts-noto-cjk); for other scripts, fonts-noto-core."
 )
-
-
-def width(text: str) -> int:
-    """In Latin letters; a CJK character is worth two."""
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
 class Lettering:
@@ -84,10 +80,10 @@ def _visible(character: str) -> bool:
 
 def _shortened(text: str) -> str:
     """Both ends stay: long labels often differ only at one of them."""
-    if len(text) <= _LONGEST and width(text) <= _LONGEST:
+    if len(text) <= 2 * _LONGEST and cell_len(text) <= _LONGEST:
         return text
 
     def fitting(part: str) -> str:
-        return part[: np.searchsorted(np.cumsum([width(c) for c in part]), _LONGEST // 2)]
+        return part[: np.searchsorted(np.cumsum([cell_len(c) for c in part]), _LONGEST // 2)]
 
     return f"{fitting(text[:_LONGEST])}…{fitting(text[: -_LONGEST - 1 : -1])[::-1]}"

@@ -10,14 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize, PowerNorm
 from matplotlib.image import AxesImage
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from rich.cells import cell_len
 
 from truepos._errors import InputError, option, quote
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.wording import amount, percent
+from truepos._report.outline.matrix import size_name
 from truepos._report.plots.canvas import LETTER, POINTS_PER_INCH, Canvas, room
-from truepos._report.plots.lettering import width
 from truepos._report.plots.subjects import chosen_classes
-from truepos._report.series import Grid, confusion_grid, matching_grid
+from truepos._report.series import CellGrid, confusion_grid, matching_grid
 
 # Up to the first number of classes all are drawn; past it, the second number of them.
 _MOST_CLASSES, _MOST_CONFUSED = 64, 30
@@ -72,7 +73,7 @@ def confusion(
     canvas.title(ax, "Matching matrix" if clustering else "Confusion matrix")
 
 
-def _grid(canvas: Canvas, result: Any, classes: Any) -> Grid:
+def _grid(canvas: Canvas, result: Any, classes: Any) -> CellGrid:
     if not isinstance(result, Evaluation):
         raise InputError(
             "A confusion matrix is of one model. Plot one model's evaluation, as in "
@@ -99,7 +100,7 @@ def _grid(canvas: Canvas, result: Any, classes: Any) -> Grid:
     return grid
 
 
-def _matching(canvas: Canvas, ev: Evaluation, classes: Any) -> Grid:
+def _matching(canvas: Canvas, ev: Evaluation, classes: Any) -> CellGrid:
     if classes is not None:
         raise InputError(f"A matching matrix takes {option('normalize')}, not {option('classes')}.")
     grid = matching_grid(ev, _MOST_CLASSES)
@@ -130,7 +131,7 @@ def _name_size(cell: float) -> float:
 
 
 def _name_length(names: list[str], cell: float) -> float:
-    return max(map(width, names)) * 0.92 * LETTER * _name_size(cell)
+    return max(map(cell_len, names)) * 0.92 * LETTER * _name_size(cell)
 
 
 def _slant(names: list[str], cell: float) -> int:
@@ -154,7 +155,7 @@ def _colour_bar(
     ax: Axes, image: AxesImage, normalize: str | None, ev: Evaluation, whole: bool
 ) -> None:
     meaning = {
-        None: "Weight" if ev._sample.weighted else "Rows",
+        None: size_name(ev),
         "true": "Share of the true class",
         "pred": "Share of the cluster"
         if ev.task == "clustering"

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from math import inf
 from typing import Any, NamedTuple
 
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.table import Table
-from truepos._evaluation.wording import percent
 from truepos._report.figures import figure, interval, places_for
+from truepos._report.outline.heading import level
 from truepos._report.plots.canvas import MOST_LINES, Canvas
-from truepos._report.series import PALETTE, largest_classes
+from truepos._report.series import PALETTE, largest_classes, positive_share
 from truepos._stats.estimate import Estimate
 from truepos._types import Label
-from truepos.metrics._rates import prevalence
 
 _POINTS = 1000
 # With units, each point of a band costs a pass over the rows.
@@ -33,8 +31,7 @@ class Subject(NamedTuple):
 
     @property
     def prevalence(self) -> float:
-        everything = self.ev._sample.ranking.outcomes_at(-inf)[0]
-        return float(prevalence.each(everything))
+        return positive_share(self.ev)
 
     def label(self, detail: str = "") -> str:
         return ": ".join(filter(None, (self.name, detail))) or "Model"
@@ -111,10 +108,6 @@ def with_bands(
     if shown := len(subjects) <= _MOST_BANDS if bands is None else bool(bands):
         canvas.note(f"{shape} are pointwise {level(subjects[0].ev)} limits.")
     return shown
-
-
-def level(ev: Evaluation) -> str:
-    return percent(ev._settings.confidence)
 
 
 def interval_text(estimate: Estimate, prefix: str = "", signed: bool = False) -> str:

@@ -71,8 +71,8 @@ def det(canvas: Canvas, result: Any, *, classes: Any = None) -> None:
         lowest = rates[:, (rates > 0).all(axis=0)].min(initial=lowest)
     ends = np.array([max(lowest * 0.7, _DET_TICKS[0]), 0.99])
     guide(ax, 1 - ends, ends, "Chance")
-    ax.set_xscale("function", functions=(_deviate, _rate))
-    ax.set_yscale("function", functions=(_deviate, _rate))
+    ax.set_xscale("function", functions=(_deviate, ndtr))
+    ax.set_yscale("function", functions=(_deviate, ndtr))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_ticks(
             _DET_TICKS, [percent(tick) for tick in _DET_TICKS.tolist()], fontsize="small"
@@ -152,7 +152,3 @@ def _crossings(canvas: Canvas, ax: Axes, comparison: Any) -> None:
 
 def _deviate(rates: Any) -> Array:
     return ndtri(np.clip(rates, 1e-12, 1 - 1e-12))
-
-
-def _rate(deviates: Any) -> Array:
-    return ndtr(deviates)

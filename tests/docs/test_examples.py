@@ -37,7 +37,7 @@ CANNOT_RUN = re.compile(
         # Testing and measuring
         | (uv\ run\ (--group\ \w+\ )?)?(
             (python\ -m\ )?pytest | ruff | mypy | lint-imports
-            | \.ci/\S+ | python\ benchmarks/\S+
+            | \.ci/\S+ | (python\ )?benchmarks/\S+
         )
         # A cluster
         | dask\ (scheduler|worker) | truepos\ .*--scheduler

@@ -44,10 +44,7 @@ The entries below show examples of these. Any number in range may take the examp
 | `log_loss_clip_15` | probabilities are kept 10⁻ⁿ away from 0 and 1, for n from 1 to 99 |
 | `partial_auc_raw_specificity_90_100` | the range in percent; also `mcclish` and `sensitivity` |
 
-## Index
-
-| Key | Name | Needs |
-|---|---|---|"""
+## By what they need"""
 
 
 def wrapped(text, indent=""):
@@ -56,8 +53,12 @@ def wrapped(text, indent=""):
     )
 
 
-def index_row(metric):
-    return f"| [`{metric.key}`](#{metric.key}) | {metric.title} | {facts_of(metric)['Needs']} |"
+def index():
+    links = {}
+    for metric in catalogue():
+        links.setdefault(facts_of(metric)["Needs"], []).append(f"[`{metric.key}`](#{metric.key})")
+    lines = (f"- **{needs.capitalize()}:** {', '.join(keys)}" for needs, keys in links.items())
+    return "\n".join(wrapped(line, "  ") for line in lines)
 
 
 def entry(metric):
@@ -68,8 +69,7 @@ def entry(metric):
 
 def page():
     metrics = sorted(catalogue(), key=lambda metric: metric.key)
-    index = "\n".join([OPENING, *map(index_row, metrics)])
-    return "\n\n".join([index, "## Entries", *map(entry, metrics)]) + "\n"
+    return "\n\n".join([OPENING, index(), "## Entries", *map(entry, metrics)]) + "\n"
 
 
 if __name__ == "__main__":

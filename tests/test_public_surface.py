@@ -32,7 +32,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 # Other classes are only returned, so their constructors are private.
 CONSTRUCTED = (ConfusionMatrix, ScoreCounts, truepos.Files)
 OPERATORS = ["add", "array", "bool", "call", "contains", "float", "getitem", "iter", "len", "radd"]
-TWO_MODELS = f"compare {DEMO} --score naive_bayes --score logistic --resamples 20"
+TWO_MODELS = f"compare {DEMO} --score naive_bayes --score logistic --by nucleus_size --resamples 20"
 
 TRUTH, CLASSES = np.arange(60) % 2, np.arange(60) % 3
 SCORES = np.random.default_rng(0).dirichlet([1, 1, 1], 60)

@@ -109,3 +109,28 @@ def test_running_out_of_memory_is_a_message(monkeypatch):
 def test_errors_do_not_act_on_the_terminal(flags):
     message = refusal(f"report {flags}")
     assert "\\x1b[2J" in message and message.isprintable()
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "said"),
+    [
+        ("1,0.9\n0,0.6\n1,0.7\n", "", "first row looks like data"),
+        ("y,s\n1,good\n0,bad\n", "--truth y --score s", "Name a column of numbers"),
+        ("t,y,pred\n" + "ok,0,1\n" * 30 + '"Hi" he said,1,1\nok,0,0\n', "", "line 32"),
+    ],
+    ids=["no header", "text as scores", "a stray quote"],
+)
+def test_a_file_s_real_fault_is_named(tmp_path, text, flags, said):
+    (tmp_path / "rows.csv").write_text(text)
+    assert said in refusal(f"report {flags}", tmp_path / "rows.csv")
+
+
+def test_an_error_cell_of_a_workbook_is_named_as_a_cause(tmp_path):
+    from openpyxl import Workbook
+
+    book = Workbook()
+    for row in (["y", "score"], [1, 0.9], [0, "#DIV/0!"], [0, 0.2]):
+        book.active.append(row)
+    book.save(tmp_path / "rows.xlsx")
+    said = refusal("report", tmp_path / "rows.xlsx")
+    assert "#DIV/0!" in said and "data row 2" in said

@@ -291,8 +291,8 @@ def test_labels_and_scores_under_other_names_pair_in_order():
 def test_json_has_one_shape_whatever_the_data():
     truth, scores = two_models()
     documents = [
-        truepos.compare(truth, y_score=scores, n_resamples=50).to_dict(["f2"]),
-        truepos.compare([1], y_score={"old": [0.2], "new": [0.9]}).to_dict(["f2"]),
+        truepos.compare(truth, y_score=scores, n_resamples=50).to_dict(metrics=["f2"]),
+        truepos.compare([1], y_score={"old": [0.2], "new": [0.9]}).to_dict(metrics=["f2"]),
         truepos.compare(list("abc"), {"old": list("abb"), "new": list("abc")}).to_dict(),
     ]
     assert len({tuple(json.loads(json.dumps(d, allow_nan=False))) for d in documents}) == 1
@@ -349,3 +349,41 @@ def test_dask_is_refused():
     data = frames.from_dict({"y": [0, 1], **SCORES}, npartitions=1)
     with pytest.raises(truepos.InputError, match="does not run on Dask"):
         truepos.compare("y", y_score=["a", "b"], data=data)
+
+
+def sliced_models():
+    rng = np.random.default_rng(0)
+    truth, place = rng.random(1500) < 0.4, rng.choice(["a", "b", "c"], 1500)
+    old = truth + rng.normal(size=1500)
+    new = np.where(place == "c", 0.2, 2) * truth + rng.normal(size=1500)
+    return truth, {"old": old, "new": new}, place
+
+
+def test_a_slice_is_compared_as_its_rows_alone_would_be():
+    truth, scores, place = sliced_models()
+    diff = truepos.compare(truth, y_score=scores, by={"place": place}, threshold=0.5)
+    own = {name: score[place == "c"] for name, score in scores.items()}
+    alone = truepos.compare(truth[place == "c"], y_score=own, threshold=0.5)
+    for key in ("roc_auc", "accuracy", "f1"):
+        assert diff.slices["place"]["c"]["new"][key].to_dict() == alone["new"][key].to_dict()
+    (finding,) = (f for f in diff.findings if f.code == "worse_in_slice")
+    assert 'place is "c":' in finding.message
+    assert [check.passed for check in diff.check("roc_auc.low@place>0").checks] == [1, 1, 0]
+    assert diff.check("roc_auc.low@place!=c>0")
+    assert "roc_auc by place" in str(diff)
+    assert 'id="slices"' in diff.to_html()
+
+
+def test_another_prevalence_moves_precision_but_not_the_test_of_auc():
+    from sklearn.metrics import precision_score
+
+    truth, scores, _ = sliced_models()
+    diff = truepos.compare(truth, y_score=scores, threshold=0.5)
+    rare = diff.at_prevalence(0.01)
+    weights = np.where(truth, 0.01 / truth.sum(), 0.99 / (~truth).sum())
+    old, new = (precision_score(truth, s >= 0.5, sample_weight=weights) for s in scores.values())
+    assert rare["new"]["precision"].value == pytest.approx(new - old)
+    assert rare["new"]["roc_auc"].pvalue == pytest.approx(diff["new"]["roc_auc"].pvalue)
+    assert rare["new"]["recall"].standard_error == pytest.approx(
+        diff["new"]["recall"].standard_error, rel=0.1
+    )

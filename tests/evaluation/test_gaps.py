@@ -115,7 +115,8 @@ def test_the_one_worse_slice_is_found_among_many():
 def test_many_worse_slices_are_counted_and_not_all_listed():
     ev = sliced(np.random.default_rng(0), [500] * 20, [0] * 8 + [3] * 12)
     assert len(worse(ev)) == 5
-    assert ev.findings[-1].message == "3 more slices are clearly worse as well."
+    (more,) = (finding for finding in ev.findings if finding.code == "more_slices_worse")
+    assert more.message == "3 more slices are clearly worse as well."
 
 
 def test_a_trifling_gap_in_millions_of_rows_is_no_finding():

@@ -1,5 +1,6 @@
 """`truepos check`."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from truepos._cli import flags
@@ -45,16 +46,16 @@ def check(
     elif destination.format == "json":
         destination.write_json(ev.to_dict() | {"gate": gate.to_dict()})
     else:
-        checks = [one._asdict() for one in gate.checks]
+        checks = [asdict(one) for one in gate.checks]
         destination.write(records_csv(list(checks[0]), checks))
     return outcome(gate, destination)
 
 
 def outcome(gate: "Gate", destination: Destination) -> bool:
     """Whether the gate passed. A log gets the checks unless they were printed for reading."""
-    from truepos._report.outline.gate import gate_lines
+    from truepos._report.outline.gate import gate_lines, gate_summary
 
     if not destination.is_printed_prose:
-        for line in gate_lines(gate):
+        for line in [*gate_lines(gate), gate_summary(gate)]:
             say(line)
     return gate.passed

@@ -8,10 +8,11 @@ from truepos._cli.loading import checked_metrics, comparison
 
 def compare(
     data: flags.Data,
+    focus: flags.Focus,
     output: flags.Output,
     threshold: flags.Thresholds = None,
-    one_class: flags.OneClass = None,
-    require: flags.Require = None,
+    by: flags.By = None,
+    require: flags.RequireOfDifferences = None,
     metric: flags.Metrics = None,
     every: flags.Every = False,
 ) -> bool:
@@ -24,7 +25,7 @@ def compare(
     from truepos._report.outline.gate import gate_outline
 
     destination, metrics = Destination.checked(output, data), checked_metrics(metric)
-    diff = comparison(data, threshold or [], one_class)
+    diff = comparison(data, focus, threshold or [], by)
     gate = diff.check(require) if require else None
     destination.tell(diff.models[diff.baseline], diff.notes)
     if destination.is_prose:

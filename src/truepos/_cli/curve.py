@@ -1,18 +1,13 @@
 """`truepos curve`."""
 
-from collections.abc import Iterator
-from math import isfinite, isnan
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
 from truepos._cli.loading import checked_metrics, evaluation
-from truepos._errors import InputError, option, quote
-
-if TYPE_CHECKING:
-    from truepos import Table
+from truepos._errors import InputError, quote
 
 # A curve has a row for each distinct score, which is too many to read.
 _POINTS_TO_READ = 30
@@ -36,10 +31,11 @@ def curve(
     quantiles: flags.Quantiles = False,
 ) -> None:
     """Give a curve as a table."""
-    from truepos._evaluation.curves import COLUMNS
+    from truepos._evaluation.curves import COLUMNS, refuse_idle_options
     from truepos._evaluation.document import SCHEMA_VERSION
     from truepos._evaluation.evaluation import CURVES
     from truepos._report.csv import table_csv
+    from truepos._report.json import table_records
     from truepos._report.outline.heading import subject
     from truepos._report.outline.table import table_grid
 
@@ -49,7 +45,7 @@ def curve(
     given = {"metrics": metric or None, "points": points, "bins": bins}
     given |= {"bands": bands or None, "quantiles": quantiles or None}
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    _refuse_idle(kind, options, by_threshold=kind in COLUMNS)
+    refuse_idle_options(kind, dict.fromkeys(options, True))
     checked_metrics([key for key in metric or () if key not in ("gap", "lift")])
     ev, notes = evaluation(data, focus), []
     if kind in COLUMNS and destination.is_prose and points is None:
@@ -66,31 +62,7 @@ def curve(
         notes = [*ev._provenance.notes, *notes]
         destination.write_outline([table_grid(f"{subject(ev)}: {kind}", table, notes)])
     elif destination.format == "json":
-        document = {"schema_version": SCHEMA_VERSION, "curve": kind, "rows": _records(table)}
+        document = {"schema_version": SCHEMA_VERSION, "curve": kind, "rows": table_records(table)}
         destination.write_json(document)
     else:
         destination.write(table_csv(table))
-
-
-def _refuse_idle(kind: str, options: dict[str, Any], by_threshold: bool) -> None:
-    binned = {"calibration": ["bins", "quantiles", "bands"], "deciles": ["bins"]}
-    taken = ["metrics", "points", "bands"] if by_threshold else binned.get(kind, [])
-    if idle := [name for name in options if name not in taken]:
-        raise InputError(f"The {kind} curve does not take {option(idle[0])}. Leave it out.")
-
-
-def _records(table: "Table") -> Iterator[dict[str, Any]]:
-    from truepos._report.csv import ROWS_AT_ONCE
-
-    def strict(name: str, value: float) -> Any:
-        """As in a report, an infinite threshold is text."""
-        if isfinite(value):
-            return value
-        return str(value) if name == "threshold" and not isnan(value) else None
-
-    for start in range(0, len(table), ROWS_AT_ONCE):
-        columns = [
-            [strict(name, value) for value in table[name][start : start + ROWS_AT_ONCE].tolist()]
-            for name in table
-        ]
-        yield from (dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True))

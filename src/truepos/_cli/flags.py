@@ -131,6 +131,10 @@ Require = Annotated[
     Texts,
     flag(value="RULE", help='Such as "recall>=0.8" or "roc_auc.low>0.7". Repeat it for more.'),
 ]
+RequireOfDifferences = Annotated[
+    Texts,
+    flag(value="RULE", help='Such as "roc_auc.low>-0.005": no worse, within a margin.'),
+]
 Path = Annotated[
     Text,
     output_flag("-o", "--output", value="PATH", help="Write here; its extension sets the format."),

@@ -49,7 +49,17 @@ def evaluation(
     return ev if share is None else _keeping_notes(ev.at_prevalence(share), ev)
 
 
-def comparison(data: Data, thresholds: Sequence[str], one_class: str | None) -> Comparison:
+def comparison(
+    data: Data, focus: Focus, thresholds: Sequence[str], by: Sequence[str] | None = None
+) -> Comparison:
+    share = None if focus.prevalence is None else number("--prevalence", focus.prevalence)
+    diff = _comparison(data, thresholds, focus.one_class, by or None)
+    return diff if share is None else diff.at_prevalence(share)
+
+
+def _comparison(
+    data: Data, thresholds: Sequence[str], one_class: str | None, by: Any
+) -> Comparison:
     from truepos._evaluation.comparison import Comparison
 
     cuts = _model_thresholds(thresholds)
@@ -58,7 +68,7 @@ def comparison(data: Data, thresholds: Sequence[str], one_class: str | None) -> 
     if later and thresholds:
         _refuse_two_predictions(data)
     with progress_bar():
-        diff: Comparison = truepos.compare(**_arguments(data), threshold=None if later else cuts)
+        diff = truepos.compare(**_arguments(data), threshold=None if later else cuts, by=by)
     if not later:
         return diff
     models = {}

@@ -56,8 +56,8 @@ def plot(
 
     result: Any
     if compare:
-        _refuse_with_compare({"--by": by, "--task": task, "--prevalence": prevalence})
-        result = comparison(data, threshold or [], focus.one_class)
+        _refuse_with_compare({"--by": by, "--task": task})
+        result = comparison(data, focus, threshold or [])
         ev = result.models[result.baseline]
     else:
         result = ev = _one_model(data, focus, threshold or [], by=by, task=task)

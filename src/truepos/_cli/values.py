@@ -19,7 +19,8 @@ def number(flag: str, text: str) -> float:
             int(digits) if digits.lstrip("+-").isdecimal() and len(digits) < 21 else float(digits)
         )
     except (ValueError, ArithmeticError):
-        raise InputError(f"{flag} is {quote(text)}. Give a number, such as 0.9.") from None
+        wanted = "a number with no commas, such as 1000 or" if "," in text else "a number, such as"
+        raise InputError(f"{flag} is {quote(text)}. Give {wanted} 0.9.") from None
 
 
 def count(flag: str, text: str) -> float:

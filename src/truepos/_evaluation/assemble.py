@@ -27,8 +27,7 @@ def assemble(rows: CleanBatch, choices: Choices) -> Rows:
         sample: Rows = multilabel_rows(rows, choices, design_of(rows))
     else:
         sample = rows_of(rows, settle(facts_of(rows), choices))
-    by = {key: _slice_codes(column) for key, column in batch.by.items()}
-    return replace(sample, by=by, numbers=batch.row_numbers)
+    return replace(sample, by=slice_codes(batch), numbers=batch.row_numbers)
 
 
 def design_of(rows: CleanBatch) -> Design:
@@ -81,6 +80,10 @@ def slice_values(name: str, values: list[Label]) -> tuple[Label, ...]:
             f"Group its values first, or if it names subjects give it as {option('unit')}."
         )
     return naming.sorted_labels({name: values})
+
+
+def slice_codes(batch: Batch) -> dict[str, tuple[Array, tuple[Label, ...]]]:
+    return {key: _slice_codes(column) for key, column in batch.by.items()}
 
 
 def _slice_codes(column: LabelColumn) -> tuple[Array, tuple[Label, ...]]:

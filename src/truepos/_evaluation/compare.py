@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from truepos._errors import InputError, listing, option, quote, suggestion
-from truepos._evaluation.assemble import design_of, facts_of, rows_of
+from truepos._evaluation.assemble import design_of, facts_of, rows_of, slice_codes
 from truepos._evaluation.comparison import Comparison
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.loading import Request
@@ -33,6 +33,7 @@ def compare(
     threshold: float | Mapping[str, float] | None = None,
     sample_weight: Any = None,
     counts: Any = None,
+    by: Any = None,
     unit: Any = None,
     missing: MissingPolicy = "raise",
     confidence_level: float = 0.95,
@@ -54,7 +55,7 @@ def compare(
     """
     settings = Settings.checked(confidence_level, n_resamples, rng)
     choices = Choices.checked(labels, pos_label, None)
-    request = Request(y_true, y_pred, y_score, sample_weight, counts, None, unit, data, missing)
+    request = Request(y_true, y_pred, y_score, sample_weight, counts, by, unit, data, missing)
     rows, provenance = load_models(request, choices)
     models, notes = _models(rows)
     thresholds = _thresholds(threshold, models)
@@ -108,13 +109,13 @@ def _thresholds(given: Any, models: Mapping[str, CleanBatch]) -> dict[str, float
 
 def _samples(models: Mapping[str, CleanBatch], choices: Mapping[str, Choices]) -> dict[str, Rows]:
     first = next(iter(models.values()))
-    numbers, design = first.batch.row_numbers, design_of(first)
+    numbers, design, by = first.batch.row_numbers, design_of(first), slice_codes(first.batch)
+    samples: dict[str, Rows]
     if len(first.batch.truth) > 1:
-        return {name: multilabel_rows(rows, choices[name], design) for name, rows in models.items()}
-    return {
-        name: replace(rows_of(models[name], task), design=design, numbers=numbers)
-        for name, task in _tasks(models, choices).items()
-    }
+        samples = {n: multilabel_rows(rows, choices[n], design) for n, rows in models.items()}
+    else:
+        samples = {n: rows_of(models[n], task) for n, task in _tasks(models, choices).items()}
+    return {n: replace(own, design=design, by=by, numbers=numbers) for n, own in samples.items()}
 
 
 def _tasks(models: Mapping[str, CleanBatch], choices: Mapping[str, Choices]) -> dict[str, Task]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
 from math import isfinite
@@ -15,7 +15,7 @@ from truepos._evaluation import keys
 from truepos._evaluation.context import Finding
 from truepos._evaluation.crossings import Crossing, Crossings, crossings_of
 from truepos._evaluation.difference import Difference
-from truepos._evaluation.document import SCHEMA_VERSION
+from truepos._evaluation.document import SCHEMA_VERSION, json_label
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.gate import Gate, check_comparison
 from truepos._evaluation.lookup import Lookup
@@ -85,6 +85,22 @@ class Comparison(Reportable):
         return len(self._pairs)
 
     @cached_property
+    def slices(self) -> Mapping[str, Mapping[Label, Comparison]]:
+        """For each `by` column, the comparison on each value's rows."""
+        columns = list(self._models[self.baseline].slices)
+
+        def of_column(column: str) -> Mapping[Label, Comparison]:
+            values = list(self._models[self.baseline].slices[column])
+            noun = f"value of {quote(column)} called"
+            return Lookup(noun, values, lambda i: self._view(lambda m: m.slices[column][values[i]]))
+
+        return Lookup("slice column", columns, lambda place: of_column(columns[place]))
+
+    def at_prevalence(self, prevalence: float) -> Comparison:
+        """The comparison as it would be if this share of the rows were positive."""
+        return self._view(lambda ev: ev.at_prevalence(prevalence))
+
+    @cached_property
     def verdict(self) -> str:
         """Whether each challenger is better, worse or too close to tell, on one stated metric."""
         return verdict_of(self)
@@ -98,10 +114,9 @@ class Comparison(Reportable):
         """Holds every challenger's differences to requirements such as `"roc_auc.low>-0.005"`."""
         return check_comparison(self, requirements)
 
-    def to_dict(self, metrics: Iterable[str | Metric] = ()) -> dict[str, Any]:
+    def to_dict(self, *, metrics: Iterable[str | Metric] = ()) -> dict[str, Any]:
         """The comparison as strict JSON. `metrics` adds keys."""
-        extra = [metrics] if isinstance(metrics, str) else list(metrics)
-        wanted = [*self._listed_keys, *(find(key).key for key in extra)]
+        extra = [metric.key for metric in keys.asked(metrics)]
         deciding = self._deciding_key
         return {
             "schema_version": SCHEMA_VERSION,
@@ -110,9 +125,13 @@ class Comparison(Reportable):
             "verdict": self.verdict,
             "deciding_metric": deciding,
             "outcomes": {name: outcome_of(self, name, deciding) for name in self},
-            "differences": {
-                name: {key: self[name][key].to_dict() for key in wanted} for name in self
-            },
+            "differences": self._records([*self._listed_keys, *extra]),
+            "slices": [
+                {"column": column, "value": json_label(value), "rows": part.rows}
+                | {"differences": part._records([*self._main_keys, *extra])}
+                for column, parts in self.slices.items()
+                for value, part in parts.items()
+            ],
             "crossings": {name: [c._asdict() for c in self._crossings(name)] for name in self},
             "models": {name: ev.to_dict(metrics=extra) for name, ev in self._models.items()},
             "findings": [asdict(finding) for finding in self.findings],
@@ -147,7 +166,13 @@ class Comparison(Reportable):
         return [key for key in candidates if all(key in ev for ev in self._models.values())]
 
     def _of_class(self, label: Label) -> Comparison:
-        return Comparison({name: ev.per_class[label] for name, ev in self._models.items()})
+        return self._view(lambda ev: ev.per_class[label])
+
+    def _view(self, of: Callable[[Evaluation], Evaluation]) -> Comparison:
+        return Comparison({name: of(ev) for name, ev in self._models.items()})
+
+    def _records(self, wanted: list[str]) -> dict[str, Any]:
+        return {name: {key: self[name][key].to_dict() for key in wanted} for name in self}
 
     def _crossings(self, name: str) -> list[Crossing]:
         return self._crossed(name).points

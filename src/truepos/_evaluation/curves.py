@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf, nan
 
 import numpy as np
@@ -162,3 +162,11 @@ def _with_nothing_flagged(
 
     thresholds = np.concatenate([np.array([top], kind), thresholds], dtype=kind)
     return thresholds, lengthened(outcomes), lengthened(squares)
+
+
+def refuse_idle_options(kind: str, given: Mapping[str, object]) -> None:
+    """`given` has something true for each option that the user set."""
+    binned = {"calibration": ["bins", "quantiles", "bands"], "deciles": ["bins"]}
+    taken = ["metrics", "points", "bands"] if kind in COLUMNS else binned.get(kind, [])
+    if idle := [name for name, value in given.items() if value and name not in taken]:
+        raise InputError(f"The {kind} curve does not take {option(idle[0])}. Leave it out.")

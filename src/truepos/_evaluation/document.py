@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from truepos._evaluation import keys
 from truepos._evaluation.estimates import class_estimates
 from truepos._stats.estimate import finite
 from truepos.metrics._records import Metric, Rate
-from truepos.metrics._registry import averages_of, find
+from truepos.metrics._registry import find
 
 if TYPE_CHECKING:
     from truepos._evaluation.evaluation import Evaluation
@@ -21,11 +21,10 @@ MAX_MATRIX_CLASSES = 2_000
 _CONFUSED_PAIRS = 20
 
 
-def document(ev: Evaluation, extra: Sequence[str | Metric], every: bool) -> dict[str, Any]:
-    task, asked = ev._task, [find(key) for key in extra]
-    # A figure of one class that is asked of several is given for each.
-    by_class = [m.key for m in asked if averages_of(m) and task.positive is None]
-    overall = [*ev.keys(), *(m.key for m in asked if m.key not in by_class)]
+def document(ev: Evaluation, extra: Iterable[str | Metric], every: bool) -> dict[str, Any]:
+    task = ev._task
+    asked, by_class = keys.split(task, extra)
+    overall = [*ev.keys(), *asked]
     has_matrix = task.has_predictions and task.kind in ("binary", "multiclass")
     ranked = task.has_scores and task.positive is not None
     # The test sorts the scores, which the metrics after it then share.

@@ -10,12 +10,14 @@ import numpy as np
 from truepos._errors import InputError, listing, option, quote
 from truepos._evaluation.sample import Sample
 from truepos._evaluation.settings import Settings
+from truepos._evaluation.task import Task
 from truepos._stats.bootstrap import bootstrap_variance
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import Spread, clopper_pearson, limits
 from truepos._stats.rates import rate_spread
 from truepos._stats.statistic import Statistic, reason_for
 from truepos._types import Array
+from truepos.metrics._agreement import kappa_linear, kappa_quadratic
 from truepos.metrics._records import Averaged, Metric, Rate
 
 
@@ -56,7 +58,8 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
         bound = statistic.variance_is_bound and found.method
         return found._replace(method=f"{method}-bound") if bound else found
 
-    return Estimate(statistic.value, interval, statistic.reason, statistic.note)
+    note = statistic.note or _assumed_order(sample.task, metric)
+    return Estimate(statistic.value, interval, statistic.reason, note)
 
 
 def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callable[[int], Estimate]:
@@ -74,6 +77,16 @@ def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callabl
         return Estimate(value, interval, reason_for(metric, value))
 
     return of_class
+
+
+def _assumed_order(task: Task, metric: Metric) -> str | None:
+    guessed = not task.ordered and len(task.labels) > 2 and isinstance(task.labels[0], str)
+    if not guessed or metric not in (kappa_linear, kappa_quadratic):
+        return None
+    return (
+        f"takes the classes in alphabetical order ({listing(task.labels)}); give their real "
+        f"order as {option('labels')}"
+    )
 
 
 def _preferred(metric: Metric, settings: Settings) -> str | None:

@@ -188,9 +188,11 @@ class Evaluation(Reportable):
             raise UnknownKeyError(
                 f"There is no curve {quote(kind)}. Use {listing(CURVES, 12, last='or')}."
             )
+        extra = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
+        given = {"metrics": extra, "points": points is not None, "bands": bands}
+        curves.refuse_idle_options(kind, given | {"bins": bins != 10, "quantiles": quantiles})
         sample = self._ranked("A curve", top_score=kind == "calibration")
         if kind in curves.COLUMNS:
-            extra = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
             columns = curves.threshold_curve(sample, self._settings, kind, extra, points, bands)
         elif kind == "deciles":
             columns = binned.deciles(sample, bins)
@@ -258,7 +260,7 @@ class Evaluation(Reportable):
         """The report as strict JSON. `metrics` adds keys, and `all` every figure of each class."""
         from truepos._evaluation.document import document
 
-        return document(self, [metrics] if isinstance(metrics, str) else list(metrics), all)
+        return document(self, metrics, all)
 
     def __repr__(self) -> str:
         rows = "" if self.rows is None else f" of {self.rows:,} rows"
@@ -280,7 +282,7 @@ class Evaluation(Reportable):
 
     def _ranked(self, what: str, top_score: bool = False) -> Sample:
         if not self._task.has_scores:
-            raise InputError(f"{what} needs scores. Give them as {option('y_score')}.")
+            raise InputError(f"{what} {self._task.no_scores}")
         if self._task.positive is not None:
             return self._sample
         if top_score and self.task != "multilabel":

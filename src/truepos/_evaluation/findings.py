@@ -29,7 +29,7 @@ Findings = Iterator[Finding]
 
 
 def findings_of(ev: Evaluation) -> list[Finding]:
-    checks = [_dropped_rows]
+    checks = [_dropped_rows, _worse_slices]
     if ev.task != "clustering":
         checks = [
             _majority_baseline,
@@ -40,15 +40,12 @@ def findings_of(ev: Evaluation) -> list[Finding]:
             _dropped_rows,
             _few_units,
             _small_classes,
+            _worse_slices,
             _imbalance,
             _lopsided_errors,
             _calibration,
         ]
     found = [finding for check in checks for finding in check(ev)]
-    if ev.slices:
-        from truepos._evaluation.gaps import slice_findings
-
-        found += slice_findings(ev)
     return [*ev._provenance.tuning, *found]
 
 
@@ -228,20 +225,34 @@ def _small_classes(ev: Evaluation) -> Findings:
     )
 
 
+def _worse_slices(ev: Evaluation) -> Findings:
+    if ev.slices:
+        from truepos._evaluation.gaps import slice_findings
+
+        yield from slice_findings(ev)
+
+
+def _basis(ev: Evaluation) -> str:
+    """What goes after a total or share that is not of the rows as they were seen."""
+    if ev._task.prevalence is not None:
+        return " at this prevalence"
+    return " by weight" * ev._sample.weighted
+
+
 def _imbalance(ev: Evaluation) -> Findings:
     support = ev._sample.support
     if ev.task != "binary" or not 0 < (share := support.min() / support.sum()) < _RARE_SHARE:
         return
-    advice = (
-        "the precision-recall curve beside ROC"
-        if ev._task.has_scores
-        else "its precision and recall"
-    )
+    rare, scored = int(support.argmin()), ev._task.has_scores
+    risk, advice = "most alarms are false", "its precision and recall"
+    if ev._task.positive == 1 - rare:
+        risk, advice = "most all-clears are wrong", "specificity and NPV"
+    elif scored:
+        advice = "the precision-recall curve beside ROC"
     yield Finding(
         "imbalanced",
-        f"Only {percent(share)} of the rows are {class_name(ev, int(support.argmin()))}, so "
-        f"{'accuracy and ROC AUC' if ev._task.has_scores else 'accuracy'} can look good while "
-        f"most alarms are false. Read {advice}.",
+        f"Only {percent(share)} of the rows are {class_name(ev, rare)}{_basis(ev)}, so "
+        f"accuracy{' and ROC AUC' * scored} can look good while {risk}. Read {advice}.",
     )
 
 
@@ -258,10 +269,11 @@ def _lopsided_errors(ev: Evaluation) -> Findings:
     if fn > fp:
         kinds = [f"{misses} (type II errors)", f"{alarms} (type I)"]
     kind, move = ("misses", "lower") if fn > fp else ("false alarms", "higher")
-    advice = f" If they are the costly kind, try a {move} threshold." * ev._task.has_scores
+    movable = ev._task.has_scores and not ev._provenance.tuning
+    advice = f" If they are the costly kind, try a {move} threshold." * movable
     yield Finding(
         f"false_{'negatives' if fn > fp else 'positives'}_dominate",
-        f"Most mistakes are {kind}: {' against '.join(kinds)}.{advice}",
+        f"Most mistakes{_basis(ev)} are {kind}: {' against '.join(kinds)}.{advice}",
     )
 
 

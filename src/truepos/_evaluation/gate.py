@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
-from math import isfinite, isnan
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import product
+from math import isfinite
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from truepos._errors import InputError, listing, quote
 from truepos._evaluation.document import SCHEMA_VERSION
+from truepos._evaluation.reporting import report_layer
 from truepos._evaluation.requirement import Requirement, parse_all
 from truepos._stats.estimate import Estimate, finite
 
@@ -17,8 +19,11 @@ if TYPE_CHECKING:
     from truepos._evaluation.comparison import Comparison
     from truepos._evaluation.evaluation import Evaluation
 
+Result = TypeVar("Result", "Evaluation", "Comparison")
 
-class Check(NamedTuple):
+
+@dataclass(frozen=True)
+class Check:
     """One requirement in one place. `reason` says why the value is undefined or infinite."""
 
     requirement: str
@@ -47,17 +52,12 @@ class Gate:
         return {
             "schema_version": SCHEMA_VERSION,
             "passed": self.passed,
-            "checks": [check._asdict() | {"value": finite(check.value)} for check in self.checks],
+            "checks": [asdict(check) | {"value": finite(check.value)} for check in self.checks],
             "notes": list(self.notes),
         }
 
     def __str__(self) -> str:
-        def line(check: Check) -> str:
-            where = f" ({check.where})" if check.where else ""
-            value = f"undefined: {check.reason}" if isnan(check.value) else f"{check.value:.6g}"
-            return f"{'pass' if check.passed else 'FAIL'}  {check.requirement}{where}: {value}"
-
-        return "\n".join([*map(line, self.checks), *self.notes])
+        return report_layer().gate_as_text(self)
 
     def __repr__(self) -> str:
         failed = sum(not check.passed for check in self.checks)
@@ -69,26 +69,22 @@ def check_evaluation(ev: Evaluation, given: str | Sequence[str]) -> Gate:
     requirements = parse_all(given, list(ev.per_class), slices)
     checks = [check for wanted in requirements for check in _checks_of(ev, wanted)]
     notes = [note for wanted in requirements for note in _range_notes(wanted, *wanted.metric.range)]
-    if slices and (whole := [wanted.text for wanted in requirements if wanted.slices is None]):
-        notes.append(
-            f"Checked on all rows together, not on each slice: {listing(whole)}. To hold every "
-            f"slice to a requirement, put @{next(iter(slices))} or @* after the metric."
-        )
-    return Gate(checks, notes)
+    return Gate(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
 def check_comparison(diff: Comparison, given: str | Sequence[str]) -> Gate:
-    checks, notes, of_class = [], [], cache(diff._of_class)
-    for wanted in parse_all(given, diff.models[diff.baseline].labels, {}):
+    checks, notes, of_class = [], [], cache(type(diff)._of_class)
+    slices = {column: list(parts) for column, parts in diff.slices.items()}
+    requirements = parse_all(given, diff.models[diff.baseline].labels, slices)
+    for wanted in requirements:
         span = wanted.metric.range[1] - wanted.metric.range[0]
         notes += _range_notes(wanted, *((0, 1) if "pvalue" in wanted.field else (-span, span)))
-        for where, label in _classes(wanted):
-            own = diff if label is None else of_class(label)
-            checks += [
-                _check(wanted, [f"{name} − {diff.baseline}", *where], own[name][wanted.metric])
-                for name in diff
-            ]
-    return Gate(checks, notes)
+        for (place, part), (where, label) in product(_parts(diff, wanted), _classes(wanted)):
+            own = part if label is None else of_class(part, label)
+            for name in diff:
+                names = [f"{name} − {diff.baseline}", *place, *where]
+                checks.append(_check(wanted, names, own[name][wanted.metric]))
+    return Gate(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
 def _checks_of(ev: Evaluation, wanted: Requirement) -> Iterator[Check]:
@@ -97,11 +93,15 @@ def _checks_of(ev: Evaluation, wanted: Requirement) -> Iterator[Check]:
             f"{quote(wanted.text)} needs two models: only a difference has a p-value. Use .low "
             "or .high, or compare."
         )
-    parts = [([f"{c} = {value}"], ev.slices[c][value]) for c, value in wanted.slices or ()]
-    for place, part in parts or [([], ev)]:
+    for place, part in _parts(ev, wanted):
         for where, label in _classes(wanted):
             own = part if label is None else part.per_class[label]
             yield _check(wanted, [*place, *where], own[wanted.metric])
+
+
+def _parts(whole: Result, wanted: Requirement) -> list[tuple[list[str], Result]]:
+    parts = [([f"{c} = {value}"], whole.slices[c][value]) for c, value in wanted.slices or ()]
+    return parts or [([], whole)]
 
 
 def _classes(wanted: Requirement) -> list[tuple[list[str], Any]]:
@@ -112,6 +112,16 @@ def _check(wanted: Requirement, where: list[str], estimate: Estimate) -> Check:
     value = float(getattr(estimate, wanted.field))
     reason = None if isfinite(value) else estimate.reason
     return Check(wanted.text, ", ".join(where), value, wanted.met_by(value), reason)
+
+
+def _unsliced_notes(requirements: list[Requirement], columns: list[str]) -> list[str]:
+    whole = [wanted.text for wanted in requirements if wanted.slices is None]
+    if not (columns and whole):
+        return []
+    return [
+        f"Checked on all rows together, not on each slice: {listing(whole)}. To hold every "
+        f"slice to a requirement, put @{columns[0]} or @* after the metric."
+    ]
 
 
 def _range_notes(wanted: Requirement, lowest: float, highest: float) -> list[str]:

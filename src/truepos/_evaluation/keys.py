@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from truepos._errors import UnknownKeyError, listing, option
 from truepos._evaluation.task import Task
 from truepos.metrics._records import Averaged, CellMetric, Metric, Rate, RowMetric, ScoreMetric
@@ -71,6 +73,18 @@ def class_keys(task: Task, every: bool = False) -> list[str]:
     ]
 
 
+def asked(metrics: str | Metric | Iterable[str | Metric]) -> list[Metric]:
+    """The metrics that a user named, alone or in a list."""
+    return [find(key) for key in ([metrics] if isinstance(metrics, str | Metric) else metrics)]
+
+
+def split(task: Task, metrics: Iterable[str | Metric]) -> tuple[list[str], list[str]]:
+    """Asked keys as those of the whole, and those that each of several classes has."""
+    found, classes = asked(metrics), task.positive is None and task.kind != "clustering"
+    by_class = [metric.key for metric in found if classes and averages_of(metric)]
+    return [metric.key for metric in found if metric.key not in by_class], by_class
+
+
 def needs_scores(metric: Metric) -> bool:
     base = metric.base if isinstance(metric, Averaged) else metric
     return isinstance(base, ScoreMetric) or (isinstance(base, RowMetric) and base.task is None)
@@ -94,7 +108,7 @@ def _problem(task: Task, metric: Metric) -> str | None:
             return f"is for clusters. Pass {option('task', 'clustering')}."
         return f"is not for a {task.kind} task. Ask for {listing(main_keys(task), last='or')}."
     if needs_scores(metric) and not task.has_scores:
-        return f"needs scores. Give them as {option('y_score')}."
+        return task.no_scores
     if not needs_scores(metric) and not task.has_predictions:
         return (
             f"needs predicted labels, and the scores are not probabilities. Cut them with "

@@ -101,7 +101,7 @@ def _classes(text: str, rest: str, labels: Sequence[Label]) -> tuple[list[Label]
     if not ends:
         raise _unreadable(text)
     for end in ends:
-        if found := _named(rest[1 : end.start()], labels):
+        if found := _listed(rest[1 : end.start()], labels):
             return found, end[1], rest[end.end() :]
     raise _unknown("class", rest[1 : ends[0].start()], labels)
 
@@ -117,13 +117,28 @@ def _slices(text: str, columns: Mapping[str, Sequence[Label]]) -> tuple[list[Sli
     for name, field in ((text, None), _without_field(text)):
         splits = [(name[: at.start()], name[at.end() :]) for at in re.finditer("=", name)]
         error = _unknown("slice column", name.partition("=")[0], list(columns))
-        for column, value in [(name, EVERY), *splits]:
+        readings = [(column, value, False) for column, value in [(name, EVERY), *splits]]
+        readings += [(column[:-1], value, True) for column, value in splits if column[-1:] == "!"]
+        for column, value, negated in readings:
             if named := [str(found) for found in _named(column, list(columns))]:
-                if chosen := [(c, v) for c in named for v in _named(value, columns[c])]:
-                    return chosen, field
+                if chosen := [(c, v) for c in named for v in _listed(value, columns[c])]:
+                    return _others(text, chosen, columns) if negated else chosen, field
                 error = _unknown(f"value of {quote(named[0])} called", value, columns[named[0]])
     assert error is not None
     raise error
+
+
+def _others(text: str, but: list[Slice], columns: Mapping[str, Sequence[Label]]) -> list[Slice]:
+    named = dict.fromkeys(column for column, _ in but)
+    if rest := [(c, value) for c in named for value in columns[c] if (c, value) not in but]:
+        return rest
+    raise InputError(f"@{text} leaves out every slice, so it checks nothing. Leave out fewer.")
+
+
+def _listed(text: str, known: Sequence[Label]) -> list[Label]:
+    """What one name stands for, or else several with commas between, if all are known."""
+    parts = [_named(part, known) for part in text.split(",")]
+    return _named(text, known) or ([label for part in parts for label in part] * all(parts))
 
 
 def _named(text: str, known: Sequence[Label]) -> list[Label]:

@@ -213,7 +213,7 @@ def _with_scores(task: Task, facts: Facts, choices: Choices) -> Task:
         return with_cut(task, choices.threshold)
     if len(facts.score_keys) == 1:
         if task.kind == "binary":
-            raise naming.unnamed_positive(task.labels)
+            raise naming.unnamed_positive(task.labels, facts.score_keys[0])
         if choices.labels is None:
             naming.refuse_scores_as_labels(next(iter(facts.found)), task.labels, known=())
         raise InputError(

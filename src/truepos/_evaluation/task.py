@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from truepos._errors import option, quote
 from truepos._types import Label
 
 Kind: TypeAlias = Literal["binary", "multiclass", "multilabel", "clustering"]
@@ -30,6 +31,8 @@ class Task:
     ordered: bool = False
     clusters: tuple[Label, ...] = ()
     prevalence: float | None = None
+    # Set where there is a score, but only for this other class.
+    scored_instead: Label | None = None
     notes: tuple[str, ...] = ()
 
     def of_class(self, place: int) -> Task:
@@ -37,9 +40,21 @@ class Task:
         if self.kind == "binary":
             scored = self.has_scores and self.positive in (None, place)
             threshold = self.threshold if self.positive == place else None
-            return replace(self, positive=place, has_scores=scored, threshold=threshold, notes=())
+            own = replace(self, positive=place, has_scores=scored, threshold=threshold, notes=())
+            lost = self.has_scores and not scored
+            return replace(own, scored_instead=self.labels[1 - place]) if lost else own
         label = self.labels[place]
         return replace(self, kind="binary", labels=(f"not {label}", label), positive=1, notes=())
+
+    @property
+    def no_scores(self) -> str:
+        """The end of a message about something that needs scores."""
+        if self.scored_instead is None:
+            return f"needs scores. Give them as {option('y_score')}."
+        return (
+            f"needs this class's score, and the one given is for {quote(self.scored_instead)}. "
+            "Ask for that class, or make this one the positive class and give its score."
+        )
 
     def of_top_score(self) -> Task:
         """A score against whether the class that it was given to is the true one."""

@@ -131,8 +131,11 @@ def _unreachable(
     if nearest is None:
         return UnreachableError(f"{opening} It is undefined: check that both classes have rows.")
     threshold, value = nearest
+    advice = "Ease the target."
+    if limit.name == "flagged" and 0 < (limit.limit or 0) < 1:
+        advice = "flagged counts rows: for a share, use flagged_share."
     return UnreachableError(
-        f"{opening} The nearest is {value:.6g}, at threshold {threshold!r}. Ease the target."
+        f"{opening} The nearest is {value:.6g}, at threshold {threshold!r}. {advice}"
     )
 
 
@@ -166,6 +169,11 @@ def _cost_goal(cost: Any) -> Goal:
             f"{option('cost')} is {quote(cost)}. Give the cost of a row for some of "
             f"{listing(Outcomes._fields)}, such as fp 1 and fn 20."
         )
+    for free, classmate in (("fp", "tn"), ("fn", "tp")):
+        if free not in cost and classmate not in cost:
+            raise InputError(
+                f"{option('cost')} has no price for {free}. Give one, even if it is 0."
+            )
     prices = {name: _number("cost", name, price) for name, price in cost.items()}
     terms = " + ".join(f"{price:g} × {name}" for name, price in prices.items())
 
@@ -177,5 +185,8 @@ def _cost_goal(cost: Any) -> Goal:
 
 def _number(name: str, key: object, value: Any) -> float:
     if not isinstance(value, Real) or not isfinite(value):
-        raise InputError(f"{option(name)} gives {quote(value)} for {key}. Give a finite number.")
+        share = " For a share of the rows, use flagged_share." * (key == "flagged")
+        raise InputError(
+            f"{option(name)} gives {quote(value)} for {key}. Give a finite number.{share}"
+        )
     return float(value)

@@ -27,17 +27,17 @@ def verdict_of(diff: Comparison) -> str:
     return verdict + several * (len(diff) > 1)
 
 
-def outcome_of(diff: Comparison, name: str, key: str, metrics: int = 1) -> str:
-    """One of "better", "worse" and "unclear", allowing for that many metrics."""
+def outcome_of(diff: Comparison, name: str, key: str, tests: int = 1) -> str:
+    """One of "better", "worse" and "unclear", allowing for that many metrics or slices."""
     found, metric = diff[name][key], find(key)
-    clear = found.pvalue_holm * metrics < 1 - diff._settings.confidence
+    clear = found.pvalue_holm * tests < 1 - diff._settings.confidence
     if not clear or _too_few(diff, name, metric):
         return "unclear"
     return "better" if (found.value < 0) == (metric.better == "lower") else "worse"
 
 
 def findings_of(diff: Comparison) -> list[Finding]:
-    checks = (_crossing_curves, _trade_off)
+    checks = (_crossing_curves, _trade_off, _worse_in_slices)
     found = [finding for check in checks for name in diff for finding in check(diff, name)]
     return [*found, *sample_findings(diff.models[diff.baseline])]
 
@@ -118,3 +118,16 @@ def _trade_off(diff: Comparison, name: str) -> Iterator[Finding]:
             f"{quote(name)} is clearly better than {quote(diff.baseline)} on {better}, and "
             f"clearly worse on {worse}. Which to prefer depends on which of these matters more.",
         )
+
+
+def _worse_in_slices(diff: Comparison, name: str) -> Iterator[Finding]:
+    key, tests = diff._deciding_key, sum(map(len, diff.slices.values()))
+    for column, parts in diff.slices.items():
+        worse = [v for v, part in parts.items() if outcome_of(part, name, key, tests) == "worse"]
+        if worse:
+            yield Finding(
+                "worse_in_slice",
+                f"{quote(name)} is clearly worse than {quote(diff.baseline)} on "
+                f"{in_a_sentence(find(key))} where {column} is {listing(worse, 5, 'or')}: more "
+                f"than chance explains among {plural(tests, 'slice')}.",
+            )

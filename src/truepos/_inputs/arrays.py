@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from truepos._errors import InputError
 from truepos._inputs import frames
 from truepos._inputs.batch import Batch, LabelColumn, NumberColumn
 from truepos._inputs.columns import label_column, number_column
@@ -46,18 +47,24 @@ def named_columns(values: Any) -> dict[str, Any] | None:
 
 def label_columns(values: Any, name: str) -> dict[str, LabelColumn]:
     named = named_columns(values)
-    if named is None and (matrix := _as_matrix(values)) is not None:
+    if named is None and (matrix := _as_matrix(values, name)) is not None:
         named = {str(place): matrix[:, place] for place in range(matrix.shape[1])}
     if named is None:
         return {UNNAMED: label_column(values, name)}
     return {key: label_column(column, f'{name}["{key}"]') for key, column in named.items()}
 
 
-def _as_matrix(values: Any) -> Any:
+def _as_matrix(values: Any, name: str) -> Any:
     if hasattr(values, "toarray"):
         values = values.toarray()
     elif isinstance(values, list | tuple) and values and np.ndim(values[0]) == 1:
-        values = number_column(values, "A matrix of labels").values
+        try:
+            values = number_column(values, "A matrix of labels").values
+        except InputError as error:
+            raise InputError(
+                f"{name} holds lists that are not rows of one matrix of 0 and 1. For several "
+                "labels a row, give a column of 0 and 1 for each label."
+            ) from error
     wide = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
     return np.asanyarray(values.A if isinstance(values, np.matrix) else values) if wide else None
 

@@ -18,7 +18,7 @@ _ABSENT_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
 
 
 def label_column(values: Any, name: str, *, dates: bool = False) -> LabelColumn:
-    """Labels as codes. With `dates`, as in slice and unit columns, dates become their text."""
+    """Labels as codes. With `dates`, as in slices and units, dates and ids become their text."""
     if isinstance(values, LabelColumn):
         return values
     if (series := frames.as_series(values, name)) is not None:
@@ -119,7 +119,7 @@ def _plain_or_refused(value: Any, name: str, dates: bool) -> Label | None:
     try:
         return plain_label(value)
     except TypeError:
-        if dates and (hasattr(value, "isoformat") or isinstance(value, np.datetime64)):
+        if dates and not isinstance(value, Iterable):
             return str(value)
         raise InputError(
             f"{name} holds {quote(value)}, a {type(value).__name__}, which cannot be a label. "

@@ -22,8 +22,11 @@ class Fault(NamedTuple):
             f"data row {self.first_row}" if origin else f"row {self.first_row} (counting from 0)"
         )
         if self.value is None:
+            # A workbook's errors are read as empty cells.
+            in_sheet = ".xls" in (origin or "").lower()
+            kinds = "empty, or an error such as #DIV/0!" if in_sheet else "empty or NaN"
             message = (
-                f"{self.column} has {plural(self.rows, 'missing value')} (empty or NaN), the first "
+                f"{self.column} has {plural(self.rows, 'missing value')} ({kinds}), the first "
                 f"in {place}. Fill them in, or pass {option('missing', 'drop')} to leave those "
                 "rows out."
             )

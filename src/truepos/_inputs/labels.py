@@ -102,10 +102,12 @@ def unknown_positive(pos_label: Label, labels: Sequence[Label]) -> InputError:
     )
 
 
-def unnamed_positive(labels: Sequence[Label]) -> InputError:
+def unnamed_positive(labels: Sequence[Label], score_name: str = "") -> InputError:
+    named = [label for label in labels if str(label).casefold() in score_name.casefold()]
+    likely = max(named, key=lambda label: len(str(label)), default=labels[-1])
     return InputError(
         f"The positive class is not named, and the labels are {listing(labels)}. Say which one a "
-        f"high score stands for, as in {option('pos_label', labels[-1])}."
+        f"high score stands for, as in {option('pos_label', likely)}."
     )
 
 
@@ -131,6 +133,12 @@ def refuse_unrelated(found: dict[str, Sequence[Label]], rows: int) -> None:
                 "like an id, not class labels. Name the column that holds the classes, or list "
                 f"them in {option('labels')}."
             )
+    if len(true) == 2 and len(pred) >= 10 and not isinstance(pred[0], str):
+        raise InputError(
+            f"{pred_name} holds {len(pred):,} different numbers for two true classes, so it looks "
+            f"like scores. Give scores as {option('y_score')}, or list the classes in "
+            f"{option('labels')}."
+        )
     if not shared and min(len(true), len(pred)) > 1:
         raise InputError(
             f"{true_name} ({listing(true, 4)}) and {pred_name} ({listing(pred, 4)}) have no label "

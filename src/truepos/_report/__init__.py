@@ -13,6 +13,13 @@ def as_text(result: Any) -> str:
     return plain_text(result)
 
 
+def gate_as_text(gate: Any) -> str:
+    from truepos._report.escaping import visible
+    from truepos._report.outline.gate import gate_lines
+
+    return "\n".join(map(visible, gate_lines(gate)))
+
+
 def plot(result: Any, kind: str, ax: Any, **options: Any) -> Any:
     from truepos._report.plots import draw
 

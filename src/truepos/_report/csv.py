@@ -21,7 +21,7 @@ _REPORT = (
 )
 _COMPARISON = (
     *("model", "baseline", "metric", "model_value", "baseline_value", "difference"),
-    *("low", "high", "pvalue", "pvalue_holm", "method", "reason", "note"),
+    *("low", "high", "pvalue", "pvalue_holm", "method", "reason", "note", "column", "label"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -48,15 +48,19 @@ def report_csv(document: Mapping[str, Any]) -> Iterator[str]:
 def comparison_csv(document: Mapping[str, Any]) -> Iterator[str]:
     """A comparison's JSON document with one difference a row."""
 
-    def value(model: str, key: str) -> float | None:
-        return document["models"][model]["metrics"].get(key, {}).get("value")
+    def value(model: str, place: int, key: str) -> float | None:
+        report = document["models"][model]
+        part = report["slices"][place] if place >= 0 else report
+        return part["metrics"].get(key, {}).get("value")
 
     baseline = document["baseline"]
     records = (
         found
         | {"model": name, "baseline": baseline, "metric": key, "difference": found["value"]}
-        | {"model_value": value(name, key), "baseline_value": value(baseline, key)}
-        for name, differences in document["differences"].items()
+        | {"model_value": value(name, place, key), "baseline_value": value(baseline, place, key)}
+        | {"column": part.get("column"), "label": part.get("value")}
+        for place, part in enumerate([document, *document["slices"]], -1)
+        for name, differences in part["differences"].items()
         for key, found in differences.items()
     )
     return records_csv(_COMPARISON, records)

@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from math import isfinite, isnan
 from typing import Any
 
+from truepos._evaluation.table import Table
+from truepos._report.csv import ROWS_AT_ONCE
 from truepos._report.escaping import ACTIVE
 
 _ACTIVE = re.compile(f"[{ACTIVE}]")
@@ -40,3 +43,20 @@ def _is_flat(value: Any) -> bool:
         return not isinstance(value, Iterator)
     kinds = set(map(type, value.values() if isinstance(value, dict) else value))
     return not any(issubclass(kind, _NESTED) for kind in kinds)
+
+
+def table_records(table: Table) -> Iterator[dict[str, Any]]:
+    """The table's rows, made a few at a time."""
+
+    def strict(name: str, value: float) -> Any:
+        """As in a report, an infinite threshold is text."""
+        if isfinite(value):
+            return value
+        return str(value) if name == "threshold" and not isnan(value) else None
+
+    for start in range(0, len(table), ROWS_AT_ONCE):
+        columns = [
+            [strict(name, value) for value in table[name][start : start + ROWS_AT_ONCE].tolist()]
+            for name in table
+        ]
+        yield from (dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True))

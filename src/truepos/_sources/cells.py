@@ -107,11 +107,10 @@ class CellCheck:
                 raise InputError(f"{_first(cells, found, problem, origin, first_row).place}.")
         numbers = [_number(text) for text in texts]
         bad = [number is None for number in numbers]
-        if sum(bad) > _MOST_STRAY_TEXTS:
+        all_text = self._strict and first_row == 1 and len(values) > 1 and all(bad)
+        if sum(bad) > _MOST_STRAY_TEXTS or (all_text and np.isnan(values).all()):
             place = _first(cells, bad, "is not a number", origin, first_row).place
-            raise InputError(
-                f"{place} (more than {_MOST_STRAY_TEXTS:,} such rows). Name a column of numbers."
-            )
+            raise InputError(f"{place}, and so do many more. Name a column of numbers.")
         if any(bad):
             self._count(cells, bad, "is not a number", origin, first_row)
         return np.where(np.isnan(values), np.array(numbers, float)[cells.codes], values)

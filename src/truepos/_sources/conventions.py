@@ -72,6 +72,8 @@ def _example(header: Header, unclear: str) -> str:
     role = "score" if by_score and _candidates("score", header, [truth]) else "pred"
     rest = [name for name in others if name != truth]
     output = [*_candidates(role, header, [truth]), *rest, "COLUMN"][0]
+    if _holds_fractions(header, output):
+        role = "score"
     shown = shlex.quote if on_command_line.get() else str
     options = [
         option("y_true", shown(truth.strip())),
@@ -80,6 +82,12 @@ def _example(header: Header, unclear: str) -> str:
     if on_command_line.get():
         return f"truepos report FILE {_together(options)}"
     return f"truepos.evaluate({_together(options)}, data=...)"
+
+
+def _holds_fractions(header: Header, name: str) -> bool:
+    places = [place for place, own in enumerate(header.names) if own == name]
+    cells = [row[place] for row in header.rows_below for place in places if place < len(row)]
+    return any(re.fullmatch(r"\s*[+-]?\d*\.\d*[1-9]\d*\s*", cell) for cell in cells)
 
 
 def _together(options: list[str]) -> str:

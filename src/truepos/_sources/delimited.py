@@ -160,6 +160,8 @@ class DelimitedTable(QueriedTable):
                     f"ignore_errors = true, max_line_size = {size}, buffer_size = {2 * size})"
                 )
             except QueryError as error:
+                if quote_mark:
+                    continue
                 raise super().explained(error) from None
             if columns > 1:
                 return delimiter, escape if escape == "\\" else '"'
@@ -177,10 +179,14 @@ class DelimitedTable(QueriedTable):
         while not names[-1].strip() and below and len(names) > min(map(len, below)):
             names.pop()
         advice = "Separate cells with commas, semicolons, tabs or |." if len(names) == 1 else ""
+        if any(re.fullmatch(r"[+-]?\d*\.\d+", name.strip()) for name in names):
+            advice = "The first row looks like data: if it is, put a row of column names above it."
+            self.notes = [f"{self.origin}: {advice[0].lower()}{advice[1:]}"]
         self.header = Header(self.origin, names, below, advice)
         self.fields = [Field("text", f"c{place}") for place in range(len(names))]
         if titles:
-            self.notes = [f"{self.origin}: skipped {plural(titles, 'row')} above the header."]
+            skipped = f"{self.origin}: skipped {plural(titles, 'row')} above the header."
+            self.notes = [skipped, *self.notes]
 
     def _first_rows(self) -> list[tuple[int, list[str]]]:
         """Rows that are not blank, each with the number of lines above it."""

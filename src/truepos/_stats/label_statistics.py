@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from truepos._errors import listing
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread
 from truepos._stats.rates import derivatives
@@ -41,7 +42,12 @@ def average_note(metric: Metric, outcomes: Outcomes, labels: Sequence[Label]) ->
     if metric is balanced_accuracy:
         return classes_left_out(recall.each(outcomes), labels, recall)
     if isinstance(metric, Averaged) and isinstance(metric.base, Rate) and metric.average != "micro":
-        return classes_left_out(metric.base.each(outcomes), labels, metric)
+        values = metric.base.each(outcomes)
+        notes = [classes_left_out(values, labels, metric)]
+        zeros = np.flatnonzero((values == 0) & (outcomes.positives == 0)).tolist()
+        if zeros and metric.average == "macro" and metric.better == "higher":
+            notes.append(f"counts 0 for {listing([labels[k] for k in zeros])}, in no row's truth")
+        return "; ".join(filter(None, notes)) or None
     return None
 
 
@@ -91,16 +97,27 @@ class MatrixStatistic(Statistic):
         return tn.sum() - tn[cells.true] + np.where(cells.true == cells.pred, right, wrong)
 
     def spread(self, variance: float, z: float) -> Spread:
+        plain = super().spread(variance, z)
         if self.metric.task == "clustering" or self.cells.size == 1:
-            return super().spread(variance, z)
+            return plain._replace(bias=self._bias_of_noise(variance))
         with np.errstate(all="ignore"):
             unseen = [self._with_rows_in(*cell, z * z) for cell in self._unseen_cells()]
+        if self.design.units is not None:
+            unseen += [plain.lowest, plain.highest]
         return Spread(
             self.value,
             variance,
             np.fmin.reduce([np.nan, *unseen]),
             np.fmax.reduce([np.nan, *unseen]),
         )
+
+    def _bias_of_noise(self, variance: float) -> float:
+        if not isinstance(self.metric, CellMetric) or self.metric.bias is None:
+            return 0.0
+        of_rows = np.square(self.influence()) @ self.squares
+        # Rows of one unit are as noisy as fewer rows of more weight.
+        inflation = max(variance / of_rows, 1.0) if of_rows > 1e-26 else 1.0
+        return self.metric.bias(replace(self.cells, squares=self.squares * inflation))
 
     def _slope(self, outcome: str, classes: Array, derivative: Array) -> Array:
         """How the value moves with one outcome of the class that each cell names."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from truepos._stats.design import Design
-from truepos._stats.intervals import Spread
+from truepos._stats.intervals import Spread, limits
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._records import Rate
@@ -51,7 +51,13 @@ def rate_spread(
         typical = np.where(np.isnan(typical), np.fmax.reduce(typical, axis=0), typical)
         value = np.clip(metric.each(outcomes), *metric.range)
         variance = _variance(metric, counts, squared, design, by_unit)
-        unseen = _with_unseen_rows(metric, counts, typical * z * z, design)
+        # A few stray rows do not rule out whole subjects with that outcome.
+        seen = counts if by_unit is not None else np.where(counts > 0, np.inf, 0)
+        unseen = _with_unseen_rows(metric, counts, np.maximum(typical * z * z - seen, 0), design)
+        if by_unit is not None:
+            # Subjects that happen to be alike must not give more certainty than their rows could.
+            of_rows = Spread(value, _variance(metric, counts, squared, design, None))
+            unseen = np.concatenate([unseen, limits(of_rows, metric.interval, metric.range, z)])
         if metric.interval == "log" and (stuck := (value == 0) | (value == np.inf)).any():
             # Haldane's half a row in every cell gives the one limit that exists.
             padded, padding = counts + typical / 2, typical**2 / 2
@@ -76,11 +82,11 @@ def _variance(
 
 
 def _with_unseen_rows(metric: Rate, counts: Array, added: Array, design: Design) -> Array:
-    """The value after each empty cell in turn gets some rows: Wilson's limit, for a proportion."""
-    if counts.all():
+    """The value after each cell in turn gets its added rows: Wilson's limit, for a proportion."""
+    if not (added > 0).any():
         return np.full((1, *counts.shape[1:]), np.nan)
     tried = np.eye(4).reshape(4, 4, *[1] * (counts.ndim - 1))
-    filled = counts[:, None] + tried * np.where(counts == 0, added, 0)[:, None]
+    filled = counts[:, None] + tried * added[:, None]
     if design.fixed_prevalence:
         filled *= (counts + counts[_CLASSMATE])[:, None] / (filled + filled[_CLASSMATE])
     return metric.each(Outcomes(*filled))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +12,10 @@ from truepos import _kernels
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._inputs import labels as naming
 from truepos._inputs.batch import Batch
-from truepos._inputs.clean import clean
+from truepos._inputs.clean import check_total_count, clean
 from truepos._inputs.columns import label_column, number_column
-from truepos._limits import MAX_DENSE_CLASSES, MAX_TOTAL_COUNT
+from truepos._inputs.typed_matrix import typed_matrix
+from truepos._limits import MAX_DENSE_CLASSES
 from truepos._summaries.cells import Cells
 from truepos._summaries.labelled import Labelled
 from truepos._summaries.tiers import tiered
@@ -35,13 +37,7 @@ class ConfusionMatrix:
     def __init__(
         self, matrix: Any, labels: Iterable[Any] | None = None, *, pos_label: Any = None
     ) -> None:
-        table = _checked_table(matrix)
-        names = tuple(range(len(table))) if labels is None else naming.given_labels(labels)
-        if len(names) != len(table):
-            raise InputError(
-                f"The matrix has {len(table)} rows but labels names {len(names)} classes. "
-                "Give one label for each row."
-            )
+        table, names = typed_matrix(matrix, labels)
         counted = table.dtype.kind == "i"
         cells = Cells.from_dense(table, None if counted else np.full(table.shape, np.nan))
         self._fill(cells, names, int(table.sum()) if counted else None, pos_label)
@@ -162,6 +158,8 @@ class ConfusionMatrix:
 
     def most_confused(self, limit: int = 10) -> list[tuple[Label, Label, float]]:
         """The largest mistakes as (true, predicted, weight), ties in the labels' order."""
+        if not isinstance(limit, Integral) or limit < 0:
+            raise InputError(f"limit is {quote(limit)}. Give a whole number from 0 up.")
         cells = self._cells
         wrong = np.flatnonzero(cells.true != cells.pred)
         largest = wrong[np.argsort(-cells.weights[wrong], kind="stable")[:limit]]
@@ -192,7 +190,7 @@ class ConfusionMatrix:
                 "Give both the same pos_label."
             )
         rows = None if self._rows is None or other._rows is None else self._rows + other._rows
-        _refuse_overflow(rows or 0)
+        check_total_count(None, "The matrix", rows or 0)
         parts = self._parts + other._parts
         if named or sum(map(Labelled.size, parts)) < _CELLS_WORTH_WAITING:
             return self._of(*Labelled.merge(parts), rows, next(iter(named), None))
@@ -293,33 +291,3 @@ def _count_batch(
     true_codes, pred_codes = (naming.recode(column, found) for column in columns)
     cells = Cells.count(len(found), true_codes, pred_codes, rows.weights, rows.squares)
     return cells, found, rows.rows
-
-
-def _checked_table(matrix: Any) -> Array:
-    if np.shape(np.asarray(matrix, object)) == (1, 1):
-        table = number_column(matrix, "The matrix").values[:, None]
-    else:
-        table = number_column(matrix, "The matrix").values
-    if table.ndim != 2 or table.shape[0] != table.shape[1] or not table.size:
-        raise InputError(
-            f"The matrix has the shape {table.shape}. Give a square one, with a row for each "
-            "true class and a column for each predicted class."
-        )
-    if (bad := ~(np.isfinite(table) & (table >= 0))).any():
-        row, column = np.argwhere(bad)[0]
-        raise InputError(
-            f"The matrix holds {table[row, column]} in row {row}, column {column}. "
-            "Give counts that are finite and not negative."
-        )
-    if (table != np.floor(table)).any():
-        return table.astype(np.float64)
-    _refuse_overflow(table.sum(dtype=np.float64))
-    return table.astype(np.int64)
-
-
-def _refuse_overflow(rows: float) -> None:
-    if rows > MAX_TOTAL_COUNT:
-        raise InputError(
-            f"The counts add up to more than {MAX_TOTAL_COUNT:,} rows, which is the limit. "
-            "Check that they are counts."
-        )

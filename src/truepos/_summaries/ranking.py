@@ -17,6 +17,9 @@ T = TypeVar("T")
 
 # A formula's temporary arrays stay in the processor's cache at this length.
 BLOCK_LENGTH = 2**15
+# glibc keeps freed memory up to twice the largest allocation that it has seen freed. Without this
+# untouched one, each block faults its temporary arrays in afresh, which doubles the time.
+np.empty(32 * BLOCK_LENGTH)
 
 
 class Store(Protocol):
@@ -44,23 +47,12 @@ def map_blocks(
         return job(index, read(slice(first, min(first + BLOCK_LENGTH, stop))))
 
     indices = range(-(-(stop - start) // BLOCK_LENGTH))
-    if len(indices) > 1:
-        _keep_freed_memory()
     if len(indices) < 8 or (threads := _kernels.thread_count()) == 1:
         return [run(index) for index in indices]
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(run, indices))
-
-
-def _keep_freed_memory() -> None:
-    """Saves each block from faulting in its temporary arrays afresh, which doubles the time.
-
-    glibc keeps freed memory up to twice the largest allocation that it has seen freed. This one
-    is never touched, so it costs nothing.
-    """
-    np.empty(32 * BLOCK_LENGTH)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,22 @@ def _share_in(choose: Callable[[Cells, Array], Array], **traits: Any) -> CellMet
         chosen, total = choose(cells, cells.weights), cells.weights.sum()
         return (chosen - cells.weights[chosen].sum() / total) / total
 
+    def bias(cells: Cells) -> float:
+        """The largest of m cells that noise cannot tell apart is up to √(2 ln m) errors high."""
+        chosen = choose(cells, cells.weights)
+        top, noise = (
+            pool(amounts * chosen, cells.pred, cells.size)
+            for amounts in (cells.weights, cells.square_sums)
+        )
+        gaps = np.abs(top[cells.pred] - cells.weights)
+        close = gaps < 2 * np.sqrt(noise[cells.pred] + cells.square_sums)
+        empty = cells.true.max() + 1 - np.bincount(cells.pred, minlength=cells.size)
+        rivals = np.bincount(cells.pred, close, cells.size) + empty * (top < 2 * np.sqrt(noise))
+        rises = np.minimum(np.sqrt(2 * noise * np.log(np.maximum(rivals, 1))), top)
+        return float(rises.sum() / cells.weights.sum())
+
     return CellMetric(
+        bias=bias,
         value=lambda cells, weights: np.apply_along_axis(lambda w: share(cells, w), -1, weights),
         gradient=gradient,
         task="clustering",
@@ -134,6 +149,22 @@ def _information_gradient(cells: Cells) -> Array:
     return 2 * (joint * apart_rise / sum(apart) - joint_rise) / sum(apart) / total
 
 
+def _information_bias(cells: Cells) -> float:
+    """Miller and Madow's half a row for each cell, and more where a lone row hints at others."""
+    weights = cells.weights.astype(np.float64)
+    lone = weights**2 < 1.5 * cells.square_sums
+    empty = len(np.unique(cells.true)) * len(np.unique(cells.pred)) - len(weights)
+    # A lone row could as well have fallen in any empty cell.
+    of_lone = 1 + np.log1p(empty / max(int(lone.sum()), 1))
+    rise = float(np.where(lone, of_lone, 0.5) @ (cells.square_sums / weights))
+    for sizes, squares in zip(
+        _margins(cells, weights), _margins(cells, cells.square_sums), strict=True
+    ):
+        rise -= 0.5 * float(np.sum(squares[sizes > 0] / sizes[sizes > 0]))
+    _, *apart = _entropies(cells, weights)
+    return float(2 * max(rise, 0) / weights.sum() / sum(apart))
+
+
 nmi = register(
     CellMetric(
         key="nmi",
@@ -145,6 +176,7 @@ nmi = register(
         undefined="there is only one class and one cluster",
         value=_shared_information,
         gradient=_information_gradient,
+        bias=_information_bias,
         use="When classes differ much in size.",
         misleads="It is not corrected for chance: many small clusters raise it.",
     )

@@ -18,6 +18,9 @@ from truepos.metrics._rates import ONE_CLASS
 from truepos.metrics._records import Influence, Metric, ScoreMetric
 from truepos.metrics._registry import family, find, score_metric
 
+# In simulation this much of a row gives each limit its share of the misses.
+_UNSEEN_ROWS = 0.75
+
 
 @dataclass(frozen=True)
 class Stretch:
@@ -55,6 +58,15 @@ class Stretch:
             return (of_x * up, of_y * down) if turned else (of_y * up, of_x * down)
 
         return influence
+
+    def bias(self, r: Ranking) -> float:
+        """The fall if a row that a sample may well lack stood at the wrong end of the ranking."""
+        _, low, high = self._integrals(r)
+        if self.by_sensitivity:
+            height, rows = (high if self.end < 1 else 1) - low, r.effective_rows[0]
+        else:
+            height, rows = high - (low if self.start > 0 else 0), r.effective_rows[1]
+        return float(_UNSEEN_ROWS * height / rows)
 
     def _upright(self, integral: Any) -> Any:
         return self.width - integral if self.by_sensitivity else integral
@@ -140,6 +152,7 @@ def _partial_area(scale: str, axis: str, first: str, last: str) -> ScoreMetric:
         undefined=ONE_CLASS,
         value=lambda r: rescale(stretch.area(r)),
         influence=lambda r, _: stretch.influence(r, slope),
+        bias=lambda r, _: slope * stretch.bias(r),
         ordinal=True,
         use="When only part of the curve could ever be used. The key holds the scale (raw or "
         "mcclish), the axis (specificity or sensitivity) and the range in percent.",

@@ -135,6 +135,8 @@ class CellMetric(Metric):
 
     value: Callable[[Cells, Array], Array]
     gradient: Callable[[Cells], Array]
+    # How far noise alone may have raised the value.
+    bias: Callable[[Cells], float] | None = None
 
     def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
         _refuse_options(self, average, pos_label)

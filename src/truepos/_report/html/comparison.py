@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import isfinite, isnan
 from typing import Any, NamedTuple
 
 from truepos._errors import listing, quote
 from truepos._evaluation.comparison import Comparison
+from truepos._evaluation.difference import Difference
 from truepos._evaluation.verdict import in_a_sentence, outcome_of
 from truepos._report import figures
 from truepos._report.html import curves, matrix, method
 from truepos._report.html.chart import COLOURS, Chart
 from truepos._report.html.marks import Mark, mark, mark_of
 from truepos._report.html.sentences import positive_name, verdict
+from truepos._report.outline.comparison import shown_slices
 from truepos._report.outline.heading import level
 from truepos._report.series import positive_share
+from truepos._types import Label
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
 
 _MOST_CROSSINGS = 12
+_MOST_SLICES = 60
 
 
 class Contrast(NamedTuple):
@@ -38,6 +42,9 @@ class Contrast(NamedTuple):
 class Contest(NamedTuple):
     name: str
     contrasts: list[Contrast]
+    # Where each contrast is the same metric in one slice: the column, and each one's value.
+    column: str | None = None
+    slices: Sequence[Label] = ()
 
 
 def page_context(result: Comparison, metrics: Sequence[str]) -> dict[str, Any]:
@@ -50,6 +57,10 @@ def page_context(result: Comparison, metrics: Sequence[str]) -> dict[str, Any]:
         "headline": _headline(result),
         "source": method.source_name(result._provenance),
         "metrics": [find(key) for key in shown],
+        "by_slice": [
+            _by_slice(result, name, column) for name in result for column in result.slices
+        ],
+        "most_slices": _MOST_SLICES,
         "charts": _charts(result),
         "most_curves": len(COLOURS),
         "models": [
@@ -65,13 +76,7 @@ def compact_context(result: Comparison) -> dict[str, Any]:
 
 def _opening(result: Comparison, shown: Sequence[str]) -> dict[str, Any]:
     baseline = result.models[result.baseline]
-    # One scale for all, so that the bars can be compared.
-    ends = [
-        abs(end)
-        for found in (result[name][key] for name in result for key in shown if _is_bounded(key))
-        for end in (found.value, found.low, found.high)
-    ]
-    reach = max(filter(isfinite, ends), default=0) or 1.0
+    reach = _reach(result[name][key] for name in result for key in shown if _is_bounded(key))
     return {
         "facts": method.facts(baseline, result._provenance, with_threshold=False),
         "verdict": result.verdict,
@@ -84,24 +89,40 @@ def _opening(result: Comparison, shown: Sequence[str]) -> dict[str, Any]:
     }
 
 
+def _by_slice(result: Comparison, name: str, column: str) -> Contest:
+    parts, key = result.slices[column], result._deciding_key
+    values = shown_slices(parts, name, key, _MOST_SLICES)
+    reach = _reach(parts[value][name][key] for value in values)
+    tests = sum(map(len, result.slices.values()))
+    contrasts = [_contrast(parts[value], name, key, reach, tests) for value in values]
+    return Contest(name, contrasts, column, values)
+
+
+def _reach(differences: Iterable[Difference]) -> float:
+    """One scale for all, so that the bars can be compared."""
+    ends = [abs(end) for found in differences for end in (found.value, found.low, found.high)]
+    return max(filter(isfinite, ends), default=0) or 1.0
+
+
 def _is_bounded(key: str) -> bool:
     low, high = find(key).range
     return isfinite(high - low)
 
 
-def _contrast(result: Comparison, name: str, key: str, reach: float) -> Contrast:
+def _contrast(result: Comparison, name: str, key: str, reach: float, tests: int = 1) -> Contrast:
     found, metric = result[name][key], find(key)
     if not _is_bounded(key):
         # Its unit is its own, and so is its scale.
-        reach = max(filter(isfinite, map(abs, (found.low, found.high))), default=0) or 1.0
+        reach = _reach([found])
     difference = mark(found.value, found.low, found.high, (-reach, reach), signed=True)
     sides = (mark_of(result.models[model], key) for model in (result.baseline, name))
-    pvalue, reading = figures.pvalue(found.pvalue_holm), _reading(result, name, metric)
+    pvalue = figures.pvalue(min(found.pvalue_holm * tests, 1))
+    reading = _reading(result, name, metric, tests)
     return Contrast(metric, next(sides), next(sides), difference, pvalue, *reading)
 
 
-def _reading(result: Comparison, name: str, metric: Metric) -> tuple[str, str]:
-    found, outcome = result[name][metric], outcome_of(result, name, metric.key)
+def _reading(result: Comparison, name: str, metric: Metric, tests: int) -> tuple[str, str]:
+    found, outcome = result[name][metric], outcome_of(result, name, metric.key, tests)
     if isnan(found.low):
         return "unclear", f"Cannot be judged: {found.reason}"
     if outcome == "unclear":

@@ -13,7 +13,6 @@ from truepos._report.html.chart import COLOURS, Chart
 from truepos._report.html.marks import listed_figure, main_figure
 from truepos._report.html.sentences import verdict
 from truepos._report.html.slider import slider_of
-from truepos._report.outline.evaluation import split_keys
 from truepos._report.outline.heading import level
 from truepos.metrics._registry import find
 
@@ -23,7 +22,7 @@ _COMPACT_CLASSES = 8
 
 
 def page_context(ev: Evaluation, metrics: Sequence[str]) -> dict[str, Any]:
-    overall, by_class = split_keys(ev, metrics)
+    overall, by_class = keys.split(ev._task, metrics)
     main = list(dict.fromkeys([*keys.main_keys(ev._task), *overall]))
     others = [key for key in ev if key not in main]
     left_out = [key for key in others if keys.needs_scores(find(key)) and _has_many_scores(ev)]

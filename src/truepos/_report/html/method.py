@@ -36,7 +36,10 @@ def source_name(provenance: Provenance) -> str | None:
 def facts(ev: Evaluation, provenance: Provenance, with_threshold: bool = True) -> list[str]:
     """The line under the title."""
     sample, task = ev._sample, ev._task
-    found = [source_name(provenance), ev.rows and plural(ev.rows, "row")]
+    model = [name for role, name in provenance.columns if role in ("pred", "score")]
+    # A comparison's page names its models in its headline.
+    column = f"column {quote(model[0])}" if len(model) == 1 and with_threshold else None
+    found = [source_name(provenance), column, ev.rows and plural(ev.rows, "row")]
     if units := sample.design.unit_count:
         found.append(f"from {plural(units, 'subject')}")
     if ev.pos_label is not None:

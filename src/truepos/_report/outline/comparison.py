@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import inf, isnan
 from typing import TYPE_CHECKING
 
 from truepos._errors import quote
 from truepos._report import figures
 from truepos._report.outline.blocks import Block, Bullets, Grid, Heading
 from truepos._report.outline.evaluation import remark_lines
-from truepos._report.outline.heading import columns_line, findings_block, level, subject
+from truepos._report.outline.heading import (
+    columns_line,
+    findings_block,
+    level,
+    prevalence_line,
+    subject,
+)
 from truepos._report.outline.matrix import matrix_blocks
+from truepos._types import Label
 from truepos.metrics._registry import find
 
 if TYPE_CHECKING:
     from truepos._evaluation.comparison import Comparison
+
+_MOST_SLICES = 15
 
 
 def comparison_outline(
@@ -27,6 +37,12 @@ def comparison_outline(
         Bullets("Verdict", [diff.verdict]),
         *findings_block(diff.findings),
         *(_differences(diff, name, shown) for name in diff),
+        *(
+            _by_slice(diff, name, column, key, every)
+            for name in diff
+            for column in diff.slices
+            for key in slice_keys(diff, metrics)
+        ),
     ]
     for name, ev in diff.models.items() if every else ():
         blocks += [Heading(f"Model {quote(name)}"), *matrix_blocks(ev, every=False)]
@@ -41,32 +57,59 @@ def _heading(diff: Comparison) -> Heading:
     cuts = [f"{m} >= {ev.threshold!r}" for m, ev in diff.models.items() if ev.threshold is not None]
     if cuts:
         lines.append(f"Thresholds: {', '.join(cuts)}")
-    return Heading(subject(first), [*lines, *diff.notes])
+    return Heading(subject(first), [*lines, *prevalence_line(first), *diff.notes])
 
 
 def _differences(diff: Comparison, name: str, shown: Sequence[str]) -> Grid:
-    models = diff.models[diff.baseline], diff.models[name]
     found = {key: diff[name][key] for key in shown}
-    several = len(diff) > 1
-    rows, methods = [], dict[str, list[str]]()
+    rows, methods = [[key, *_cells(diff, name, key)] for key in shown], dict[str, list[str]]()
     for key, difference in found.items():
-        places = figures.places_for(difference.low, difference.high)
-        pvalues = [difference.pvalue, difference.pvalue_holm][: 1 + several]
-        rows.append(
-            [
-                key,
-                *(figures.figure(ev[key].value, places) for ev in models),
-                figures.figure(difference.value, places, signed=True),
-                figures.interval(difference.low, difference.high, signed=True),
-                *map(figures.pvalue, pvalues),
-            ]
-        )
         if difference.method:
             methods.setdefault(difference.method, []).append(key)
     commonest = max(methods, key=lambda method: len(methods[method]), default="")
     tests = [f"{m} for {', '.join(keys)}" for m, keys in methods.items() if m != commonest]
     tests += [commonest + " for the rest" * bool(tests)] if methods else []
     notes = [f"Methods: {'; '.join(tests)}."] * bool(tests) + remark_lines(found)
-    header = ["Metric", diff.baseline, name, "Change", f"{level(models[0])} interval", "p"]
     title = f"{quote(name)} against the baseline {quote(diff.baseline)}"
-    return Grid(title, header + ["Holm p"] * several, rows, notes=notes)
+    return Grid(title, ["Metric", *_header(diff, name)], rows, notes=notes)
+
+
+def _by_slice(diff: Comparison, name: str, column: str, key: str, every: bool) -> Grid:
+    parts = diff.slices[column]
+    shown = list(parts) if every else shown_slices(parts, name, key, _MOST_SLICES)
+    rows = [[str(value), *_cells(parts[value], name, key)] for value in shown]
+    notes = remark_lines({quote(value): parts[value][name][key] for value in shown})
+    if len(shown) < len(parts):
+        notes.append(f"Shown: the {len(shown)} worst of {len(parts):,} slices.")
+    notes.append("Each p is for its own slice, and does not allow for the others.")
+    return Grid(f"{key} by {column}", [column, *_header(diff, name)], rows, notes=notes)
+
+
+def slice_keys(diff: Comparison, metrics: Sequence[str]) -> list[str]:
+    """The metrics that are shown for each slice."""
+    return list(dict.fromkeys([diff._deciding_key, *(find(key).key for key in metrics)]))
+
+
+def shown_slices(parts: Mapping[Label, Comparison], name: str, key: str, most: int) -> list[Label]:
+    """All in order, or if there are too many, those where the challenger does worst."""
+    if len(parts) <= most:
+        return list(parts)
+    sign = -1 if find(key).better == "lower" else 1
+    gains = {value: sign * part[name][key].value for value, part in parts.items()}
+    return sorted(gains, key=lambda value: inf if isnan(gains[value]) else gains[value])[:most]
+
+
+def _header(diff: Comparison, name: str) -> list[str]:
+    interval = f"{level(diff.models[name])} interval"
+    return [diff.baseline, name, "Change", interval, "p", *["Holm p"] * (len(diff) > 1)]
+
+
+def _cells(diff: Comparison, name: str, key: str) -> list[str]:
+    found = diff[name][key]
+    places = figures.places_for(found.low, found.high)
+    return [
+        *(figures.figure(diff.models[model][key].value, places) for model in (diff.baseline, name)),
+        figures.figure(found.value, places, signed=True),
+        figures.interval(found.low, found.high, signed=True),
+        *map(figures.pvalue, [found.pvalue, found.pvalue_holm][: 1 + (len(diff) > 1)]),
+    ]

@@ -13,7 +13,6 @@ from truepos._report.outline.heading import findings_block, level, setup, subjec
 from truepos._report.outline.matrix import matrix_blocks
 from truepos._report.outline.parts import class_blocks, slice_blocks
 from truepos._stats.estimate import Estimate
-from truepos.metrics._registry import averages_of, find
 
 if TYPE_CHECKING:
     from truepos._evaluation.evaluation import Evaluation
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 def evaluation_outline(
     ev: Evaluation, metrics: Sequence[str] = (), every: bool = False
 ) -> list[Block]:
-    overall, by_class = split_keys(ev, metrics)
+    overall, by_class = keys.split(ev._task, metrics)
     return [
         evaluation_heading(ev),
         *findings_block(ev.findings),
@@ -35,14 +34,6 @@ def evaluation_outline(
 
 def evaluation_heading(ev: Evaluation) -> Heading:
     return Heading(subject(ev), [*setup(ev), *ev.notes])
-
-
-def split_keys(ev: Evaluation, metrics: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Asked keys as those of the whole, and those that each of several classes has."""
-    asked = [find(key) for key in metrics]
-    classes = ev.pos_label is None and ev.task != "clustering"
-    by_class = [metric.key for metric in asked if classes and averages_of(metric)]
-    return [metric.key for metric in asked if metric.key not in by_class], by_class
 
 
 def _metrics(ev: Evaluation, wanted: Sequence[str], every: bool) -> Grid:

@@ -33,8 +33,12 @@ def gate_summary(gate: Gate) -> str:
 
 def gate_lines(gate: Gate) -> list[str]:
     """A line for each check, for a log."""
-    lines = [f"{_result(check)}  {_named(check)}: {_value(check)}" for check in gate.checks]
-    return [*lines, *gate.notes, gate_summary(gate)]
+    lines = [
+        f"{_result(check)}  {_named(check)}: {_value(check)}"
+        + f": {check.reason}" * isnan(check.value)
+        for check in gate.checks
+    ]
+    return [*lines, *gate.notes]
 
 
 def _named(check: Check) -> str:

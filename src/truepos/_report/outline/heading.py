@@ -45,9 +45,13 @@ def setup(ev: Evaluation) -> list[str]:
     if ev.threshold is not None:
         rule.append(f"{'threshold' if rule else 'Threshold'}: score >= {ev.threshold!r}")
     lines += ["; ".join(rule)] if rule else []
-    if (prevalence := ev._task.prevalence) is not None:
-        lines.append(f"Figures are as they would be at a prevalence of {percent(prevalence)}.")
-    return lines
+    return lines + prevalence_line(ev)
+
+
+def prevalence_line(ev: Evaluation) -> list[str]:
+    if (prevalence := ev._task.prevalence) is None:
+        return []
+    return [f"Figures are as they would be at a prevalence of {percent(prevalence)}."]
 
 
 def findings_block(findings: Sequence[Finding]) -> list[Block]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
+from truepos._evaluation.curves import COLUMNS
 from truepos._evaluation.evaluation import Evaluation
 from truepos._evaluation.table import Table
 from truepos._report.figures import figure, interval, places_for
@@ -42,7 +43,8 @@ class Subject(NamedTuple):
     def curve(self, kind: str, bands: bool = False, **options: Any) -> Table:
         costly = bands and self.ev._sample.design.units is not None
         points = _POINTS_WITH_UNITS if costly else _POINTS
-        return self.ev.curve(kind, points=points, bands=bands, **options)
+        thinning: dict[str, Any] = {"points": points} if kind in COLUMNS else {}
+        return self.ev.curve(kind, bands=bands, **thinning | options)
 
 
 def subjects_of(canvas: Canvas, result: Any, classes: Any) -> list[Subject]:

@@ -193,7 +193,9 @@ class Comparison(Reportable):
             except UnknownKeyError as error:
                 raise UnknownKeyError(f"For {quote(model)}, {error}") from None
         pair, both = self._pairs[name], {m: self._models[m][metric] for m in (self.baseline, name)}
-        reasons = [f"for {quote(m)}, {e.reason}" for m, e in both.items() if not isfinite(e.value)]
+        lacking = {m: e.reason for m, e in both.items() if not isfinite(e.value)}
+        shared = len(lacking) == 2 and len(set(lacking.values())) == 1
+        reasons = [why if shared else f"for {quote(m)}, {why}" for m, why in lacking.items()]
         notes = [f"for {quote(m)} it {e.note}" for m, e in both.items() if e.note]
         return Difference(
             pair.difference(metric),

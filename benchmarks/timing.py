@@ -32,12 +32,13 @@ class Process(NamedTuple):
 
 
 def timed(call: Callable[[], Any], seconds: float = 0.1) -> tuple[float, Any]:
-    """The best time and the answer, of two calls or as many as fill `seconds`.
+    """The best time and the answer, of five calls or as many as fill `seconds`.
 
-    A call of over ten seconds is made once.
+    Five, because a virtual machine can be slow to supply fresh memory to the first few. No call
+    starts after ten seconds.
     """
     times: list[float] = []
-    while (len(times) < 2 and sum(times) < 10) or sum(times) < seconds:
+    while (len(times) < 5 and sum(times) < 10) or sum(times) < seconds:
         start = perf_counter()
         answer = call()
         times.append(perf_counter() - start)

@@ -52,11 +52,14 @@ def follower(page, name):
 
 
 @pytest.mark.parametrize("kind", RESULTS)
-def test_a_page_fits_a_phone(show, kind):
+def test_a_page_fits_a_phone_and_paper(show, kind):
     page = show(RESULTS[kind]().to_html(), width=390)
     page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
     assert page.evaluate(SIDEWAYS) == 0
     assert page.evaluate(CLIPPED_TEXT) == []
+    page.set_viewport_size({"width": 680, "height": 800})
+    page.emulate_media(media="print")
+    assert page.evaluate(SIDEWAYS) == 0
 
 
 def test_the_slider_shows_the_librarys_values_and_leaves_the_rest(show):

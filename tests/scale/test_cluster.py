@@ -1,8 +1,10 @@
+import gc
 import json
 import os
 import socket
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pandas as pd
@@ -31,6 +33,13 @@ SCORES = TASKS["scores"]
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
 
 
+def finish_disconnecting():
+    gc.collect()
+    for thread in threading.enumerate():
+        if thread.name == connection._CLOSER:
+            thread.join()
+
+
 @pytest.fixture(scope="module")
 def cluster():
     with (
@@ -43,6 +52,7 @@ def cluster():
         ) as cluster,
     ):
         yield cluster
+        finish_disconnecting()
 
 
 @pytest.fixture
@@ -177,6 +187,31 @@ def test_a_figure_asked_for_after_the_client_closed_says_why(cluster, lazy):
         ev = streamed(lazy, **SCORES)
     with pytest.raises(InputError, match="keep the cluster running"):
         ev["roc_auc"]
+
+
+def test_collecting_a_connection_closes_it_without_blocking_the_thread(cluster):
+    link = connection.cluster_for(Files("unread.csv", scheduler=cluster.scheduler_address))
+    client, held = link.client, [link]
+    del link
+    gc.collect()
+    collector = threading.Thread(target=held.clear)
+    # Dask holds this lock while another client starts, and collection can run just then.
+    with distributed.utils.LoopRunner._lock:
+        collector.start()
+        collector.join(10)
+        assert not collector.is_alive()
+    finish_disconnecting()
+    assert client.status == "closed"
+
+
+def test_a_program_that_ends_while_connected_ends_quietly(cluster, folder):
+    files = f"truepos.Files({str(folder / '*.parquet')!r}, scheduler={cluster.scheduler_address!r})"
+    code = (
+        f"import truepos; ev = truepos.evaluate('y', 'flag', data={files}); print(ev['f1'].value)"
+    )
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert float(run.stdout) > 0
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(folder, monkeypatch):

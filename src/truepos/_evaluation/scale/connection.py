@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 import sys
+import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -19,6 +20,7 @@ Future: TypeAlias = Any
 
 _CONNECT_SECONDS = 5
 _VERSION = "truepos:__version__"
+_CLOSER = "truepos-disconnect"
 
 
 class Cluster:
@@ -68,7 +70,8 @@ def _connected(address: str) -> Cluster:
             "address that it printed, such as tcp://HOST:8786."
         ) from None
     cluster = Cluster(client)
-    weakref.finalize(cluster, client.close)
+    # No thread can start at exit, when the connection ends with the process anyway.
+    weakref.finalize(cluster, _close_aside, client).atexit = False
     try:
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
     except TimeoutError:
@@ -81,6 +84,11 @@ def _connected(address: str) -> Cluster:
             "Install it on the scheduler and on every worker."
         )
     return cluster
+
+
+def _close_aside(client: Any) -> None:
+    """Closing waits for Dask's locks and event loop, and collection can interrupt their holder."""
+    threading.Thread(target=client.close, name=_CLOSER, daemon=False).start()
 
 
 def _as_the_user(command_line: bool, job: Callable[..., Any], *arguments: Any) -> Any:

@@ -204,6 +204,18 @@ def test_collecting_a_connection_closes_it_without_blocking_the_thread(cluster):
     assert client.status == "closed"
 
 
+def test_an_error_on_a_worker_does_not_keep_the_connection_open(cluster):
+    link = connection.cluster_for(Files("unread.csv", scheduler=cluster.scheduler_address))
+    client = link.client
+    with pytest.raises(ValueError, match="no number"):
+        link.results(int, ["no number"])
+    # Dask lets go of a future on its own thread, before it answers this.
+    client.nthreads()
+    del link
+    finish_disconnecting()
+    assert client.status == "closed"
+
+
 def test_a_program_that_ends_while_connected_ends_quietly(cluster, folder):
     files = f"truepos.Files({str(folder / '*.parquet')!r}, scheduler={cluster.scheduler_address!r})"
     code = (

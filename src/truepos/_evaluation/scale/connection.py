@@ -35,8 +35,13 @@ class Cluster:
 
     def results(self, job: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
         futures = self.map(job, *arguments)
-        with _explaining_failure(self.client):
-            return self.client.gather(futures)
+        try:
+            with _explaining_failure(self.client):
+                return self.client.gather(futures)
+        finally:
+            # The client keeps a failed future's error, whose traceback would keep this link open.
+            for future in futures:
+                future.release()
 
     def partitions(self, frame: Any) -> list[Future]:
         return self.client.compute(frame.to_delayed())

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from truepos import metrics
+    from truepos._analysis.difference import Difference
+    from truepos._analysis.gate import Gate
+    from truepos._api.compare import compare
+    from truepos._api.comparison import Comparison
+    from truepos._api.evaluate import evaluate
+    from truepos._api.evaluation import Evaluation
+    from truepos._api.table import Table
+    from truepos._engine.context import Finding
     from truepos._errors import InputError, UnreachableError
-    from truepos._evaluation.compare import compare
-    from truepos._evaluation.comparison import Comparison
-    from truepos._evaluation.context import Finding
-    from truepos._evaluation.difference import Difference
-    from truepos._evaluation.evaluate import evaluate
-    from truepos._evaluation.evaluation import Evaluation
-    from truepos._evaluation.gate import Gate
-    from truepos._evaluation.table import Table
-    from truepos._sources import Files
+    from truepos._io import Files
     from truepos._stats.estimate import Estimate
     from truepos._summaries.confusion import ConfusionMatrix
     from truepos._summaries.score_counts import ScoreCounts
@@ -41,20 +41,20 @@ __all__ = [
 
 # Names load on first use, so that `truepos.compat` and `--help` pay for nothing else.
 _HOMES = {
-    "Comparison": "_evaluation.comparison",
+    "Comparison": "_api.comparison",
     "ConfusionMatrix": "_summaries.confusion",
-    "Difference": "_evaluation.difference",
+    "Difference": "_analysis.difference",
     "Estimate": "_stats.estimate",
-    "Evaluation": "_evaluation.evaluation",
-    "Files": "_sources",
-    "Finding": "_evaluation.context",
-    "Gate": "_evaluation.gate",
+    "Evaluation": "_api.evaluation",
+    "Files": "_io",
+    "Finding": "_engine.context",
+    "Gate": "_analysis.gate",
     "InputError": "_errors",
     "ScoreCounts": "_summaries.score_counts",
-    "Table": "_evaluation.table",
+    "Table": "_api.table",
     "UnreachableError": "_errors",
-    "compare": "_evaluation.compare",
-    "evaluate": "_evaluation.evaluate",
+    "compare": "_api.compare",
+    "evaluate": "_api.evaluate",
 }
 
 if not TYPE_CHECKING:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from support.synthetic import PROBLEMS, binary, multiclass, seeds, taking, weights
 
 from truepos import ConfusionMatrix, ScoreCounts, evaluate, metrics
-from truepos._evaluation.keys import resolve
+from truepos._analysis.keys import resolve
 from truepos.metrics._registry import REGISTRY, average_keys, catalogue, find, register
 
 EVERY_KEY = [key for metric in catalogue() for key in (metric.key, *average_keys(metric))]

@@ -9,7 +9,7 @@ import pytest
 
 import truepos
 from truepos import InputError
-from truepos._evaluation.scale.streamed import Streamed
+from truepos._engine.streamed import Streamed
 
 CLASSES = ["ant", "bee", "cat", "dog"]
 

@@ -1,8 +1,7 @@
 """Helpers for tests that read files."""
 
-from truepos._inputs.batch import LabelColumn
-from truepos._sources import Selection, open_source
-from truepos._sources.slots import slots_of
+from truepos._data.batch import LabelColumn
+from truepos._io import Selection, open_source
 
 
 def cells(column):
@@ -18,11 +17,11 @@ def cells(column):
 
 def as_lists(batch):
     """Each column under its role, or under `role.key` where the role has several."""
-    columns = slots_of(batch)
-    roles = [slot.role for slot in columns]
+    columns = batch.columns
+    roles = [role.name for role in columns]
     return {
-        slot.role if roles.count(slot.role) == 1 else f"{slot.role}.{slot.key}": cells(column)
-        for slot, column in columns.items()
+        role.name if roles.count(role.name) == 1 else f"{role.name}.{role.key}": cells(column)
+        for role, column in columns.items()
     }
 
 

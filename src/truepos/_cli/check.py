@@ -10,7 +10,7 @@ from truepos._cli.streams import say
 from truepos._errors import InputError
 
 if TYPE_CHECKING:
-    from truepos._evaluation.gate import Gate
+    from truepos._analysis.gate import Gate
 
 
 def check(

@@ -31,10 +31,10 @@ def curve(
     quantiles: flags.Quantiles = False,
 ) -> None:
     """Give a curve as a table."""
-    from truepos._evaluation.curves import COLUMNS, refuse_idle_options
-    from truepos._evaluation.document import SCHEMA_VERSION
-    from truepos._evaluation.evaluation import CURVES
+    from truepos._analysis.curves import COLUMNS, refuse_idle_options
+    from truepos._api.evaluation import CURVES
     from truepos._report.csv import table_csv
+    from truepos._report.document import SCHEMA_VERSION
     from truepos._report.json import table_records
     from truepos._report.outline.heading import subject
     from truepos._report.outline.table import table_grid

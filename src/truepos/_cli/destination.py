@@ -102,7 +102,7 @@ def checked_inputs(path: str, data: Data | None) -> tuple[str, ...]:
     """The files to be read, once it is clear that `path` can be written and is none of them."""
     inputs: list[str] = []
     if data is not None:
-        from truepos._sources.files import STANDARD_INPUT, Files, expand
+        from truepos._io.files import STANDARD_INPUT, Files, expand
 
         named = [*(data.files or ()), *filter(None, [data.reading.truth_file])]
         inputs = expand(Files(*named).paths) if named else []

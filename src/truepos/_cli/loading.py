@@ -14,7 +14,7 @@ from truepos._errors import InputError, listing, option, quote
 
 if TYPE_CHECKING:
     from truepos import Evaluation
-    from truepos._evaluation.comparison import Comparison
+    from truepos._api.comparison import Comparison
     from truepos._types import Label
 
 
@@ -60,7 +60,7 @@ def comparison(
 def _comparison(
     data: Data, thresholds: Sequence[str], one_class: str | None, by: Any
 ) -> Comparison:
-    from truepos._evaluation.comparison import Comparison
+    from truepos._api.comparison import Comparison
 
     cuts = _model_thresholds(thresholds)
     # Until the file is read, the models have no names and the classes no type.
@@ -100,7 +100,7 @@ def _arguments(data: Data) -> dict[str, Any]:
 
 
 def typed_label(ev: Evaluation, text: str) -> Label:
-    from truepos._sources import parse_label
+    from truepos._data.spelling import parse_label
 
     return parse_label(text, ev.labels)
 
@@ -190,7 +190,7 @@ def _known_method(method: str) -> str:
 
 
 def _refuse_idle_method(ev: Evaluation, method: str) -> None:
-    from truepos._evaluation.keys import class_keys
+    from truepos._analysis.keys import class_keys
 
     if method not in (known := _methods([*ev.keys(), *class_keys(ev._task, every=True)])):
         raise InputError(
@@ -200,7 +200,7 @@ def _refuse_idle_method(ev: Evaluation, method: str) -> None:
 
 
 def _methods(keys: Iterable[str]) -> list[str]:
-    from truepos._evaluation.estimates import methods_of
+    from truepos._analysis.estimates import methods_of
     from truepos.metrics._registry import find
 
     return sorted({name for key in keys for name in methods_of(find(key))})

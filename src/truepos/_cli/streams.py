@@ -75,7 +75,7 @@ def progress_bar() -> Iterator[None]:
         yield
         return
     from truepos._cli.bar import Bar
-    from truepos._sources import progress
+    from truepos._io import progress
 
     bar = Bar()
     token = progress.set(bar.update)

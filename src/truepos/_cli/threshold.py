@@ -13,7 +13,7 @@ from truepos._cli.values import count, number, pairs
 
 if TYPE_CHECKING:
     from truepos import Evaluation
-    from truepos._evaluation.thresholds import Search
+    from truepos._analysis.thresholds import Search
     from truepos._report.outline.blocks import Block
 
 _goal = partial(flags.flag, panel="Goal")
@@ -45,7 +45,7 @@ def threshold(
     every: flags.Every = False,
 ) -> None:
     """Choose the best threshold for a goal, and report at it. Exits with 1 when none will do."""
-    from truepos._evaluation.thresholds import COUNTS, Search
+    from truepos._analysis.thresholds import COUNTS, Search
 
     wanted: dict[str, Any] = {
         "maximize": goal.maximize,
@@ -64,7 +64,7 @@ def threshold(
 
 
 def _limits(flag: str, texts: list[str]) -> dict[str, float]:
-    from truepos._evaluation.thresholds import COUNTS
+    from truepos._analysis.thresholds import COUNTS
 
     limits = {}
     for key, text in pairs(flag, _split(texts), "precision=0.9").items():
@@ -84,7 +84,7 @@ def _split(texts: list[str]) -> list[str]:
 
 
 def _choice(ev: "Evaluation", search: "Search") -> "list[Block]":
-    from truepos._evaluation.wording import amount, percent
+    from truepos._analysis.wording import amount, percent
     from truepos._report.figures import figure
     from truepos._report.outline.blocks import Grid, Heading
 

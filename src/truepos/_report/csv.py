@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from truepos._evaluation.table import Table
+from truepos._api.table import Table
+from truepos._data.spelling import number_in
 from truepos._report.escaping import visible
-from truepos._sources.spelling import number_in
 from truepos._types import Array
 
 ROWS_AT_ONCE = 2**14

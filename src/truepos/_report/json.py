@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from math import isfinite, isnan
 from typing import Any
 
-from truepos._evaluation.table import Table
+from truepos._api.table import Table
 from truepos._report.csv import ROWS_AT_ONCE
 from truepos._report.escaping import ACTIVE
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepos._analysis.curves import derived
+from truepos._api.evaluation import Evaluation
+from truepos._api.table import Table
 from truepos._errors import InputError, option, quote
-from truepos._evaluation.curves import derived
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.table import Table
 from truepos._summaries.cells import Cells, pool
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array, Label

@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.cells import cell_len, chop_cells
 
-from truepos._evaluation.evaluation import Evaluation
+from truepos._api.evaluation import Evaluation
 from truepos._report.escaping import encodable, visible
 from truepos._report.outline.blocks import Block, Bullets, Grid, Heading
 from truepos._report.outline.evaluation import evaluation_outline

@@ -9,12 +9,13 @@ from typing import Any, Literal
 import numpy as np
 
 from truepos import _kernels
+from truepos._data import labels as naming
+from truepos._data.arrays import array_batch
+from truepos._data.batch import Batch
+from truepos._data.clean import check_total_count, clean
+from truepos._data.columns import label_column
+from truepos._data.typed_matrix import typed_matrix
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
-from truepos._inputs import labels as naming
-from truepos._inputs.batch import Batch
-from truepos._inputs.clean import check_total_count, clean
-from truepos._inputs.columns import label_column, number_column
-from truepos._inputs.typed_matrix import typed_matrix
 from truepos._limits import MAX_DENSE_CLASSES
 from truepos._summaries.cells import Cells
 from truepos._summaries.labelled import Labelled
@@ -62,12 +63,11 @@ class ConfusionMatrix:
         plain = sample_weight is None and counts is None and missing in ("raise", "drop")
         counted = _count_integers(y_true, y_pred) if plain else None
         if counted is None:
-            batch = Batch(
-                {"": label_column(y_true, "y_true")},
-                {"": label_column(y_pred, "y_pred")},
-                weight=_numbers(sample_weight, "sample_weight"),
-                counts=_numbers(counts, "counts"),
-            )
+            labelled = {
+                "truth": label_column(y_true, "y_true"),
+                "pred": label_column(y_pred, "y_pred"),
+            }
+            batch = array_batch(labelled | {"weight": sample_weight, "counts": counts})
             counted = _count_batch(batch, missing, names)
         cells, found, rows = counted
         if names is not None and names != found:
@@ -258,10 +258,6 @@ class ConfusionMatrix:
         return self._labels.index(label)
 
 
-def _numbers(values: Any, name: str) -> Any:
-    return None if values is None else number_column(values, name)
-
-
 def _count_integers(y_true: Any, y_pred: Any) -> tuple[Cells, tuple[Label, ...], int] | None:
     """One pass over two arrays of small integers; None for any other input."""
     arrays = (y_true, y_pred)
@@ -282,7 +278,7 @@ def _count_batch(
     rows = clean(batch, missing)
     if names is None or rows.weightless:
         rows.require_rows()
-    columns = rows.batch.truth[""], rows.batch.pred[""]
+    columns = rows.batch.single("truth"), rows.batch.single("pred")
     true, pred = (naming.used_values(column) if rows.rows else [] for column in columns)
     if names is None:
         naming.refuse_scores_as_labels("y_pred", pred, true)

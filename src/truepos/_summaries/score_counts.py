@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from truepos._data import labels as naming
+from truepos._data.arrays import array_batch
+from truepos._data.clean import clean
+from truepos._data.columns import label_column, number_column
 from truepos._errors import InputError, listing, option, quote
-from truepos._inputs import labels as naming
-from truepos._inputs.batch import Batch
-from truepos._inputs.clean import clean
-from truepos._inputs.columns import label_column, number_column
 from truepos._summaries.tally import Tally
 from truepos._summaries.tiers import tiered
 from truepos._types import Array, Label, MissingPolicy
@@ -43,17 +43,15 @@ class ScoreCounts:
         missing: MissingPolicy = "raise",
     ) -> ScoreCounts:
         """Counts rows. A higher score is more positive. A batch may be empty, or of one class."""
-        batch = Batch(
-            {"": label_column(y_true, "y_true")},
-            score={"": number_column(y_score, "y_score")},
-            weight=None if sample_weight is None else number_column(sample_weight, "sample_weight"),
-            counts=None if counts is None else number_column(counts, "counts"),
-        )
-        rows = clean(batch, missing)
+        scored = {
+            "truth": label_column(y_true, "y_true"),
+            "score": number_column(y_score, "y_score"),
+        }
+        rows = clean(array_batch(scored | {"weight": sample_weight, "counts": counts}), missing)
         summary = cls()
         if not rows.rows and not rows.weightless:
             return summary
-        truth, scores = rows.require_rows().batch.truth[""], rows.batch.score[""].values
+        truth, scores = rows.require_rows().batch.single("truth"), rows.batch.single("score").values
         if scores.ndim != 1:
             raise InputError(
                 f"y_score has {scores.shape[1]} columns. Give the positive class's column, "

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from truepos import metrics
+from truepos._data.labels import conventional_pair
 from truepos._errors import InputError, listing
-from truepos._inputs.labels import conventional_pair
 from truepos._summaries.cells import Cells
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array

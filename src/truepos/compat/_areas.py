@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from truepos import _kernels, metrics
+from truepos._data.labels import unknown_positive
 from truepos._errors import InputError, option
-from truepos._inputs.labels import unknown_positive
 from truepos._summaries.ranking import Ranking
 from truepos._types import Array, Label
 from truepos.compat._alerts import warn, warn_undefined

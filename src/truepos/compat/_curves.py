@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from truepos import metrics
+from truepos._data.labels import conventional_pair, unnamed_positive
 from truepos._errors import InputError, listing
-from truepos._inputs.labels import conventional_pair, unnamed_positive
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import BLOCK_LENGTH, sum_after, sum_so_far
 from truepos._summaries.tally import Tally

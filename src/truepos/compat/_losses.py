@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from truepos import metrics
+from truepos._data.inference import not_probabilities
+from truepos._data.labels import conventional_pair, unnamed_positive
 from truepos._errors import InputError, listing
-from truepos._inputs.labels import conventional_pair, unnamed_positive
 from truepos._summaries.ranking import BLOCK_LENGTH
 from truepos._types import Array, Label
 from truepos.compat._alerts import warn, warn_undefined
@@ -20,7 +21,7 @@ from truepos.compat._numbers import Numbers, read_numbers, read_weights, rows_su
 from truepos.compat._options import check_flag, check_whole, read_pos_label, refusal
 from truepos.compat._targets import Classes, Indicators, read_classes, read_single_classes
 from truepos.metrics._losses import Losses, own_scores, squared_errors, surprises
-from truepos.metrics._records import RowMetric, ScoreMetric, not_probabilities
+from truepos.metrics._records import RowMetric, ScoreMetric
 
 
 def log_loss(

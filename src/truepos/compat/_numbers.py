@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from truepos import _kernels
+from truepos._data.columns import number_column
 from truepos._errors import InputError, plural
-from truepos._inputs.columns import number_column
 from truepos._types import Array
 from truepos.compat._alerts import ArgumentError, CancelledWeightsError
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from truepos._data.labels import given_label
 from truepos._errors import listing
-from truepos._inputs.labels import given_label
 from truepos._types import Label
 from truepos.compat._alerts import ArgumentError
 

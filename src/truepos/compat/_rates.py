@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from truepos import metrics
+from truepos._data.labels import unknown_positive
 from truepos._errors import InputError, option, plural
-from truepos._inputs.labels import unknown_positive
 from truepos._summaries.outcomes import Outcomes, over_classes
 from truepos._types import Array, Label
 from truepos.compat._alerts import warn, warn_undefined

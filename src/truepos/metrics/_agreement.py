@@ -21,6 +21,7 @@ _ONE_LABEL = "truth and prediction hold one and the same class"
     formula="correct rows / all rows",
     aliases=("acc",),
     interval="wilson",
+    proportion=True,
     use="When the classes are of like size and every mistake costs the same.",
     misleads=_IMBALANCE,
 )
@@ -36,6 +37,7 @@ def accuracy(c: Outcomes) -> Fraction:
     aliases=("misclassification_rate",),
     better="lower",
     interval="wilson",
+    proportion=True,
     use="In place of accuracy when mistakes are few: 2% against 1% is twice as many.",
     misleads=_IMBALANCE,
 )
@@ -131,6 +133,7 @@ def _ordered_kappa(name: str, power: int) -> CellMetric:
         interval="delta",
         undefined=_ONE_LABEL,
         listed=False,
+        needs_order=True,
         use="For grades and ratings. Give the classes' order in labels.",
         misleads="It is meaningless if the classes are not in their real order.",
         value=value,

@@ -191,6 +191,7 @@ def _fit_influence(fit: tuple[Array, Array], free_slope: bool) -> Influence:
 
 @score_metric(
     title="Calibration slope",
+    passes=5,
     formula="b in the logistic regression logit P(y = 1) = a + b × logit p",
     range=(-inf, inf),
     better=None,
@@ -208,6 +209,7 @@ def calibration_slope(r: Ranking) -> Any:
 
 @score_metric(
     title="Calibration intercept",
+    passes=5,
     formula="a in the logistic regression logit P(y = 1) = a + logit p",
     aliases=("calibration_in_the_large",),
     range=(-inf, inf),

@@ -142,6 +142,8 @@ def _top_k(text: str) -> RowMetric:
         description=f"The share of rows whose true class is among the {text} highest scored.",
         formula="mean [rank of the true class ≤ k], a tie earning its share",
         interval="wilson",
+        proportion=True,
+        fewest_classes=int(text) + 1,
         of_rows=lambda true, scores: top_k_credit(true, scores, int(text)),
         use="When the user is shown several suggestions. Any k can be written in the key.",
         misleads="It is high for any model when k is near the number of classes.",

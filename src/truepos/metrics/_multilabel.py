@@ -14,6 +14,7 @@ subset_accuracy = register(
         aliases=("exact_match",),
         task="multilabel",
         interval="wilson",
+        proportion=True,
         of_rows=lambda true, pred: (true == pred).all(axis=1),
         use="When a row is of use only if all of it is right.",
         misleads="One wrong label counts as much as all of them, so it falls as labels are added.",

@@ -110,6 +110,7 @@ def _mean_clipped(begin: Array, length: Array, low: float, high: float) -> Array
     title="ROC AUC (trapezoid rule)",
     formula="Σ (rise in FPR) × (mean of TPR before and after), over thresholds",
     interval="delong-logit",
+    pairwise=True,
     undefined=ONE_CLASS,
     influence=delong_influence,
     ordinal=True,

@@ -8,8 +8,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from truepos._data.clean import no_rows_error
+from truepos._data.inference import not_probabilities
 from truepos._errors import InputError, listing, option, quote
-from truepos._inputs.clean import no_rows_error
 from truepos._summaries.cells import Cells
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.outcomes import Outcomes, over_classes
@@ -59,6 +60,49 @@ class Metric:
     task: Literal["multilabel", "clustering"] | None = None
     # Whether a report lists it without being asked.
     listed: bool = True
+    # It says nothing, and is not listed, with fewer classes than this.
+    fewest_classes: int = 0
+    # Whether it is hits among trials.
+    proportion: bool = False
+    # Whether it is a mean over (positive, negative) pairs, so that DeLong's variance applies.
+    pairwise: bool = False
+    # Whether it depends on the order of the classes.
+    needs_order: bool = False
+    # How many passes over the rows its value takes, which prices a bootstrap.
+    passes: int = 1
+
+    @property
+    def needs_class_scores(self) -> bool:
+        """Whether it needs a score for each of several classes."""
+        return False
+
+    @property
+    def needs_scores(self) -> bool:
+        return False
+
+    @property
+    def is_row_mean(self) -> bool:
+        """Whether it is a mean over all rows, so that parts' values average to the whole's."""
+        return False
+
+    @property
+    def rate(self) -> Rate | None:
+        """Its formula in the four counts at one threshold, if it has one."""
+        return None
+
+    @property
+    def unaveraged(self) -> Metric:
+        return self
+
+    @property
+    def averaging(self) -> Average | None:
+        """How it is averaged over classes or rows, if it is."""
+        return None
+
+    @property
+    def of_class_scores(self) -> Metric:
+        """The record that computes it from a score for each class."""
+        return self
 
     def __call__(
         self,
@@ -91,6 +135,14 @@ class Rate(Metric):
 
     fraction: Callable[[Outcomes], Fraction]
     whole: bool = False
+
+    @property
+    def is_row_mean(self) -> bool:
+        return self.proportion and self.whole
+
+    @property
+    def rate(self) -> Rate:
+        return self
 
     def each(self, outcomes: Outcomes) -> Array:
         """The value for each of an array of binary problems."""
@@ -157,6 +209,18 @@ class RowMetric(Metric):
 
     of_rows: Callable[[Array, Array], Array]
 
+    @property
+    def needs_scores(self) -> bool:
+        return self.task is None
+
+    @property
+    def needs_class_scores(self) -> bool:
+        return self.needs_scores
+
+    @property
+    def is_row_mean(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ScoreMetric(Metric):
@@ -173,6 +237,18 @@ class ScoreMetric(Metric):
     # What it means for a score matrix: a figure for each class, to be averaged; the figure for
     # each row's top score against being right; or a mean over rows.
     multiclass: Literal["per_class", "top_score"] | RowMetric = "per_class"
+
+    @property
+    def needs_scores(self) -> bool:
+        return True
+
+    @property
+    def is_row_mean(self) -> bool:
+        return self.of_class_scores is not self
+
+    @property
+    def of_class_scores(self) -> Metric:
+        return self.multiclass if isinstance(self.multiclass, RowMetric) else self
 
     def of(self, ranking: Ranking) -> Any:
         with np.errstate(all="ignore"):
@@ -199,6 +275,22 @@ class Averaged(Metric):
     base: Rate | ScoreMetric
     average: Average
 
+    @property
+    def needs_scores(self) -> bool:
+        return self.base.needs_scores
+
+    @property
+    def is_row_mean(self) -> bool:
+        return self.average == "samples"
+
+    @property
+    def unaveraged(self) -> Metric:
+        return self.base
+
+    @property
+    def averaging(self) -> Average:
+        return self.average
+
     def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
         _refuse_options(self, average, pos_label)
         if isinstance(self.base, Rate) and self.average != "samples":
@@ -212,13 +304,6 @@ def mean_over_classes(values: Array, shares: Array | None = None) -> Fraction:
     weights = np.where(counted, 1.0 if shares is None else shares, 0.0)
     with np.errstate(invalid="ignore"):
         return Fraction(over_classes(np.where(counted, values, 0) * weights), over_classes(weights))
-
-
-def not_probabilities(lowest: float, highest: float) -> str:
-    return (
-        f"needs probabilities, but the scores run from {lowest:g} to {highest:g}. "
-        "Convert them to probabilities between 0 and 1 first"
-    )
 
 
 def _cells_of(metric: Metric, summary: Any) -> Cells:

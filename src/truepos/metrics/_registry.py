@@ -92,6 +92,8 @@ def averaged(base: Rate | ScoreMetric, average: Average, one_vs_rest: bool = Fal
         "title": f"{base.title} ({name})",
         "description": f"{meaning}. {base.description}",
         "aliases": (),
+        "proportion": False,
+        "pairwise": False,
         "interval": base.interval if base.interval in ("log", "delta") else "delta-wilson",
     }
     if (base.key, average) == ("roc_auc", "macro") and one_vs_rest:

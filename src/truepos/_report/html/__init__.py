@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from truepos._evaluation.comparison import Comparison
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.gate import Gate
+from truepos._analysis.gate import Gate
+from truepos._api.comparison import Comparison
+from truepos._api.evaluation import Evaluation
 from truepos._report.html import comparison, evaluation
 from truepos._report.html.rendering import render
 

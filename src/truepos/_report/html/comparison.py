@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from math import isfinite, isnan
 from typing import Any, NamedTuple
 
+from truepos._analysis.difference import Difference
+from truepos._analysis.verdict import in_a_sentence, outcome_of
+from truepos._api.comparison import Comparison
 from truepos._errors import listing, quote
-from truepos._evaluation.comparison import Comparison
-from truepos._evaluation.difference import Difference
-from truepos._evaluation.verdict import in_a_sentence, outcome_of
 from truepos._report import figures
 from truepos._report.html import curves, matrix, method
 from truepos._report.html.chart import COLOURS, Chart

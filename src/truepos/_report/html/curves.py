@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.findings import class_name
-from truepos._evaluation.table import Table
+from truepos._analysis.findings import class_name
+from truepos._api.evaluation import Evaluation
+from truepos._api.table import Table
 from truepos._report.html.chart import COLOURS, Axis, Chart
 from truepos._report.series import Histogram, band_outline, largest_classes, positive_share
 from truepos._types import Array

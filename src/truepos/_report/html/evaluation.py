@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from truepos._evaluation import keys
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.task import NOT_CUT
+from truepos._analysis import keys
+from truepos._api.evaluation import Evaluation
+from truepos._data.task import NOT_CUT
 from truepos._report.html import curves, matrix, method, tables
 from truepos._report.html.chart import COLOURS, Chart
 from truepos._report.html.marks import listed_figure, main_figure
@@ -25,7 +25,7 @@ def page_context(ev: Evaluation, metrics: Sequence[str]) -> dict[str, Any]:
     overall, by_class = keys.split(ev._task, metrics)
     main = list(dict.fromkeys([*keys.main_keys(ev._task), *overall]))
     others = [key for key in ev if key not in main]
-    left_out = [key for key in others if keys.needs_scores(find(key)) and _has_many_scores(ev)]
+    left_out = [key for key in others if find(key).needs_scores and _has_many_scores(ev)]
     others = [key for key in others if key not in left_out]
     slider = slider_of(ev, overall)
     methods = [ev[key].method for key in [*main, *others]]

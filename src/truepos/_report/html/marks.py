@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import isfinite, isnan
 from typing import NamedTuple
 
-from truepos._evaluation.evaluation import Evaluation
+from truepos._api.evaluation import Evaluation
 from truepos._report import figures
 from truepos._report.html.chart import position, visibility
 from truepos._report.html.sentences import GLOSSES, sentence

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from math import ceil, sqrt
 from typing import NamedTuple
 
+from truepos._analysis.wording import amount, percent
+from truepos._api.evaluation import Evaluation
 from truepos._errors import InputError
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.wording import amount, percent
 from truepos._report.series import CellGrid, confusion_grid, matching_grid
 from truepos._types import Label
 

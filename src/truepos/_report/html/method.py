@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 import truepos
+from truepos._analysis.wording import percent
+from truepos._api.evaluation import Evaluation
+from truepos._engine.context import Provenance
 from truepos._errors import listing, plural, quote
-from truepos._evaluation.context import Provenance
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.wording import percent
 from truepos._report.outline.heading import level
 
 _ROLES = {

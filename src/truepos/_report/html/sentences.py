@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import isnan
 
+from truepos._analysis.findings import class_name
+from truepos._analysis.wording import amount, percent
+from truepos._api.evaluation import Evaluation
 from truepos._errors import plural
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.findings import class_name
-from truepos._evaluation.wording import amount, percent
 from truepos._report.figures import figure
 from truepos._report.series import positive_share
 from truepos._summaries.outcomes import Outcomes

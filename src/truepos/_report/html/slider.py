@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.table import Table
+from truepos._api.evaluation import Evaluation
+from truepos._api.table import Table
 from truepos._report.html import curves
 from truepos._report.html.chart import Chart
 from truepos._report.html.marks import Mark, mark
@@ -16,7 +16,7 @@ from truepos._report.html.matrix import Matrix, outcome_cells, outcome_matrix, o
 from truepos._report.html.sentences import positive_name
 from truepos._report.series import Histogram, histogram, positive_share
 from truepos._summaries.outcomes import Outcomes
-from truepos.metrics._records import Metric, Rate
+from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
 
 _KEYS = ("recall", "precision", "specificity", "npv", "accuracy", "f1", "mcc", "flagged_share")
@@ -37,7 +37,7 @@ class Slider:
 def slider_of(ev: Evaluation, asked: Sequence[str]) -> Slider | None:
     if ev.pos_label is None or not ev._task.has_scores:
         return None
-    shown = list(dict.fromkeys([*_KEYS, *(key for key in asked if isinstance(find(key), Rate))]))
+    shown = list(dict.fromkeys([*_KEYS, *(key for key in asked if find(key).rate)]))
     wanted = list(dict.fromkeys([*shown, *curves.DRAWN_KEYS]))
     table = curves.threshold_table(ev, wanted, bands=True)
     columns, start, status = _stops(ev, table, wanted)

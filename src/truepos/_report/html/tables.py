@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepos._analysis import keys
+from truepos._analysis.wording import amount
+from truepos._api.evaluation import Evaluation
 from truepos._errors import plural
-from truepos._evaluation import keys
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.wording import amount
 from truepos._report.html.marks import Mark, mark_of, sort_key
 from truepos._report.outline.matrix import size_name
 from truepos._types import Label
@@ -50,7 +50,7 @@ def by_class(ev: Evaluation, asked: Sequence[str]) -> Breakdown | None:
     sample, count, remarks = ev._sample, len(ev.labels), []
     wanted = keys.class_keys(ev._task)
     affordable = max(_FEWEST_ROWS, _ROWS_FOR_CLASSES // (ev.rows or 1))
-    rates = [key for key in wanted if not keys.needs_scores(find(key))]
+    rates = [key for key in wanted if not find(key).needs_scores]
     if rates and rates != wanted and count > min(affordable, _MOST_SCORED_CLASSES):
         wanted = rates
         remarks.append(f"Each class's score figures are left out at this size. {_ELSEWHERE}")

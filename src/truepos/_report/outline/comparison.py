@@ -22,7 +22,7 @@ from truepos._types import Label
 from truepos.metrics._registry import find
 
 if TYPE_CHECKING:
-    from truepos._evaluation.comparison import Comparison
+    from truepos._api.comparison import Comparison
 
 _MOST_SLICES = 15
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from math import isfinite, isnan
 from typing import TYPE_CHECKING
 
-from truepos._evaluation import keys
+from truepos._analysis import keys
 from truepos._report import figures
 from truepos._report.outline.blocks import Block, Grid, Heading
 from truepos._report.outline.heading import findings_block, level, setup, subject
@@ -15,7 +15,7 @@ from truepos._report.outline.parts import class_blocks, slice_blocks
 from truepos._stats.estimate import Estimate
 
 if TYPE_CHECKING:
-    from truepos._evaluation.evaluation import Evaluation
+    from truepos._api.evaluation import Evaluation
 
 
 def evaluation_outline(

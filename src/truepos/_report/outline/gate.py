@@ -10,7 +10,7 @@ from truepos._report.figures import UNDEFINED
 from truepos._report.outline.blocks import Block, Grid, Heading
 
 if TYPE_CHECKING:
-    from truepos._evaluation.gate import Check, Gate
+    from truepos._analysis.gate import Check, Gate
 
 
 def gate_outline(gate: Gate) -> list[Block]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from truepos._analysis.wording import percent
+from truepos._engine.context import Finding
 from truepos._errors import listing, plural, quote
-from truepos._evaluation.context import Finding
-from truepos._evaluation.wording import percent
 from truepos._report.outline.blocks import Block, Bullets
 
 if TYPE_CHECKING:
-    from truepos._evaluation.evaluation import Evaluation
+    from truepos._api.evaluation import Evaluation
 
 
 def subject(ev: Evaluation) -> str:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from truepos._evaluation.wording import amount, percent
+from truepos._analysis.wording import amount, percent
 from truepos._report.outline.blocks import Block, Grid
 from truepos._types import Array, Label
 
 if TYPE_CHECKING:
-    from truepos._evaluation.evaluation import Evaluation
+    from truepos._api.evaluation import Evaluation
 
 # (by default, when everything is asked for)
 _MATRIX_CLASSES = (10, 60)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from truepos._evaluation.estimates import methods_of
-from truepos._evaluation.keys import needs_scores
+from truepos._analysis.estimates import methods_of
 from truepos._report.outline.blocks import Block, Grid, Heading
-from truepos.metrics._records import Metric, RowMetric
+from truepos.metrics._records import Metric
 from truepos.metrics._registry import FAMILIES, average_keys, catalogue
 
 
@@ -50,6 +49,6 @@ def _needs(metric: Metric) -> str:
         return "clusters" if metric.task == "clustering" else "several labels a row"
     if metric.needs_probabilities:
         return "probabilities"
-    if isinstance(metric, RowMetric):
+    if metric.needs_class_scores:
         return "a score for each class"
-    return "scores" if needs_scores(metric) else "predicted labels"
+    return "scores" if metric.needs_scores else "predicted labels"

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from truepos._analysis import keys
+from truepos._analysis.wording import amount
 from truepos._errors import listing, on_command_line, quote
-from truepos._evaluation import keys
-from truepos._evaluation.wording import amount
 from truepos._report import figures
 from truepos._report.outline.blocks import Block, Grid
 from truepos._report.outline.heading import level
@@ -20,7 +20,7 @@ from truepos.metrics._rates import f1
 from truepos.metrics._registry import find
 
 if TYPE_CHECKING:
-    from truepos._evaluation.evaluation import Evaluation
+    from truepos._api.evaluation import Evaluation
 
 _MOST_ROWS = 15
 _WORST_ROWS = 10

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from truepos._evaluation.table import Table
-from truepos._evaluation.wording import amount
+from truepos._analysis.wording import amount
+from truepos._api.table import Table
 from truepos._report.figures import figure
 from truepos._report.outline.blocks import Grid
 

@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from truepos._analysis.curves import COLUMNS, count_metric
+from truepos._api.table import Table
 from truepos._errors import InputError, option
-from truepos._evaluation.curves import COLUMNS, count_metric
-from truepos._evaluation.table import Table
 from truepos._report.plots.canvas import MOST_LINES, Canvas, guide, next_style
 from truepos._report.plots.subjects import Subject, subjects_of
 from truepos._report.series import histogram, widest_gap

@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from rich.cells import cell_len
 
+from truepos._analysis.keys import main_keys, resolve
+from truepos._api.evaluation import Evaluation
 from truepos._errors import InputError, option, plural
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.keys import main_keys, resolve
 from truepos._report.outline.heading import level
 from truepos._report.plots.canvas import LETTER, POINTS_PER_INCH, SMALL, Canvas, guide, room
 from truepos._report.plots.subjects import chosen_classes, interval_text

@@ -12,9 +12,9 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from rich.cells import cell_len
 
+from truepos._analysis.wording import amount, percent
+from truepos._api.evaluation import Evaluation
 from truepos._errors import InputError, option, quote
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.wording import amount, percent
 from truepos._report.outline.matrix import size_name
 from truepos._report.plots.canvas import LETTER, POINTS_PER_INCH, Canvas, room
 from truepos._report.plots.subjects import chosen_classes

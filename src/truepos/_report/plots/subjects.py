@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from truepos._analysis.curves import COLUMNS
+from truepos._api.evaluation import Evaluation
+from truepos._api.table import Table
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
-from truepos._evaluation.curves import COLUMNS
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.table import Table
 from truepos._report.figures import figure, interval, places_for
 from truepos._report.outline.heading import level
 from truepos._report.plots.canvas import MOST_LINES, Canvas

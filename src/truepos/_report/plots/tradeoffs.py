@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 from scipy.special import ndtr, ndtri
 
+from truepos._analysis.wording import percent
+from truepos._api.evaluation import Evaluation
 from truepos._errors import InputError, option
-from truepos._evaluation.evaluation import Evaluation
-from truepos._evaluation.wording import percent
 from truepos._report.plots.canvas import GREY, Canvas, guide, next_style, unit_square
 from truepos._report.plots.subjects import Subject, subjects_of, with_bands
 from truepos._report.series import PALETTE, band_outline

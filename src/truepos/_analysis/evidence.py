@@ -1,0 +1,56 @@
+"""How many independent rows a figure rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from truepos._engine.sample import Sample
+from truepos._summaries.outcomes import Outcomes
+from truepos._types import Array
+from truepos.metrics._records import Metric
+
+
+class Totals:
+    """The summaries of several samples of one task, side by side on the last axis."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self._samples, self.task = samples, samples[0].task
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(*np.stack([sample.outcomes for sample in self._samples], axis=-1))
+
+    @cached_property
+    def squares(self) -> Outcomes:
+        if not self._samples[0].weighted:
+            return self.outcomes
+        return Outcomes(*np.stack([sample.outcome_squares for sample in self._samples], axis=-1))
+
+    @cached_property
+    def weight(self) -> Array:
+        if self.task.kind == "multilabel":
+            return np.array([s.design.row_weights(len(s.true)).sum() for s in self._samples])  # type: ignore[attr-defined]
+        return np.array([sample.support.sum() for sample in self._samples], np.float64)
+
+    def rows_behind(self, metric: Metric) -> Array:
+        """Kish's count of a proportion's trials, or of rows; with two classes, mainly the rarer."""
+        positive = self.task.positive
+        if (rate := metric.rate) and rate.proportion and not rate.whole:
+            assert positive is not None
+            weights, squares = (
+                rate.fraction(counts.pick(positive).as_floats()).denominator
+                for counts in (self.outcomes, self.squares)
+            )
+            return weights / np.where(squares > 0, squares, 1) * weights
+        if self.task.kind == "multilabel":
+            return np.array([sample.rows for sample in self._samples], np.float64)
+        if self.task.kind == "binary" and not metric.is_row_mean:
+            return 2 * self._support.prod(axis=0) / self._support.sum(axis=0)
+        return self._support.sum(axis=0)
+
+    @cached_property
+    def _support(self) -> Array:
+        return np.stack([sample.effective_support for sample in self._samples], axis=-1)

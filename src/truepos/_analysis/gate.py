@@ -1,0 +1,133 @@
+"""The release gate: results held to requirements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from itertools import product
+from math import isfinite
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from truepos._analysis.requirement import Requirement, parse_all
+from truepos._api.reporting import report_layer
+from truepos._errors import InputError, listing, quote
+from truepos._report.document import SCHEMA_VERSION
+from truepos._stats.estimate import Estimate, finite
+
+if TYPE_CHECKING:
+    from truepos._api.comparison import Comparison
+    from truepos._api.evaluation import Evaluation
+
+Result = TypeVar("Result", "Evaluation", "Comparison")
+
+
+@dataclass(frozen=True)
+class Check:
+    """One requirement in one place. `reason` says why the value is undefined or infinite."""
+
+    requirement: str
+    where: str
+    value: float
+    passed: bool
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The outcome of `check`. It is true when every requirement holds everywhere it applies."""
+
+    checks: list[Check]
+    notes: list[str]
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        """Strict JSON: what is undefined or infinite is None."""
+        return {
+            "schema_version": SCHEMA_VERSION,
+            "passed": self.passed,
+            "checks": [asdict(check) | {"value": finite(check.value)} for check in self.checks],
+            "notes": list(self.notes),
+        }
+
+    def __str__(self) -> str:
+        return report_layer().gate_as_text(self)
+
+    def __repr__(self) -> str:
+        failed = sum(not check.passed for check in self.checks)
+        return f"<Gate: {failed:,} of {len(self.checks):,} checks failed>"
+
+
+def check_evaluation(ev: Evaluation, given: str | Sequence[str]) -> Gate:
+    slices = {column: list(parts) for column, parts in ev.slices.items()}
+    requirements = parse_all(given, list(ev.per_class), slices)
+    checks = [check for wanted in requirements for check in _checks_of(ev, wanted)]
+    notes = [note for wanted in requirements for note in _range_notes(wanted, *wanted.metric.range)]
+    return Gate(checks, notes + _unsliced_notes(requirements, list(slices)))
+
+
+def check_comparison(diff: Comparison, given: str | Sequence[str]) -> Gate:
+    checks, notes, of_class = [], [], cache(type(diff)._of_class)
+    slices = {column: list(parts) for column, parts in diff.slices.items()}
+    requirements = parse_all(given, diff.models[diff.baseline].labels, slices)
+    for wanted in requirements:
+        span = wanted.metric.range[1] - wanted.metric.range[0]
+        notes += _range_notes(wanted, *((0, 1) if "pvalue" in wanted.field else (-span, span)))
+        for (place, part), (where, label) in product(_parts(diff, wanted), _classes(wanted)):
+            own = part if label is None else of_class(part, label)
+            for name in diff:
+                names = [f"{name} − {diff.baseline}", *place, *where]
+                checks.append(_check(wanted, names, own[name][wanted.metric]))
+    return Gate(checks, notes + _unsliced_notes(requirements, list(slices)))
+
+
+def _checks_of(ev: Evaluation, wanted: Requirement) -> Iterator[Check]:
+    if "pvalue" in wanted.field:
+        raise InputError(
+            f"{quote(wanted.text)} needs two models: only a difference has a p-value. Use .low "
+            "or .high, or compare."
+        )
+    for place, part in _parts(ev, wanted):
+        for where, label in _classes(wanted):
+            own = part if label is None else part.per_class[label]
+            yield _check(wanted, [*place, *where], own[wanted.metric])
+
+
+def _parts(whole: Result, wanted: Requirement) -> list[tuple[list[str], Result]]:
+    parts = [([f"{c} = {value}"], whole.slices[c][value]) for c, value in wanted.slices or ()]
+    return parts or [([], whole)]
+
+
+def _classes(wanted: Requirement) -> list[tuple[list[str], Any]]:
+    return [([f"class = {label}"], label) for label in wanted.classes or ()] or [([], None)]
+
+
+def _check(wanted: Requirement, where: list[str], estimate: Estimate) -> Check:
+    value = float(getattr(estimate, wanted.field))
+    reason = None if isfinite(value) else estimate.reason
+    return Check(wanted.text, ", ".join(where), value, wanted.met_by(value), reason)
+
+
+def _unsliced_notes(requirements: list[Requirement], columns: list[str]) -> list[str]:
+    whole = [wanted.text for wanted in requirements if wanted.slices is None]
+    if not (columns and whole):
+        return []
+    return [
+        f"Checked on all rows together, not on each slice: {listing(whole)}. To hold every "
+        f"slice to a requirement, put @{columns[0]} or @* after the metric."
+    ]
+
+
+def _range_notes(wanted: Requirement, lowest: float, highest: float) -> list[str]:
+    if lowest <= wanted.bound <= highest:
+        return []
+    return [
+        f"{quote(wanted.text)} is decided whatever the model, as the figure runs from {lowest:g} "
+        f"to {highest:g}. For a percentage, add a % sign."
+    ]

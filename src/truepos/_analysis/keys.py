@@ -1,0 +1,142 @@
+"""Which metrics a task has, and which of them a report shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from truepos._data.task import Task
+from truepos._errors import UnknownKeyError, listing, option
+from truepos.metrics._records import Metric
+from truepos.metrics._registry import REGISTRY, averages_of, find
+
+_MAIN = {
+    "binary": "accuracy precision recall specificity f1 mcc roc_auc average_precision",
+    "multiclass": "accuracy balanced_accuracy f1_macro kappa roc_auc_ovr top_3_accuracy log_loss",
+    "multilabel": "f1_micro f1_macro subset_accuracy hamming_loss roc_auc_macro "
+    "average_precision_macro",
+    "clustering": "matched_accuracy purity adjusted_rand nmi",
+}
+_OF_A_CLASS = "precision recall specificity npv f1 roc_auc average_precision"
+_SCORE_AVERAGES = {
+    "multiclass": "roc_auc_ovr roc_auc_ovo roc_auc_weighted average_precision_macro",
+    "multilabel": "roc_auc_macro roc_auc_micro roc_auc_weighted average_precision_macro "
+    "average_precision_micro average_precision_weighted",
+}
+
+
+def resolve(task: Task, key: str | Metric) -> Metric:
+    """The record that computes a key for this task, or an error that names what to ask for."""
+    metric = find(key)
+    if (problem := _problem(task, metric)) is not None:
+        raise UnknownKeyError(f"{metric.key} {problem}")
+    return metric.of_class_scores if task.positive is None else metric
+
+
+def applies(task: Task, key: str | Metric) -> bool:
+    return _problem(task, find(key)) is None
+
+
+def main_keys(task: Task) -> list[str]:
+    """The few that lead a report."""
+    keys = _MAIN[_shape(task)].split()
+    if not task.has_predictions and task.kind == "binary":
+        keys.append("ks")
+    if task.ordered and task.kind == "multiclass":
+        keys.insert(keys.index("kappa") + 1, "kappa_quadratic")
+    return [key for key in _usable(task, keys) if not (task.improper and key == "log_loss")]
+
+
+def listed_keys(task: Task) -> list[str]:
+    """Every key that a full report holds."""
+    keys = [metric.key for metric in REGISTRY.values() if metric.listed]
+    averages = ["macro", "micro", "weighted", "samples"]
+    keys += [f"{key}_{average}" for key in ("precision", "recall", "f1") for average in averages]
+    if task.kind == "multiclass":
+        keys += ["kappa_linear", "kappa_quadratic"] * task.ordered
+    keys += _SCORE_AVERAGES.get(_shape(task), "").split()
+    keys += [f"top_{k}_accuracy" for k in (2, 3, 5)]
+    return sorted(_usable(task, keys), key=lambda key: find(key).needs_scores)
+
+
+def class_keys(task: Task, every: bool = False) -> list[str]:
+    """Those of each class in a report. A binary task's score figures are already the overall."""
+    if task.kind == "clustering":
+        return []
+    keys = [key for key, metric in REGISTRY.items() if metric.listed and averages_of(metric)]
+    own = task.of_class(0)
+    return [
+        key
+        for key in (keys if every else _OF_A_CLASS.split())
+        if applies(own, key) and not (task.positive is not None and find(key).needs_scores)
+    ]
+
+
+def asked(metrics: str | Metric | Iterable[str | Metric]) -> list[Metric]:
+    """The metrics that a user named, alone or in a list."""
+    return [find(key) for key in ([metrics] if isinstance(metrics, str | Metric) else metrics)]
+
+
+def split(task: Task, metrics: Iterable[str | Metric]) -> tuple[list[str], list[str]]:
+    """Asked keys as those of the whole, and those that each of several classes has."""
+    found, classes = asked(metrics), task.positive is None and task.kind != "clustering"
+    by_class = [metric.key for metric in found if classes and averages_of(metric)]
+    return [metric.key for metric in found if metric.key not in by_class], by_class
+
+
+def _shape(task: Task) -> str:
+    """Two classes with no positive one are read as any other number of classes."""
+    return "multiclass" if task.kind == "binary" and task.positive is None else task.kind
+
+
+def _usable(task: Task, keys: list[str]) -> list[str]:
+    classes = len(task.labels)
+    return [key for key in keys if applies(task, key) and classes >= find(key).fewest_classes]
+
+
+def _problem(task: Task, metric: Metric) -> str | None:
+    if metric.task != task.kind and (metric.task or task.kind == "clustering"):
+        if metric.task == "clustering":
+            return f"is for clusters. Pass {option('task', 'clustering')}."
+        return f"is not for a {task.kind} task. Ask for {listing(main_keys(task), last='or')}."
+    if metric.needs_scores and not task.has_scores:
+        return task.no_scores
+    if not metric.needs_scores and not task.has_predictions:
+        return (
+            f"needs predicted labels, and the scores are not probabilities. Cut them with "
+            f"{option('threshold')}, or give {option('y_pred')}."
+        )
+    if metric.averaging:
+        return _average_problem(task, metric)
+    if metric.task:
+        return None
+    if metric.needs_class_scores and _shape(task) != "multiclass":
+        return "needs a score for each of several classes, and one true class in each row."
+    if task.positive is not None:
+        return None
+    if averages_of(metric):
+        return _needs_a_class(task, metric)
+    if task.kind == "multilabel":
+        instead = "roc_auc_macro" if metric.needs_scores else "subset_accuracy or hamming_loss"
+        return f"needs one true class in each row. Ask for one label's, or for {instead}."
+    return None
+
+
+def _average_problem(task: Task, metric: Metric) -> str | None:
+    if metric.averaging == "samples" and task.kind != "multilabel":
+        return "is for multilabel tasks. Ask for the macro, micro or weighted average."
+    if metric.averaging == "ovo" and task.kind == "multilabel":
+        return "needs one true class in each row. Ask for roc_auc_macro."
+    if metric.needs_scores and task.positive is not None:
+        return f"averages over the scores of several classes. Ask for {metric.unaveraged.key}."
+    return None
+
+
+def _needs_a_class(task: Task, metric: Metric) -> str:
+    averages = [f"{metric.key}_{name}" for name in ("macro", "micro", "weighted")]
+    if metric.key == "roc_auc" and task.kind != "multilabel":
+        averages = ["roc_auc_ovr", "roc_auc_ovo"]
+    named = f", name the positive class as {option('pos_label')}" if task.kind == "binary" else ""
+    return (
+        f"is a figure for one class, and the classes are {listing(task.labels, 4)}. "
+        f"Ask for one class's{named}, or for {listing(averages, last='or')}."
+    )

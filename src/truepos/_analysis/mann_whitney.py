@@ -1,0 +1,71 @@
+"""The Mann-Whitney test: do positives score differently from negatives?"""
+
+from __future__ import annotations
+
+from math import nan, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from truepos._engine.sample import Sample
+from truepos._summaries.ranking import Block, Ranking, dot
+from truepos._types import Array
+from truepos.metrics._ranks import mann_whitney_u, roc_auc
+
+
+class MannWhitney(NamedTuple):
+    """U, the pairs in which the positive scores higher (a tie is half), and its two-sided p."""
+
+    u: float
+    pvalue: float
+
+
+def mann_whitney(sample: Sample) -> MannWhitney:
+    r, design = sample.ranking, sample.design
+    u, pairs = float(r.once(mann_whitney_u)), float(r.positives * r.negatives)
+    if not pairs:
+        return MannWhitney(u, nan)
+    # The continuity correction is half of one pair.
+    gap = max(abs(u / pairs - 0.5) - 0.5 / float(np.prod(r.effective_rows)), 0)
+    if r.distinct == 1:
+        return MannWhitney(u, 1.0)
+    variance = _null_variance(r) if design.units is None else _null_variance_of_units(sample)
+    if not variance > 1e-30:
+        return MannWhitney(u, nan if gap > 1e-12 or np.isnan(variance) else 1.0)
+    return MannWhitney(u, design.pvalue(gap / sqrt(variance)))
+
+
+def _shares(r: Ranking) -> Array:
+    """What a unit of each class's weight is of the pooled rows, where a class is its worth."""
+    rows = np.array(r.effective_rows)
+    return rows / rows.sum() / [r.positives, r.negatives]
+
+
+def _centred_ranks(b: Block, shares: Array) -> Array:
+    """Each score's mid-rank among the pooled rows, from -0.5 to 0.5."""
+    return shares[0] * (b.tp - b.positives / 2) + shares[1] * (b.fp - b.negatives / 2) - 0.5
+
+
+def _null_variance(r: Ranking) -> float:
+    """Of the AUC, if the classes scored alike. Without weights it is the textbook's, with ties."""
+    shares, rows = _shares(r), np.array(r.effective_rows)
+
+    def moments(b: Block) -> list[Array]:
+        spread = np.square(_centred_ranks(b, shares))
+        return [dot(spread, amounts) for amounts in (b.positives, b.negatives, *b.squares)]
+
+    by_weight, by_square = r.sum(moments).reshape(2, 2)
+    # 1 unless a class's heavier rows lie nearer the ends, or the middle, than its others.
+    with np.errstate(invalid="ignore"):
+        leverage = by_square / by_weight * rows / [r.positives, r.negatives]
+    leverage = np.where(by_weight > 0, leverage, 1)
+    return float(shares @ by_weight * np.sum(leverage / rows) * rows.sum() / (rows.sum() - 1))
+
+
+def _null_variance_of_units(sample: Sample) -> float:
+    r, row_cells = sample.ranking, sample.statistic(roc_auc).row_cells
+    assert row_cells is not None
+    shares = _shares(r)
+    ranks = np.concatenate(r.map(lambda b: _centred_ranks(b, shares)))
+    pulls = np.concatenate([ranks / r.positives, -ranks / r.negatives])
+    return sample.design.variance_of(pulls[row_cells()])

@@ -1,0 +1,157 @@
+"""The baseline and one challenger: which paired test suits a metric, and its result."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from math import inf, isfinite, isnan, nan, sqrt
+
+import numpy as np
+
+from truepos._analysis.difference import Test
+from truepos._analysis.estimates import no_interval_reason
+from truepos._analysis.evidence import Totals
+from truepos._api.evaluation import Evaluation
+from truepos._engine.rows import Rows
+from truepos._stats.bootstrap import joint_cells
+from truepos._stats.estimate import Interval
+from truepos._stats.mcnemar import mcnemar_limits, mcnemar_pvalue
+from truepos._stats.paired import (
+    closed_variance,
+    limits_and_pvalue,
+    pooled_design,
+    resampled_variance,
+)
+from truepos._stats.statistic import Statistic
+from truepos.metrics._agreement import accuracy, error_rate
+from truepos.metrics._ranks import average_precision
+from truepos.metrics._records import Metric
+
+# The most weights that one replicate may redraw. Past it, resampling a report's metrics would take
+# seconds, and the delta method, to which it tends, is used instead.
+_MOST_RESAMPLED = 1_000
+# A difference or standard error below this is rounding.
+_ROUNDING = 1e-13
+
+
+class Pair:
+    def __init__(self, baseline: Evaluation, challenger: Evaluation) -> None:
+        self._models, self._settings = (baseline, challenger), baseline._settings
+        self._tests: dict[str, Test] = {}
+
+    @property
+    def samples(self) -> tuple[Rows, Rows]:
+        baseline, challenger = (model._sample for model in self._models)
+        assert isinstance(baseline, Rows) and isinstance(challenger, Rows)
+        return baseline, challenger
+
+    @cached_property
+    def same_scores(self) -> bool:
+        first, second = (sample.scores for sample in self.samples)
+        return first is not None and second is not None and np.array_equal(first, second)
+
+    def difference(self, metric: Metric) -> float:
+        old, new = (model[metric].value for model in self._models)
+        return 0.0 if abs(new - old) < _ROUNDING * abs(old) else new - old
+
+    def test(self, metric: Metric) -> Test:
+        if metric.key not in self._tests:
+            self._tests[metric.key] = self._test(metric)
+        return self._tests[metric.key]
+
+    def rows_behind(self, metric: Metric) -> float:
+        """How many independent rows, or units, the difference rests on."""
+        return min(self._rows_behind(metric), self.samples[0].design.unit_count or inf)
+
+    def _test(self, metric: Metric) -> Test:
+        if not isfinite(self.difference(metric)):
+            return Test()
+        design = self.samples[0].design
+        if metric in (accuracy, error_rate) and design.squares is None and design.units is None:
+            return self._mcnemar(metric)
+        samples = self.samples if metric.needs_scores else self._label_samples
+        old, new = (sample.statistic(metric) for sample in samples)
+        variance = closed_variance(old, new)
+        if metric.pairwise:
+            method = "delong"
+        elif _redrawn_weights(samples[0], metric) > _MOST_RESAMPLED:
+            method = "paired-delta"
+        else:
+            method = "paired-bootstrap"
+            # Where the closed form finds too little to judge by, redrawing cannot find more.
+            if not isnan(variance):
+                settings = self._settings
+                variance = resampled_variance(old, new, settings.resamples, settings.seed)
+        if isnan(variance):
+            return Test(Interval(reason=no_interval_reason(self.samples[0])))
+        if metric is average_precision:
+            variance *= (_top_of_ranking_factor(old) + _top_of_ranking_factor(new)) / 2
+        return self._student_test(metric, sqrt(variance), method, old)
+
+    def _student_test(self, metric: Metric, error: float, method: str, old: Statistic) -> Test:
+        difference, span = self.difference(metric), metric.range[1] - metric.range[0]
+        rows = inf if metric.needs_scores else self._rows_behind(metric)
+        # DeLong's test is a normal one on independent rows, as pROC has it.
+        count = (old.design.unit_count or inf) if method == "delong" else self.rows_behind(metric)
+        if error < _ROUNDING:
+            # Scores that vary, and move as one, are the same model. Otherwise too few were seen.
+            alike = metric.needs_scores and not difference and sqrt(old.variance()) > _ROUNDING
+            error, rows = 0.0, inf if alike else self.rows_behind(metric)
+            if span == inf and not alike:
+                reason = "the difference is alike on every row, so its spread is not known"
+                return Test(Interval(reason=reason), nan if difference else 1.0)
+        low, high, pvalue = limits_and_pvalue(
+            difference, error, max(count - 1, 1), self._settings.confidence, rows, min(span, 1.0)
+        )
+        return Test(Interval(max(low, -span), min(high, span), error, method), pvalue)
+
+    def _mcnemar(self, metric: Metric) -> Test:
+        old, new = (sample.pred == sample.true for sample in self._label_samples)
+        counts = self._label_samples[0].design.row_weights(len(old))
+        gained, lost, rows = (float(counts[kind].sum()) for kind in (new > old, new < old, ...))
+        if metric is error_rate:
+            gained, lost = lost, gained
+        low, high = mcnemar_limits(gained, lost, rows, self._settings.confidence)
+        error = sqrt(max(gained + lost - (gained - lost) ** 2 / rows, 0)) / rows
+        return Test(Interval(low, high, error, "mcnemar"), mcnemar_pvalue(gained, lost))
+
+    @cached_property
+    def _label_samples(self) -> tuple[Rows, Rows]:
+        """The paired table: one weighted row for each truth and pair of predictions."""
+        old, new = self.samples
+        if old.design.units is not None or old.true.ndim > 1:
+            return old, new
+        groups = joint_cells([old.true, old.pred, new.pred])
+        examples = np.zeros(int(groups.max()) + 1, np.intp)
+        examples[groups] = np.arange(len(groups))
+        design, true = pooled_design(old.design, groups, len(examples)), old.true[examples]
+        first, second = (
+            Rows(replace(sample.task, has_scores=False), design, true, sample.pred[examples])
+            for sample in (old, new)
+        )
+        return first, second
+
+    @cached_property
+    def _totals(self) -> Totals:
+        return Totals(self.samples)
+
+    def _rows_behind(self, metric: Metric) -> float:
+        return float(self._totals.rows_behind(metric).min())
+
+
+def _top_of_ranking_factor(statistic: Statistic) -> float:
+    """How much the top-scoring negatives that a sample lacks would add to its variance."""
+    variance = statistic.variance()
+    return 1 + statistic.spread(variance, 1).bias ** 2 / variance if variance > _ROUNDING**2 else 1
+
+
+def _redrawn_weights(sample: Rows, metric: Metric) -> int:
+    rows, classes, units = len(sample.true), len(sample.task.labels), sample.design.unit_count
+    if sample.true.ndim > 1 or (metric.needs_scores and metric.averaging):
+        return rows * classes
+    if metric.needs_scores:
+        return rows * metric.passes
+    if not units:
+        return max(rows, classes)
+    # Each of some thirty label metrics redraws the units, and gathers the rows into them.
+    return max(2 * units, len(sample.cells.weights), classes, rows // 100)

@@ -1,0 +1,162 @@
+"""Reads a requirement such as `recall[cat].low@country>=80%`."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from math import isclose
+
+from truepos._data.spelling import parse_label
+from truepos._errors import InputError, UnknownKeyError, listing, option, quote, suggestion
+from truepos._types import Label
+from truepos.metrics._records import Metric
+from truepos.metrics._registry import find
+
+FIELDS = ("value", "low", "high", "pvalue", "pvalue_holm")
+EVERY = "*"
+
+_OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+# The last sign is the comparison, so a label may hold signs of its own.
+_BOUND = re.compile(r"([<>]=?)\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*(%?)$")
+_FIELD = rf"\.({'|'.join(FIELDS)})"
+
+# A slice column and one of its values.
+Slice = tuple[str, Label]
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    metric: Metric
+    field: str
+    sign: str
+    bound: float
+    # None where the requirement names no class, or no slice.
+    classes: list[Label] | None
+    slices: list[Slice] | None
+
+    def met_by(self, value: float) -> bool:
+        """A value that differs from the bound only by rounding is taken as equal to it."""
+        rounded = self.bound if isclose(value, self.bound, rel_tol=1e-12) else value
+        return bool(_OPERATORS[self.sign](rounded, self.bound))
+
+
+def parse_all(
+    given: str | Sequence[str], labels: Sequence[Label], slices: Mapping[str, Sequence[Label]]
+) -> list[Requirement]:
+    texts = list(given) if isinstance(given, list | tuple) else [given]
+    if not texts:
+        raise InputError('There is no requirement to check. Give one, such as "recall>=0.8".')
+    for text in texts:
+        if not isinstance(text, str):
+            raise InputError(f'A requirement is {text!r}. Give text, such as "recall>=0.8".')
+    return [_parse(str(text).strip(), labels, slices) for text in texts]
+
+
+def _parse(
+    text: str, labels: Sequence[Label], columns: Mapping[str, Sequence[Label]]
+) -> Requirement:
+    bound = _BOUND.search(text)
+    if bound is None or not bound.start():
+        raise _unreadable(text)
+    key, rest = re.fullmatch(r"([^\[@]*)(.*)", text[: bound.start()], re.DOTALL).groups()  # type: ignore[union-attr]
+    key, field = _without_field(key.strip())
+    if unknown := re.fullmatch(r".*\.([A-Za-z_]+)", key):
+        raise UnknownKeyError(
+            f"{quote(text)} asks for .{unknown[1]}.{suggestion(unknown[1], FIELDS)} "
+            f"Use {listing(FIELDS, last='or')}."
+        )
+    if re.search(r"[<>=]", key):
+        raise _unreadable(text)
+    metric, classes, slices, rest = find(key), None, None, rest.strip()
+    if rest.startswith("["):
+        classes, later, rest = _classes(text, rest, labels)
+        field = later or field
+    if rest:
+        slices, later = _slices(rest[1:].strip(), columns)
+        field = later or field
+    number = float(Decimal(bound[2]) / (100 if bound[3] else 1))
+    return Requirement(text, metric, field or "value", bound[1], number, classes, slices)
+
+
+def _unreadable(text: str) -> InputError:
+    return InputError(
+        f"{quote(text)} is not a requirement. Write a metric, one of >=, >, <= and <, and a "
+        'number, as in "recall>=0.8", "roc_auc.low>0.7" or "recall[cat]@country>=80%". In a '
+        "shell, put it in quotes."
+    )
+
+
+def _without_field(text: str) -> tuple[str, str | None]:
+    found = re.search(_FIELD + "$", text)
+    return (text[: found.start()], found[1]) if found else (text, None)
+
+
+def _classes(text: str, rest: str, labels: Sequence[Label]) -> tuple[list[Label], str | None, str]:
+    """The classes, any field after them, and the slice part. A label may itself hold `]`."""
+    ends = list(re.finditer(rf"\](?:{_FIELD})?\s*(?=@|$)", rest))
+    if not ends:
+        raise _unreadable(text)
+    for end in ends:
+        if found := _listed(rest[1 : end.start()], labels):
+            return found, end[1], rest[end.end() :]
+    raise _unknown("class", rest[1 : ends[0].start()], labels)
+
+
+def _slices(text: str, columns: Mapping[str, Sequence[Label]]) -> tuple[list[Slice], str | None]:
+    """The slices, and any field after them. A name that exists wins over a field's ending."""
+    if not columns:
+        raise UnknownKeyError(
+            f"There are no slices for @{text}. Evaluate one model, and name the column as "
+            f"{option('by')}."
+        )
+    error = None
+    for name, field in ((text, None), _without_field(text)):
+        splits = [(name[: at.start()], name[at.end() :]) for at in re.finditer("=", name)]
+        error = _unknown("slice column", name.partition("=")[0], list(columns))
+        readings = [(column, value, False) for column, value in [(name, EVERY), *splits]]
+        readings += [(column[:-1], value, True) for column, value in splits if column[-1:] == "!"]
+        for column, value, negated in readings:
+            if named := [str(found) for found in _named(column, list(columns))]:
+                if chosen := [(c, v) for c in named for v in _listed(value, columns[c])]:
+                    return _others(text, chosen, columns) if negated else chosen, field
+                error = _unknown(f"value of {quote(named[0])} called", value, columns[named[0]])
+    assert error is not None
+    raise error
+
+
+def _others(text: str, but: list[Slice], columns: Mapping[str, Sequence[Label]]) -> list[Slice]:
+    named = dict.fromkeys(column for column, _ in but)
+    if rest := [(c, value) for c in named for value in columns[c] if (c, value) not in but]:
+        return rest
+    raise InputError(f"@{text} leaves out every slice, so it checks nothing. Leave out fewer.")
+
+
+def _listed(text: str, known: Sequence[Label]) -> list[Label]:
+    """What one name stands for, or else several with commas between, if all are known."""
+    parts = [_named(part, known) for part in text.split(",")]
+    return _named(text, known) or ([label for part in parts for label in part] * all(parts))
+
+
+def _named(text: str, known: Sequence[Label]) -> list[Label]:
+    """What a name stands for: as typed, without outer spaces or quotes, or as a number."""
+    bare = text.strip()
+    if bare == EVERY:
+        return list(known)
+    spelled = {str(label): label for label in known}
+    unquoted = bare[1:-1] if len(bare) > 1 and bare[0] == bare[-1] and bare[0] in "'\"" else bare
+    for spelling in (text, bare, unquoted):
+        if spelling in spelled:
+            return [spelled[spelling]]
+    typed = parse_label(unquoted, known)
+    return [label for label in known if label == typed]
+
+
+def _unknown(noun: str, name: str, known: Sequence[Label]) -> UnknownKeyError:
+    return UnknownKeyError(
+        f"There is no {noun} {quote(name.strip())}.{suggestion(name.strip(), map(str, known))} "
+        f"There are: {listing(known, 12)}."
+    )

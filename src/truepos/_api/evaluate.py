@@ -1,0 +1,91 @@
+"""The main entry: from predictions to an evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Literal
+
+from truepos._analysis.settings import Settings
+from truepos._api.evaluation import Evaluation
+from truepos._data.inference import Choices
+from truepos._data.roles import by_role
+from truepos._engine.assemble import assemble
+from truepos._engine.context import Provenance
+from truepos._engine.loading import Request, cleaned
+from truepos._engine.reduced import from_matrix, from_score_counts
+from truepos._errors import InputError, option
+from truepos._io.opening import as_files
+from truepos._summaries.confusion import ConfusionMatrix
+from truepos._summaries.score_counts import ScoreCounts
+from truepos._types import MissingPolicy
+
+
+def evaluate(
+    y_true: Any = None,
+    y_pred: Any = None,
+    *,
+    y_score: Any = None,
+    data: Any = None,
+    labels: Iterable[Any] | None = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+    by: Any = None,
+    unit: Any = None,
+    missing: MissingPolicy = "raise",
+    task: Literal["clustering"] | None = None,
+    confidence_level: float = 0.95,
+    n_resamples: int = 2000,
+    rng: Any = 0,
+) -> Evaluation:
+    """Evaluates predicted labels, scores or both against the truth.
+
+    Args:
+        y_true: The true labels; a matrix of 0 and 1 for a multilabel task; or a ConfusionMatrix
+            or ScoreCounts, alone.
+        y_pred: The predicted labels.
+        y_score: The positive class's score, or a matrix, frame or dict with one for each class.
+        data: A frame, path, glob, Files, iterable of batches or Dask frame. With it, the
+            arguments that hold a value for each row name its columns.
+        labels: Every class, in the order to show; it also names the columns of a score matrix.
+        pos_label: The positive class. It is inferred for booleans, {0, 1} and {-1, 1}.
+        threshold: A score at or above it is predicted positive. Probabilities default to 0.5.
+        sample_weight: Sampling weights; only their ratios matter.
+        counts: How many times each row is repeated.
+        by: One or more columns to slice by.
+        unit: The subject of each row, where a subject has several.
+        missing: "drop" leaves out rows with a missing value, and reports how many.
+        task: "clustering" when `y_pred` holds clusters, whose names mean nothing.
+        confidence_level: Of every interval.
+        n_resamples: Of the bootstrap, where it is used.
+        rng: The bootstrap's seed.
+
+    Arrays are not copied: leave them unchanged while the evaluation is in use.
+    """
+    settings = Settings.checked(confidence_level, n_resamples, rng)
+    choices = Choices.checked(labels, pos_label, threshold, task)
+    choices = replace(choices, from_files=as_files(data) is not None)
+    request = Request(by_role(locals()), data, missing)
+    if isinstance(y_true, ConfusionMatrix | ScoreCounts):
+        if sum(given is not None for given in (data, *request.roles.values())) > 1:
+            raise InputError(
+                f"A {type(y_true).__name__} already holds its rows' totals. Pass it alone, or "
+                "pass the rows themselves to use weights, slices or units."
+            )
+        if isinstance(y_true, ConfusionMatrix):
+            return Evaluation(from_matrix(y_true, choices), settings, Provenance())
+        return Evaluation(from_score_counts(y_true, choices), settings, Provenance())
+    if y_pred is not None and y_score is not None and threshold is not None:
+        raise InputError(
+            f"{option('y_pred')} and {option('threshold')} both say what is predicted. "
+            "Leave one out."
+        )
+    if data is not None:
+        from truepos._engine.routing import sample_of_data
+
+        sample, provenance = sample_of_data(request, choices)
+        return Evaluation(sample, settings, provenance)
+    rows, provenance = cleaned(request.batch(), missing, Provenance())
+    return Evaluation(assemble(rows, choices), settings, provenance)

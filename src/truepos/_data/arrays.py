@@ -1,0 +1,104 @@
+"""The arguments of a call, given as values and not as column names, made into a batch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from truepos._data import frames
+from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn
+from truepos._data.columns import label_column, number_column
+from truepos._data.roles import ROLES, UNNAMED, ColumnRole, Role, numbered_model
+from truepos._errors import InputError
+
+
+def array_batch(given: Mapping[str, Any], compared: bool = False) -> Batch:
+    """From each role's values. When models are `compared`, each has its own under its name."""
+    columns = {}
+    for name, role in ROLES.items():
+        if (values := given.get(name)) is None:
+            continue
+        if compared and role.per_model:
+            owners = _models(values, role.argument).items()
+            parts = [(model, own, f'{role.argument}["{model}"]') for model, own in owners]
+        else:
+            parts = [(None, values, role.argument)]  # type: ignore[list-item]
+        for model, own, called in parts:
+            for key, column in _columns(role, own, called).items():
+                columns[ColumnRole(name, key, model)] = column
+    return Batch(columns)
+
+
+def _columns(role: Role, values: Any, name: str) -> Mapping[str, Column]:
+    if role.holds == "numbers":
+        return (
+            score_columns(values, name) if role.several else {UNNAMED: number_column(values, name)}
+        )
+    if not role.several:
+        return {UNNAMED: label_column(values, name, dates=role.holds == "groups")}
+    return label_columns(values, name) if role.holds == "classes" else _group_columns(values, name)
+
+
+def _models(values: Any, argument: str) -> dict[str, Any]:
+    if (named := named_columns(values)) is not None:
+        if isinstance(values, Mapping) and len(named) < len(values):
+            raise InputError(f"Two models in {argument} have names that read alike. Rename one.")
+        return named
+    if isinstance(values, list | tuple) and values and not np.isscalar(values[0]):
+        return {numbered_model(index): own for index, own in enumerate(values)}
+    raise InputError(
+        f'{argument} does not name the models. Give a dict such as {{"old": a, "new": b}}, with '
+        "the baseline first; or pass data= and a list of its columns."
+    )
+
+
+def named_columns(values: Any) -> dict[str, Any] | None:
+    if isinstance(values, Mapping):
+        return {str(key): column for key, column in values.items()}
+    if (frame := frames.as_frame(values)) is not None and len(frame.columns) > 1:
+        return {str(series.name): series.to_native() for series in frame.iter_columns()}
+    return None
+
+
+def label_columns(values: Any, name: str) -> dict[str, LabelColumn]:
+    named = named_columns(values)
+    if named is None and (matrix := _as_matrix(values, name)) is not None:
+        named = {str(place): matrix[:, place] for place in range(matrix.shape[1])}
+    if named is None:
+        return {UNNAMED: label_column(values, name)}
+    return {key: label_column(column, f'{name}["{key}"]') for key, column in named.items()}
+
+
+def _as_matrix(values: Any, name: str) -> Any:
+    if hasattr(values, "toarray"):
+        values = values.toarray()
+    elif isinstance(values, list | tuple) and values and np.ndim(values[0]) == 1:
+        try:
+            values = number_column(values, "A matrix of labels").values
+        except InputError as error:
+            raise InputError(
+                f"{name} holds lists that are not rows of one matrix of 0 and 1. For several "
+                "labels a row, give a column of 0 and 1 for each label."
+            ) from error
+    wide = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
+    return np.asanyarray(values.A if isinstance(values, np.matrix) else values) if wide else None
+
+
+def score_columns(values: Any, name: str) -> dict[str, NumberColumn]:
+    if (named := named_columns(values)) is None:
+        return {UNNAMED: number_column(values, name)}
+    return {key: number_column(column, f'{name}["{key}"]') for key, column in named.items()}
+
+
+def _group_columns(values: Any, name: str) -> dict[str, LabelColumn]:
+    named = named_columns(values)
+    if named is None:
+        several = isinstance(values, list | tuple) and len(values) > 0 and np.ndim(values[0]) == 1
+        named = {}
+        for index, column in enumerate(values if several else [values], 1):
+            series = frames.as_series(column, name)
+            key = str(series.name) if series is not None and series.name else None
+            named[key or (f"{name}_{index}" if several else name)] = column
+    return {key: label_column(own, f'{name}["{key}"]', dates=True) for key, own in named.items()}

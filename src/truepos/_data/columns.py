@@ -1,0 +1,187 @@
+"""One column of any container (list, NumPy, pandas, Polars, Arrow) as labels or as numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._data import frames
+from truepos._data.batch import LabelColumn, NumberColumn
+from truepos._errors import InputError, quote
+from truepos._types import Array, Label
+
+_ABSENT_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
+
+
+def label_column(values: Any, name: str, *, dates: bool = False) -> LabelColumn:
+    """Labels as codes. With `dates`, as in slices and units, dates and ids become their text."""
+    if isinstance(values, LabelColumn):
+        return values
+    if (series := frames.as_series(values, name)) is not None:
+        codes, distinct, missing = frames.encode(series)
+        if distinct is not None:
+            return _plain_labels(name, codes, distinct, missing, dates)
+        values = codes
+    else:
+        values, missing = _unmasked(values, name)
+    if isinstance(values, list | tuple) and values and isinstance(values[0], list | tuple):
+        values = _array(values, name, object)
+    if isinstance(values, np.ndarray):
+        values = _vector(values, name)
+    return _plain_labels(name, *_encode(values, name), missing, dates)
+
+
+def number_column(values: Any, name: str) -> NumberColumn:
+    """Numbers in their own type, as a vector or a matrix."""
+    if isinstance(values, NumberColumn):
+        return values
+    if (series := frames.as_series(values, name)) is not None:
+        values, missing = frames.numbers(series)
+    else:
+        values, missing = _unmasked(values, name)
+    array = _array(values, name)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim not in (1, 2):
+        raise _shape_error(name, array)
+    if array.dtype.kind not in "biuf":
+        array = _objects_as_numbers(_array(values, name, object).reshape(array.shape), name)
+    return NumberColumn(name, array, missing)
+
+
+def plain_label(value: Any) -> Label | None:
+    """A label as a plain Python value: 2.0 becomes 2, and a missing value None."""
+    if isinstance(value, np.floating) and not isinstance(value, float):
+        value = float(str(value))  # float32's 0.1 is the label 0.1
+    elif isinstance(value, np.generic) and value.dtype.kind not in "mM":
+        value = value.item()
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if type(value).__name__ in _ABSENT_TYPES or value != value:
+        return None
+    if isinstance(value, Number) and not isinstance(value, complex):
+        number = float(value)  # type: ignore[arg-type]
+        return int(number) if number.is_integer() else number
+    raise TypeError(type(value).__name__)
+
+
+def _encode(values: Sequence[Any] | Array, name: str) -> tuple[Array, Sequence[Any]]:
+    if isinstance(values, np.ndarray):
+        if values.dtype.kind in "biu":
+            codes, distinct = _kernels.encode_integers(values)
+            return codes, distinct.tolist()
+        if values.dtype.kind in "fmM" and values.itemsize <= 8:
+            codes, bits = _kernels.encode_integers(values.view(f"u{values.itemsize}"))
+            return codes, list(bits.view(values.dtype))
+    try:
+        return _kernels.encode_objects(values)
+    except TypeError as error:
+        raise InputError(
+            f"{name} holds something that cannot be a label ({error}). "
+            "Give one text, integer or boolean label for each row."
+        ) from None
+
+
+def _plain_labels(
+    name: str, codes: Array, distinct: Sequence[Any], missing: Array | None, dates: bool
+) -> LabelColumn:
+    """Merges values that are equal once plain, and marks the rows of missing ones."""
+    if all(type(value) in (str, int, bool) for value in distinct):
+        plain = list(distinct)
+    else:
+        plain = [_plain_or_refused(value, name, dates) for value in distinct]
+    places = dict.fromkeys(plain)
+    if None not in places and len(places) == len(plain) and missing is None:
+        return LabelColumn(name, codes, tuple(plain))
+    if None in places:
+        absent = np.array([value is None for value in plain])[codes]
+        missing = absent if missing is None else missing | absent
+    values = tuple(value for value in places if value is not None)
+    index = {value: code for code, value in enumerate(values)}
+    codes = np.array([index.get(value, 0) for value in plain] or [0], codes.dtype)[codes]
+    if missing is None or not missing.any():
+        return LabelColumn(name, codes, values)
+    codes[missing] = 0
+    return LabelColumn(name, codes, values, missing)
+
+
+def _plain_or_refused(value: Any, name: str, dates: bool) -> Label | None:
+    try:
+        return plain_label(value)
+    except TypeError:
+        if dates and not isinstance(value, Iterable):
+            return str(value)
+        raise InputError(
+            f"{name} holds {quote(value)}, a {type(value).__name__}, which cannot be a label. "
+            "Convert it to text, an integer or a boolean."
+        ) from None
+
+
+def _unmasked(values: Any, name: str) -> tuple[Any, Array | None]:
+    if isinstance(values, np.ma.MaskedArray):
+        mask = np.ma.getmaskarray(values)
+        missing = np.asarray(mask.any(axis=1)) if mask.ndim == 2 else mask
+        return values.data, missing if missing.any() else None
+    if isinstance(values, list | tuple):
+        return values, None
+    if hasattr(values, "toarray"):
+        return values.toarray(), None
+    if hasattr(values, "__array__"):
+        return np.asarray(values), None
+    if isinstance(values, str):
+        raise InputError(
+            f"{name} is the text {quote(values)}. Give one value for each row, "
+            "or pass data= so that it names a column."
+        )
+    if isinstance(values, Mapping | Set | bytes) or not isinstance(values, Iterable):
+        raise InputError(
+            f"{name} is a {type(values).__name__}. Give a list, an array or a series "
+            "with one value for each row."
+        )
+    return list(values), None
+
+
+def _array(values: Any, name: str, dtype: type | None = None) -> Array:
+    try:
+        return np.asarray(values, dtype)
+    except ValueError:
+        raise InputError(
+            f"The rows of {name} differ in length. Give every row the same number of values."
+        ) from None
+
+
+def _vector(array: Array, name: str) -> Array:
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0]
+    if array.ndim != 1:
+        raise _shape_error(name, array)
+    return array
+
+
+def _shape_error(name: str, array: Array) -> InputError:
+    return InputError(f"{name} has the shape {array.shape}. Give one value for each row.")
+
+
+def _objects_as_numbers(objects: Array, name: str) -> Array:
+    numbers: Any = np.empty(objects.shape)
+    for place, value in np.ndenumerate(objects):
+        if type(value).__name__ in _ABSENT_TYPES:
+            numbers[place] = np.nan
+        elif isinstance(value, Number | np.bool_) and not isinstance(value, complex):
+            numbers[place] = value
+        else:
+            raise InputError(
+                f"{name} holds {quote(value)} in row {place[0]}, which is not a number. "
+                "Convert the column to numbers."
+            )
+    return numbers

@@ -1,0 +1,273 @@
+"""Infers the task once, from a profile of all the rows and what the user said."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from truepos._data import labels as naming
+from truepos._data.roles import UNNAMED
+from truepos._data.spelling import parse_label
+from truepos._data.task import CUT_AT_HALF, NOT_CUT, Kind, Task
+from truepos._errors import InputError, listing, on_command_line, option, quote
+from truepos._types import Label
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user said about the classes."""
+
+    labels: tuple[Label, ...] | None = None
+    pos_label: Label | None = None
+    threshold: float | None = None
+    clustering: bool = False
+    # Whether the data are files, whose cells are typed from their text, and so these labels too.
+    from_files: bool = False
+
+    @classmethod
+    def checked(cls, labels: Any, pos_label: Any, threshold: Any, task: Any = None) -> Choices:
+        if task not in (None, "clustering"):
+            raise InputError(
+                f'{option("task")} is {quote(task)}. Only "clustering" needs naming: leave it '
+                "out, and the other tasks are told from the columns."
+            )
+        return cls(
+            None if labels is None else naming.given_labels(labels),
+            None if pos_label is None else naming.given_label(pos_label, "pos_label"),
+            None if threshold is None else checked_threshold(threshold),
+            task == "clustering",
+        )
+
+    def typed_like(self, found: Sequence[Label]) -> Choices:
+        """With each label that was given as text read as a cell of the files would be."""
+        if not self.from_files:
+            return self
+
+        def typed(label: Label, known: Sequence[Label]) -> Label:
+            return parse_label(label, known) if isinstance(label, str) else label
+
+        labels = self.labels and naming.given_labels(typed(label, found) for label in self.labels)
+        known = [*found, *(labels or ())]
+        positive = None if self.pos_label is None else typed(self.pos_label, known)
+        return replace(self, labels=labels, pos_label=positive)
+
+
+@dataclass(frozen=True)
+class DataProfile:
+    """What one pass over the rows shows."""
+
+    rows: int
+    # The distinct values of the truth and then of any predictions, by the column's name.
+    found: Mapping[str, Sequence[Label]]
+    # The key of each score column; UNNAMED for each column of a matrix.
+    score_keys: Sequence[str] = ()
+    score_ranges: Sequence[tuple[float, float]] = ()
+    # The least and greatest sum of a row's scores, where there are several.
+    row_sums: Callable[[], tuple[float, float]] = field(default=lambda: (1.0, 1.0))
+
+
+def checked_threshold(threshold: Any) -> float:
+    if not isinstance(threshold, Real | np.bool_) or threshold != threshold:
+        raise InputError(f"{option('threshold')} is {quote(threshold)}. Give a number.")
+    return int(threshold) if isinstance(threshold, Integral) else float(threshold)
+
+
+def infer_task(profile: DataProfile, choices: Choices) -> Task:
+    """The task of one truth column."""
+    if choices.clustering:
+        return _clustering(profile, choices)
+    if len(profile.found) == 1 and not profile.score_keys:
+        raise nothing_to_evaluate()
+    choices = choices.typed_like([value for values in profile.found.values() for value in values])
+    labels = _labels(profile, choices)
+    task = Task("binary", labels, has_predictions=len(profile.found) > 1)
+    if len(profile.score_keys) > 1:
+        labels, columns = _classes_of_columns(
+            profile.score_keys, labels, choices.labels is not None
+        )
+        task = replace(task, labels=labels, score_columns=columns)
+    task = replace(_with_positive(task, choices), ordered=choices.labels is not None)
+    if profile.score_keys:
+        return _with_scores(task, profile, choices)
+    if choices.threshold is not None:
+        raise threshold_without_scores()
+    return task
+
+
+def with_cut(task: Task, threshold: float | None) -> Task:
+    """Decides how scores become predictions."""
+    if threshold is not None:
+        return task.cut_at(threshold)
+    if task.has_predictions:
+        return task
+    if task.improper is None:
+        return replace(task.cut_at(0.5), notes=(*task.notes, CUT_AT_HALF))
+    return replace(task, notes=(*task.notes, NOT_CUT))
+
+
+def improper(ranges: Sequence[tuple[float, float]]) -> str | None:
+    lowest, highest = min(low for low, _ in ranges), max(high for _, high in ranges)
+    return None if lowest >= 0 and highest <= 1 else f"it {not_probabilities(lowest, highest)}"
+
+
+def not_probabilities(lowest: float, highest: float) -> str:
+    return (
+        f"needs probabilities, but the scores run from {lowest:g} to {highest:g}. "
+        "Convert them to probabilities between 0 and 1 first"
+    )
+
+
+def nothing_to_evaluate() -> InputError:
+    return InputError(
+        f"There is nothing to evaluate. Give predicted labels as {option('y_pred')}, "
+        f"or scores as {option('y_score')}."
+    )
+
+
+def threshold_without_scores() -> InputError:
+    return InputError(
+        f"{option('threshold')} cuts scores, and there are none. Give them as "
+        f"{option('y_score')}, or leave it out."
+    )
+
+
+def _labels(profile: DataProfile, choices: Choices) -> tuple[Label, ...]:
+    found = dict(profile.found)
+    if choices.labels is None:
+        truth = next(iter(found.values()))
+        for name, values in reversed(found.items()):
+            naming.refuse_scores_as_labels(name, values, truth)
+        labels = naming.sorted_labels(found)
+        if len(found) == 2:
+            naming.refuse_unrelated(found, profile.rows)
+        return labels
+    naming.sorted_labels(found | {option("labels"): choices.labels})
+    listed = set(choices.labels)
+    for name, values in found.items():
+        if unlisted := [value for value in values if value not in listed]:
+            raise InputError(
+                f"{name} holds {listing(unlisted)}, which {option('labels')} does not list. "
+                "List every class, or leave those rows out of the data."
+            )
+    return choices.labels
+
+
+def _classes_of_columns(
+    keys: Sequence[str], labels: tuple[Label, ...], given: bool
+) -> tuple[tuple[Label, ...], tuple[int, ...]]:
+    """The labels, with any class that only a column names, and the column of each."""
+    spelled = {str(label): label for label in labels}
+    named = [spelled[k] if k in spelled else parse_label(k, labels) for k in keys if k != UNNAMED]
+    places = {label: place for place, label in enumerate(named)}
+    lacking = [label for label in labels if label not in places]
+    alike = all(isinstance(label, str) == isinstance(labels[0], str) for label in named)
+    if (
+        not lacking
+        and alike
+        and len(places) == len(keys)
+        and not (given and len(keys) > len(labels))
+    ):
+        labels = labels if given else naming.sorted_labels({"labels": labels, "columns": named})
+        return labels, tuple(places[label] for label in labels)
+    numbered = list(keys) == [str(place) for place in range(len(keys))]
+    by_position = not named or (given and (numbered or len(lacking) == len(labels)))
+    if len(labels) == 1 and not named and len(keys) == 2:
+        labels = naming.conventional_pair(labels) or labels
+    if (by_position or (numbered and len(lacking) == len(labels))) and len(keys) == len(labels):
+        return labels, tuple(range(len(keys)))
+    if by_position or not lacking:
+        raise InputError(
+            f"There are {len(keys):,} score columns but {len(labels):,} classes "
+            f"({listing(labels)}). Give one column for each class, and list the columns' "
+            f"classes in order in {option('labels')}."
+        )
+    how = "LABEL=COLUMN, or a pattern such as prob_*" if on_command_line.get() else "in a dict"
+    raise InputError(
+        f"No score column is named for {listing(lacking)}: the columns are {listing(keys)}. "
+        f"Name each after its class ({how}), "
+        f"or list the columns' classes in order in {option('labels')}. "
+        "If the columns are different models, use compare."
+    )
+
+
+def _with_positive(task: Task, choices: Choices) -> Task:
+    labels, positive = task.labels, choices.pos_label
+    pair = naming.conventional_pair(labels)
+    if len(labels) == 1 and pair and (positive is None or positive in pair):
+        labels = pair
+    elif len(labels) == 1 and positive is not None:
+        labels = naming.sorted_labels({"the data": labels, option("pos_label"): [positive]})
+        labels = labels if len(labels) == 2 else (f"not {positive}", positive)
+    if positive is None and pair:
+        positive = pair[1]
+    if positive is not None and positive not in labels:
+        raise naming.unknown_positive(positive, labels)
+    if len(labels) > 2 and positive is not None:
+        raise InputError(
+            f"{option('pos_label')} is for two classes, and there are {len(labels):,}: "
+            f"{listing(labels)}. Leave it out to get each class against the rest, or correct "
+            "the labels."
+        )
+    place = None if positive is None else labels.index(positive)
+    kind: Kind = "multiclass" if len(labels) > 2 else "binary"
+    return replace(task, kind=kind, labels=labels, positive=place)
+
+
+def _with_scores(task: Task, profile: DataProfile, choices: Choices) -> Task:
+    task = replace(task, has_scores=True)
+    if task.positive is not None:
+        column = task.score_columns[task.positive] if task.score_columns else 0
+        task = replace(task, score_columns=(column,), improper=_improper_matrix(profile))
+        return with_cut(task, choices.threshold)
+    if len(profile.score_keys) == 1:
+        if task.kind == "binary":
+            raise naming.unnamed_positive(task.labels, profile.score_keys[0])
+        if choices.labels is None:
+            naming.refuse_scores_as_labels(next(iter(profile.found)), task.labels, known=())
+        raise InputError(
+            f"One score column ranks two classes, but there are {len(task.labels):,}: "
+            f"{listing(task.labels)}. Give a score column for each class, or check that "
+            f"{option('y_true')} names the class labels and not an id."
+        )
+    if choices.threshold is not None:
+        raise InputError(
+            f"{option('threshold')} cuts the score of one positive class, and here each class "
+            f"has a score. Leave it out, or with two classes name one as {option('pos_label')}."
+        )
+    notes = () if task.has_predictions else ("Each row is predicted as its highest scored class.",)
+    return replace(task, has_predictions=True, improper=_improper_matrix(profile), notes=notes)
+
+
+def _improper_matrix(profile: DataProfile) -> str | None:
+    if (reason := improper(profile.score_ranges)) or len(profile.score_keys) == 1:
+        return reason
+    # Ordinary rounding moves a sum by more, the more classes there are.
+    slack = min(0.05, max(0.0151, 5e-4 * len(profile.score_keys)))
+    lowest, highest = profile.row_sums()
+    if lowest >= 1 - slack and highest <= 1 + slack:
+        return None
+    return (
+        f"it needs probabilities, but a row's scores add up to between {lowest:g} and "
+        f"{highest:g}. Make each row's add up to 1"
+    )
+
+
+def _clustering(profile: DataProfile, choices: Choices) -> Task:
+    chosen = choices.labels, choices.pos_label, choices.threshold
+    if (
+        len(profile.found) != 2
+        or profile.score_keys
+        or any(choice is not None for choice in chosen)
+    ):
+        raise InputError(
+            f"Clustering takes the classes as {option('y_true')} and the clusters as "
+            f"{option('y_pred')}. Give both, and no scores, labels, positive class or threshold."
+        )
+    for name, values in profile.found.items():
+        naming.refuse_scores_as_labels(name, values, values)
+    classes, clusters = (naming.sorted_labels({n: values}) for n, values in profile.found.items())
+    return Task("clustering", classes, clusters=clusters)

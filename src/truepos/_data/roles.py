@@ -1,0 +1,68 @@
+"""The roles that a column can play. Readers, cleaning and the stores all go by this list."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+# The key of a column, or of a score matrix, that came without a name.
+UNNAMED = ""
+
+
+class Role(NamedTuple):
+    # Its argument in `evaluate` and `compare`.
+    argument: str
+    # Class labels; numbers; or the names of groups, which may be dates and ids too.
+    holds: Literal["classes", "numbers", "groups"]
+    # Whether it can have several columns, each under a key.
+    several: bool = False
+    # Whether each model of a comparison has its own.
+    per_model: bool = False
+
+
+# Faulty rows are reported for the first of these that has any.
+ROLES = {
+    "truth": Role("y_true", "classes", several=True),
+    "pred": Role("y_pred", "classes", several=True, per_model=True),
+    "score": Role("y_score", "numbers", several=True, per_model=True),
+    "by": Role("by", "groups", several=True),
+    "weight": Role("sample_weight", "numbers"),
+    "counts": Role("counts", "numbers"),
+    "unit": Role("unit", "groups"),
+}
+_RANKS = {name: rank for rank, name in enumerate(ROLES)}
+
+
+class ColumnRole(NamedTuple):
+    """One column's part in an evaluation.
+
+    `key` is the name that output shows: the column's own, the part that a pattern matched, or NAME
+    in `NAME=COLUMN`. It stands for a class, a label of a multilabel task, or a slice column.
+    """
+
+    name: str
+    key: str = UNNAMED
+    # Set in a comparison, for the roles that each model has.
+    model: str | None = None
+
+    @property
+    def holds_numbers(self) -> bool:
+        return ROLES[self.name].holds == "numbers"
+
+    @property
+    def holds_classes(self) -> bool:
+        return ROLES[self.name].holds == "classes"
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self.name]
+
+
+def by_role(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """What a call's arguments give for each role."""
+    return {name: arguments.get(role.argument) for name, role in ROLES.items()}
+
+
+def numbered_model(index: int) -> str:
+    """The name of a model that was given none."""
+    return f"model_{index + 1}"

@@ -1,0 +1,78 @@
+"""A confusion matrix as the user gives it: nested lists, an array, or a frame with names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from truepos._data import labels as naming
+from truepos._data.clean import check_total_count
+from truepos._data.columns import number_column
+from truepos._errors import InputError, listing, quote
+from truepos._types import Array, Label
+
+
+def typed_matrix(matrix: Any, labels: Iterable[Any] | None) -> tuple[Array, tuple[Label, ...]]:
+    """The square table, in int64 if it holds counts, and the class of each row."""
+    names = None if labels is None else naming.given_labels(labels)
+    if hasattr(matrix, "iloc") and matrix.ndim == 2:
+        matrix, names = _aligned(matrix, names)
+    table = _checked_table(matrix)
+    if names is not None and len(names) != len(table):
+        raise InputError(
+            f"The matrix has {len(table)} rows but labels names {len(names)} classes. "
+            "Give one label for each row."
+        )
+    return table, names or tuple(range(len(table)))
+
+
+def _aligned(frame: Any, names: tuple[Label, ...] | None) -> tuple[Any, tuple[Label, ...] | None]:
+    """A pandas frame whose rows and columns name classes, as a cross table's do, goes by them."""
+    rows, columns = frame.index.tolist(), frame.columns.tolist()
+    if set(rows).isdisjoint(columns):
+        return frame, names
+    if rows[-1] == columns[-1] == "All" and "All" not in (names or ()):
+        raise InputError(
+            f"The last row and column, {quote(rows[-1])}, look like totals. Remove them or, if "
+            "that is a class, list the classes in labels."
+        )
+    rows, columns = naming.given_labels(rows), naming.given_labels(columns)
+    own = (
+        rows if set(columns) <= set(rows) else naming.sorted_labels({"The matrix": rows + columns})
+    )
+    if names is not None and set(names).isdisjoint(own):
+        order = own
+    elif unlisted := [label for label in own if label not in (names or own)]:
+        raise InputError(
+            f"The matrix names {listing(unlisted)}, which labels does not list. List every class."
+        )
+    else:
+        order = names or own
+    values = np.asarray(frame)
+    table = np.zeros((len(order), len(order)), values.dtype)
+    table[np.ix_(naming.places_in(order, rows), naming.places_in(order, columns))] = values
+    return table, names or own
+
+
+def _checked_table(matrix: Any) -> Array:
+    if np.shape(np.asarray(matrix, object)) == (1, 1):
+        table = number_column(matrix, "The matrix").values[:, None]
+    else:
+        table = number_column(matrix, "The matrix").values
+    if table.ndim != 2 or table.shape[0] != table.shape[1] or not table.size:
+        raise InputError(
+            f"The matrix has the shape {table.shape}. Give a square one, with a row for each "
+            "true class and a column for each predicted class."
+        )
+    if (bad := ~(np.isfinite(table) & (table >= 0))).any():
+        row, column = np.argwhere(bad)[0]
+        raise InputError(
+            f"The matrix holds {table[row, column]} in row {row}, column {column}. "
+            "Give counts that are finite and not negative."
+        )
+    if (table != np.floor(table)).any():
+        return table.astype(np.float64)
+    check_total_count(None, "The matrix", table.sum(dtype=np.float64))
+    return table.astype(np.int64)

@@ -1,0 +1,58 @@
+"""The rows of a Dask frame, or of files, as batches on the workers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from operator import itemgetter, methodcaller
+from pathlib import Path
+from typing import Any
+
+from truepos._engine.budget import not_on_a_cluster
+from truepos._engine.connection import Cluster, Future
+from truepos._errors import option
+from truepos._io import Files, Source, frame_batch
+from truepos._io.file_source import FileSource
+from truepos._io.files import STANDARD_INPUT, expand
+from truepos._kernels import thread_count
+
+# A Parquet file is read in shares of about this many cells.
+_CELLS_PER_SHARE = 2**23
+# Before it is read, a list of scores is taken to be this long.
+_LIST_LENGTH = 64
+
+
+def header_of(data: Any) -> Any:
+    """What to open on this machine, to choose the columns."""
+    if not isinstance(data, Files):
+        return {name: [] for name in data.columns}
+    if data.truth_file is not None:
+        raise not_on_a_cluster(f"Joining a {option('truth_file')}")
+    if any(path == STANDARD_INPUT or Path(path).is_fifo() for path in expand(data.paths)):
+        raise not_on_a_cluster("Reading standard input or a pipe")
+    return data
+
+
+def one_by_one(frame: Any, columns: Any) -> Iterator[Any]:
+    """Without a cluster, a frame is a stream of its partitions."""
+    import dask
+
+    parts, step = _needed(frame, columns).to_delayed(), thread_count()
+    for start in range(0, len(parts), step):
+        yield from dask.compute(*parts[start : start + step])
+
+
+def on_workers(cluster: Cluster, data: Any, source: Source) -> list[Future]:
+    if not isinstance(source, FileSource):
+        frames = cluster.partitions(_needed(data, source.columns))
+        return cluster.map(partial(frame_batch, columns=source.columns), frames)
+    width = len(source.columns) + _LIST_LENGTH * source.may_hold_matrix
+    shares = source.shares(max(1, _CELLS_PER_SHARE // width))
+    read = cluster.map(methodcaller("read"), shares)
+    typed = source.settle_shares(cluster.results(itemgetter(1), read))
+    return cluster.map(lambda share: None if share[0] is None else typed(share[0]), read)
+
+
+def _needed(frame: Any, columns: Any) -> Any:
+    names = set(columns.values())
+    return frame[[column for column in frame.columns if str(column) in names]]

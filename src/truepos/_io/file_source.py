@@ -1,0 +1,161 @@
+"""Files as a source of batches."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from truepos._data.batch import Batch
+from truepos._data.joining import join_batches
+from truepos._data.roles import ColumnRole
+from truepos._data.spelling import tidy
+from truepos._io.cells import CellCheck
+from truepos._io.files import STANDARD_INPUT, Files, expand
+from truepos._io.formats import open_table
+from truepos._io.partitions import Partition, PartitionProfile
+from truepos._io.selection import Selection, resolve
+from truepos._io.source import Source
+from truepos._io.stack import Stack
+from truepos._io.truth_file import with_truth
+from truepos._io.typed_tables import ParquetTable
+from truepos._io.vocabulary import Vocabulary
+from truepos._io.workspace import Workspace
+from truepos._types import Label, MissingPolicy
+
+
+class FileSource(Source):
+    def __init__(
+        self,
+        files: Files,
+        workspace: Workspace,
+        selection: Selection,
+        missing: MissingPolicy,
+        labels: Iterable[Label],
+        clustering: bool,
+    ) -> None:
+        self._workspace, self._key, self._missing = workspace, files.key, missing
+        self._declared = {tidy(str(label)) for label in labels}
+        self._spool: tuple[Path, int] | None = None
+        truth_paths = expand([] if files.truth_file is None else [files.truth_file])
+        main_paths = expand(files.paths, skipping=truth_paths)
+        main, truth = (
+            [open_table(workspace, path, files, self._declared) for path in paths]
+            for paths in (main_paths, truth_paths)
+        )
+        self.columns, from_truth_file, self.notes = resolve(
+            selection, main[0].header, truth[0].header if truth else None, files.key
+        )
+        self.notes += [note for table in main + truth for note in table.notes]
+        columns = self.columns
+        ours = {role: name for role, name in columns.items() if role not in from_truth_file}
+        theirs = {role: name for role, name in columns.items() if role in from_truth_file}
+        self._main = Stack(main, ours)
+        self._truth = Stack(truth, theirs, is_truth_file=True) if truth else None
+        self.origin = self._main.origin
+        self.paths = tuple(path for path in main_paths + truth_paths if path != STANDARD_INPUT)
+        self._files, self.memory_limit = files, files.memory_limit
+        self.may_hold_matrix = any(kind == "list" for _, kind in self._main.kinds())
+        self._vocabularies = self._shared_vocabularies(clustering)
+
+    def estimated_rows(self) -> int | None:
+        return self._main.estimated_rows()
+
+    def batches(self) -> Iterator[Batch]:
+        if any(vocabulary.text for vocabulary in self._vocabularies.values()):
+            return map(self._typed, self._spooled())
+        return map(self._typed, self._untyped())
+
+    def read(self) -> Batch:
+        untyped = self._spooled() if self._spool else self._untyped()
+        whole = join_batches(untyped, self.estimated_rows())
+        return self._typed(replace(whole, origin=self.origin))
+
+    def shares(self, rows: int) -> list[Partition]:
+        """The files for others to read, with Parquet cut into shares of this many rows."""
+        shares = []
+        for path, table, wanted in zip(
+            self.paths, self._main.tables, self._main.wanted, strict=True
+        ):
+            stretches: list[range | None] = [None]
+            if isinstance(table, ParquetTable) and (length := table.estimated_rows()) > rows:
+                stretches = [range(start, start + rows) for start in range(0, length, rows)]
+            place = str(Path(path).resolve())
+            reading = self._files, wanted, self._declared, self._missing
+            shares += [Partition(place, table.origin, *reading, stretch) for stretch in stretches]
+        return shares
+
+    def settle_shares(self, shown: list[PartitionProfile]) -> Callable[[Batch], Batch]:
+        """Settles the labels from what every share showed, and gives the way to type a batch."""
+        check = CellCheck(self._missing)
+        for seen in shown:
+            check.extend(seen.check)
+            for role, column in seen.labels.items():
+                self._vocabularies[role].see(column)
+        self._main.finish(check, empty=not any(seen.has_rows for seen in shown))
+        self._settle()
+        return self._typed
+
+    def _untyped(self) -> Iterator[Batch]:
+        """Reads the files, and settles the labels after the last row."""
+        if self._truth is None:
+            batches = self._main.batches(self._missing)
+        else:
+            batches = with_truth(self._workspace, self._main, self._truth, self._key, self._missing)
+        for batch in self._reporting(batches):
+            columns = batch.columns
+            for role, vocabulary in self._vocabularies.items():
+                vocabulary.see(columns[role])
+            yield batch
+        self._settle()
+
+    def _settle(self) -> None:
+        for vocabulary in dict.fromkeys(self._vocabularies.values()):
+            self.notes += [note for note in vocabulary.settle() if note not in self.notes]
+
+    def _spooled(self) -> Iterator[Batch]:
+        """The last row can change the labels' type, so parsed batches wait on disk until then."""
+        if self._spool is None:
+            with self._workspace.writing() as path, path.open("wb") as file:
+                count = 0
+                for batch in self._untyped():
+                    pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
+                    count += 1
+            self._spool = path, count
+        path, count = self._spool
+        with path.open("rb") as spool:
+            for _ in range(count):
+                yield pickle.load(spool)
+
+    @property
+    def _typed(self) -> Callable[[Batch], Batch]:
+        return partial(_with_typed_labels, self._vocabularies)
+
+    def _shared_vocabularies(self, clustering: bool) -> dict[ColumnRole, Vocabulary]:
+        """A vocabulary for each label column; truth and predicted classes share one."""
+
+        def group_of(role: ColumnRole) -> ColumnRole:
+            return ColumnRole("truth") if role.holds_classes and not clustering else role
+
+        kinds: dict[ColumnRole, set[str]] = {}
+        for stack in filter(None, (self._main, self._truth)):
+            for role, kind in stack.kinds():
+                kinds.setdefault(group_of(role), set()).add(kind)
+        vocabularies = {
+            group: Vocabulary(
+                group, self._main.origin, self._declared, text="text" in found or len(found) > 1
+            )
+            for group, found in kinds.items()
+        }
+        return {
+            role: vocabularies[group_of(role)] for role in self.columns if not role.holds_numbers
+        }
+
+
+def _with_typed_labels(vocabularies: Mapping[ColumnRole, Vocabulary], batch: Batch) -> Batch:
+    columns = batch.columns
+    for role, vocabulary in vocabularies.items():
+        columns[role] = vocabulary.typed(columns[role])
+    return Batch(columns, batch.origin, batch.row_numbers)

@@ -1,0 +1,95 @@
+"""Finds columns by name and by pattern."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from truepos._data.spelling import tidy
+from truepos._errors import InputError, listing, quote, suggestion
+
+_INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+_LISTED_COLUMNS = 30
+
+
+def loose(name: str) -> str:
+    """A name without letter case, outer spaces and accent composition."""
+    return tidy(name).casefold()
+
+
+def described(column: str) -> str:
+    return f"column {quote(tidy(column))}"
+
+
+@dataclass(frozen=True)
+class Header:
+    """The column names of one file or frame."""
+
+    origin: str | None
+    names: Sequence[str]
+    # The first rows of a text file, in case the real names are among them.
+    rows_below: Sequence[Sequence[str]] = ()
+    # Said after the list of columns, when they are not the ones wanted.
+    advice: str = ""
+
+    @property
+    def subject(self) -> str:
+        return self.origin or "The data"
+
+    @cached_property
+    def named(self) -> list[str]:
+        """The columns, without an unnamed index."""
+        return [name for name in self.names if not _INDEX_NAME.fullmatch(name.strip())]
+
+    def find(self, name: str) -> int | None:
+        """The position of a column: the exact name first, then a loose match."""
+        alike = self._loose_places.get(loose(name), [])
+        places = [place for place in alike if self.names[place] == name] or alike
+        if len(places) > 1:
+            raise InputError(
+                f"{self.subject} has {len(places)} columns named {quote(name)} "
+                f"(columns {listing([place + 1 for place in places])}). Rename all but one."
+            )
+        return places[0] if places else None
+
+    def place(self, name: str) -> int:
+        place = self.find(name)
+        if place is None:
+            raise self.lacks(name)
+        return place
+
+    def matching(self, pattern: str) -> list[tuple[str, str]]:
+        """The part that the stars match, and the column, in the columns' order."""
+        expression = "(.*)".join(map(re.escape, re.split(r"\*+", tidy(pattern))))
+        for flags in (re.DOTALL, re.DOTALL | re.IGNORECASE):
+            matches = [(re.fullmatch(expression, tidy(name), flags), name) for name in self.named]
+            if found := [(_starred(match), name) for match, name in matches if match]:
+                return found
+        return []
+
+    def lacks(self, name: str) -> InputError:
+        kind = "that matches " if "*" in name else ""
+        problem = f"{self.subject} has no column {kind}{quote(name)}."
+        if any(loose(cell) == loose(name) for row in self.rows_below for cell in row):
+            advice = " A lower row holds that text: if it is the header, remove the rows above it."
+        else:
+            advice = suggestion(name, map(tidy, self.named))
+        return InputError(f"{problem}{advice} {self.inventory()}")
+
+    def inventory(self) -> str:
+        names = [tidy(name) for name in self.named]
+        opening = "Its only column is" if len(names) == 1 else "Its columns are"
+        return f"{opening} {listing(names, _LISTED_COLUMNS)}. {self.advice}".rstrip()
+
+    @cached_property
+    def _loose_places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, name in enumerate(self.names):
+            places.setdefault(loose(name), []).append(place)
+        return places
+
+
+def _starred(match: re.Match[str]) -> str:
+    return match.string[match.start(1) : match.end(match.re.groups)].strip() or match.string

@@ -1,0 +1,58 @@
+"""Chooses the source for whatever was given as `data=`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from truepos._io.files import Files
+from truepos._io.frames import FrameSource
+from truepos._io.selection import Selection
+from truepos._io.source import Source
+from truepos._types import Label, MissingPolicy
+
+
+@contextmanager
+def open_source(
+    data: Any,
+    selection: Selection,
+    missing: MissingPolicy = "raise",
+    labels: Iterable[Label] | None = None,
+    clustering: bool = False,
+) -> Iterator[Source]:
+    """Opens files, a frame, a mapping of columns, or an iterable of frames and mappings.
+
+    A file's cell that cannot be read is an error, or with `missing="drop"` is marked missing.
+    Labels that look alike are refused unless they are all in `labels`. With `clustering`, the
+    predictions' names have nothing to do with the truth's, and are typed on their own.
+    """
+    files = as_files(data)
+    if files is None:
+        yield FrameSource(data, selection)
+        return
+    from truepos._io.file_source import FileSource
+    from truepos._io.workspace import Workspace
+
+    with closing(Workspace(files.memory_limit)) as workspace:
+        declared = () if labels is None else labels
+        yield FileSource(files, workspace, selection, missing, declared, clustering)
+
+
+def is_for_dask(data: Any) -> bool:
+    """Whether data is a Dask frame, or files that name a scheduler. It does not import Dask."""
+    if isinstance(data, Files):
+        return data.scheduler is not None
+    frames = sys.modules.get("dask.dataframe")
+    return frames is not None and isinstance(data, frames.DataFrame)
+
+
+def as_files(data: Any) -> Files | None:
+    if isinstance(data, Files):
+        return data
+    paths = data if isinstance(data, list | tuple) else [data]
+    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
+        return Files(*paths)
+    return None

@@ -1,0 +1,217 @@
+"""Which column plays which role."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from truepos._data.roles import ROLES, UNNAMED, ColumnRole, numbered_model
+from truepos._data.spelling import tidy
+from truepos._errors import InputError, listing, option, quote
+from truepos._io import conventions
+from truepos._io.names import Header
+
+# A name, a `*` pattern, `NAME=COLUMN`, or a (name, column) pair.
+Item: TypeAlias = str | tuple[str, str]
+
+
+class Selection:
+    """The items asked for in each role. When models are `compared`, each has items of its own."""
+
+    def __init__(self, *, compared: bool = False, **asked: Any) -> None:
+        self.asked, self.compared = asked, compared
+
+
+class Resolved(NamedTuple):
+    # The exact name of each role's column.
+    columns: dict[ColumnRole, str]
+    from_truth_file: frozenset[ColumnRole]
+    notes: list[str]
+
+
+class _Asked(NamedTuple):
+    role: str
+    item: Item
+    model: str | None = None
+    # Whether each column that the item stands for is a whole model.
+    names_models: bool = False
+
+
+class _Found(NamedTuple):
+    role: ColumnRole
+    column: str
+    header: Header
+
+
+def resolve(
+    selection: Selection, main: Header, truth_file: Header | None = None, key: str | None = None
+) -> Resolved:
+    """Finds every item's columns, and fills empty roles by convention."""
+    finder = _Finder(main, truth_file, key)
+    items = list(_items(selection))
+    named = [finder.named(asked) for asked in items]
+    # The more a pattern spells out, the earlier it picks: `*` gets what `pred_*` leaves.
+    patterns = [index for index, found in enumerate(named) if not found]
+    for index in sorted(patterns, key=lambda index: -len(items[index].item)):
+        named[index] = finder.matching(items[index])
+    roles = {asked.role for asked in items}
+    chosen: dict[str, str] = {}
+    if "truth" not in roles:
+        header = truth_file or main
+        alone = truth_file is not None
+        chosen |= conventions.conventional_truth(header, finder.taken(header), alone=alone)
+    if not roles & {"pred", "score"}:
+        chosen |= conventions.conventional_outputs(main, finder.taken(main))
+    named += [finder.named(_Asked(role, column)) for role, column in chosen.items()]
+
+    columns = _by_role([found for group in named for found in group])
+    return Resolved(
+        {role: found.column for role, found in columns.items()},
+        frozenset(role for role, found in columns.items() if found.header is truth_file),
+        [conventions.note_on(chosen)] if chosen else [],
+    )
+
+
+class _Finder:
+    """Looks in the right file for each role, and remembers the columns that have one."""
+
+    def __init__(self, main: Header, truth_file: Header | None, key: str | None) -> None:
+        self._main, self._truth_file = main, truth_file
+        self._found = [
+            _Found(ColumnRole("key"), header.names[header.place(key)], header)
+            for header in (main, truth_file)
+            if header and key is not None
+        ]
+
+    def taken(
+        self, header: Header, roles: Sequence[str] | None = None, model: str | None = None
+    ) -> set[str]:
+        """The columns in these roles. A `model` may share those of the other models."""
+        return {
+            found.column
+            for found in self._found
+            if found.header is header
+            and (roles is None or found.role.name in roles)
+            and (model is None or found.role.model in (None, model))
+        }
+
+    def named(self, asked: _Asked) -> list[_Found]:
+        """The one column that an item names; none if it is a pattern."""
+        item = asked.item
+        readings: list[tuple[str | None, str]]
+        if isinstance(item, str):
+            splits = [index for index, letter in enumerate(item) if letter == "=" and index]
+            readings = [(None, item), *((tidy(item[:at]), item[at + 1 :]) for at in splits)]
+        else:
+            readings = [item]
+        for key, name in readings:
+            for header in self._headers(asked.role):
+                if (index := header.find(name)) is not None:
+                    column = header.names[index]
+                    return self._keep(
+                        asked, [(tidy(column) if key is None else key, column)], header
+                    )
+        if isinstance(item, str) and "*" in item:
+            return []
+        raise self._lacks(asked.role, readings[-1][1])
+
+    def matching(self, asked: _Asked) -> list[_Found]:
+        pattern = str(asked.item)
+        roles = None if pattern == "*" else ("truth", "pred", "score")
+        for header in self._headers(asked.role):
+            taken = self.taken(header, roles, asked.model)
+            if matches := [match for match in header.matching(pattern) if match[1] not in taken]:
+                return self._keep(asked, matches, header)
+        raise self._lacks(asked.role, pattern)
+
+    def _keep(self, asked: _Asked, pairs: list[tuple[str, str]], header: Header) -> list[_Found]:
+        def role(key: str) -> ColumnRole:
+            if asked.names_models:
+                return ColumnRole(asked.role, UNNAMED, key)
+            return ColumnRole(
+                asked.role, key if ROLES[asked.role].several else UNNAMED, asked.model
+            )
+
+        found = [_Found(role(key), column, header) for key, column in pairs]
+        self._found += found
+        return found
+
+    def _headers(self, role: str) -> list[Header]:
+        if self._truth_file is None or ROLES[role].per_model:
+            return [self._main]
+        return [self._truth_file] if role == "truth" else [self._main, self._truth_file]
+
+    def _lacks(self, role: str, name: str) -> InputError:
+        return InputError(" ".join(str(header.lacks(name)) for header in self._headers(role)))
+
+
+def _items(selection: Selection) -> Iterator[_Asked]:
+    given = {role: _listed(role, selection.asked.get(role)) for role in ROLES}
+    lone = sum(len(given[role]) for role in ROLES if ROLES[role].per_model) == 1
+    for role, items in given.items():
+        for index, item in enumerate(items):
+            if selection.compared and ROLES[role].per_model:
+                yield from _items_of_model(role, item, index, lone)
+            else:
+                yield _Asked(role, _checked_item(role, item))
+
+
+def _items_of_model(role: str, given: Any, index: int, lone: bool) -> list[_Asked]:
+    """A column is a model, as is a pattern, list or dict of one model's classes.
+
+    A `lone` pattern matches the models themselves.
+    """
+    name, item = given if _is_pair(given) else (None, given)
+    pattern = isinstance(item, str) and "*" in item and not lone
+    if not (pattern or isinstance(item, list | tuple | Mapping)):
+        return [_Asked(role, _checked_item(role, given), names_models=True)]
+    if name is None and pattern:
+        name, _, item = item.rpartition("=")
+        name = name.strip() or item.replace("*", "").strip(" _.-")
+    model = numbered_model(index) if name in (None, "") else str(name)
+    return [_Asked(role, _checked_item(role, own), model) for own in _listed(role, item)]
+
+
+def _listed(role: str, given: Any) -> list[Any]:
+    if isinstance(given, Mapping):
+        return list(given.items())
+    if ROLES[role].several and isinstance(given, list | tuple):
+        return list(given)
+    return [] if given is None else [given]
+
+
+def _is_pair(item: Any) -> bool:
+    return isinstance(item, tuple) and len(item) == 2
+
+
+def _checked_item(role: str, item: Any) -> Item:
+    return (
+        (str(item[0]), _column_name(role, item[1])) if _is_pair(item) else _column_name(role, item)
+    )
+
+
+def _column_name(role: str, name: object) -> str:
+    if isinstance(name, str | int):
+        return str(name)
+    raise InputError(
+        f"With data=, {option(ROLES[role].argument)} names a column, but it is a "
+        f"{type(name).__name__}. Give the column's name, or leave data= out and give values for "
+        "every argument."
+    )
+
+
+def _by_role(columns: list[_Found]) -> dict[ColumnRole, _Found]:
+    roles: dict[ColumnRole, _Found] = {}
+    for found in sorted(columns, key=lambda found: found.role.rank):
+        found.header.place(found.column)  # refuses a name that the header repeats
+        if (role := found.role) in roles:
+            both = listing([roles[role].column, found.column])
+            argument = option(ROLES[role.name].argument)
+            if not ROLES[role.name].several:
+                raise InputError(f"{argument} matches {both}. Name one column.")
+            raise InputError(
+                f"{argument} has two columns called {quote(role.key or role.model)}: {both}. "
+                "Give each once, or name them apart as NAME=COLUMN."
+            )
+        roles[role] = found
+    return roles

@@ -1,0 +1,53 @@
+"""What every source of rows offers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+
+from truepos._data.batch import Batch
+from truepos._data.joining import join_batches
+from truepos._data.roles import ColumnRole
+
+# Called with the rows read so far, and the expected total if there is one.
+progress: ContextVar[Callable[[int, int | None], None] | None] = ContextVar(
+    "progress", default=None
+)
+
+
+class Source(ABC):
+    """Open data with its columns chosen. `notes` may grow until the last row is read."""
+
+    origin: str | None = None
+    paths: tuple[str, ...] = ()
+    # The name of each role's column.
+    columns: dict[ColumnRole, str]
+    notes: list[str]
+    memory_limit: int
+    # Whether a score column may hold a list in each row, whose length only reading shows.
+    may_hold_matrix = True
+
+    @abstractmethod
+    def estimated_rows(self) -> int | None:
+        """A cheap estimate; None when there is none."""
+
+    @abstractmethod
+    def batches(self) -> Iterator[Batch]:
+        """The rows in order. An error in the data may come after the last batch."""
+
+    def read(self) -> Batch:
+        """All the rows at once."""
+        return join_batches(self.batches(), self.estimated_rows())
+
+    def _reporting(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        report = progress.get()
+        if report is None:
+            yield from batches
+            return
+        done, total = 0, self.estimated_rows()
+        for batch in batches:
+            done += len(batch)
+            report(done, None if total is None else max(total, done))
+            yield batch
+        report(done, done)

@@ -1,0 +1,224 @@
+"""Settles what a file's labels are, over all of its rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import chain, filterfalse
+from typing import Any
+
+import numpy as np
+
+from truepos._data.batch import LabelColumn
+from truepos._data.roles import ColumnRole
+from truepos._data.spelling import ABSENT_WORDS, likeness, number_in, plain_spelling, tidy
+from truepos._errors import InputError, listing, option, quote
+from truepos._limits import MAX_CLASSES, MAX_SLICES
+from truepos._types import Label
+
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_LEADING_ZERO = re.compile(r"[+-]?0\d")
+# A truth with this many pairs like `a` and `A` is an alphabet, not a slip.
+_DELIBERATE_PAIRS = 10
+# More different fractions than this are scores, and the rest of the file need not be read.
+_MANY_CLASSES = 10_000
+
+
+class Vocabulary:
+    """The labels of columns that share one type: truth and prediction, or one slice column.
+
+    Where the file gives the type, `typed` works from the start. Where cells are only `text`,
+    it works once every row has been seen and `settle` has run.
+    """
+
+    def __init__(
+        self, role: ColumnRole, origin: str, declared: Collection[str], *, text: bool
+    ) -> None:
+        self.text = text
+        self._role, self._origin, self._declared = role, origin, declared
+        self._cells: dict[str, set[Label]] = {}
+        self._meaning: Callable[[Any], Label | None] = _as_written
+
+    def see(self, column: LabelColumn) -> None:
+        if self._role.name == "unit" and not self.text:
+            return
+        cells = self._cells.setdefault(column.name, set())
+        cells.update(column.values)
+        if self._role.holds_classes and len(cells) > _MANY_CLASSES:
+            most = MAX_CLASSES if len(cells) > MAX_CLASSES else _MANY_CLASSES
+            if most == MAX_CLASSES or _are_fractions(column.values[-100:]):
+                raise InputError(
+                    f"{self._origin}: {column.name} has more than {most:,} different values, too "
+                    f"many to be classes. If it holds scores, give it as {option('y_score')}."
+                )
+        # Twice the limit leaves room for spellings that will merge.
+        if self._role.name == "by" and len(cells) > 2 * MAX_SLICES:
+            raise InputError(
+                f"{self._origin}: {column.name} has more than {MAX_SLICES:,} different values, "
+                f"the limit for slices. Give {option('by')} a column with fewer."
+            )
+
+    def settle(self) -> list[str]:
+        """Fixes the meaning of every cell seen, refuses look-alikes, and gives any notes."""
+        if self._role.name == "unit":
+            if self.text:
+                self._settle_ids()
+            return []
+        notes = self._settle_text() if self.text else []
+        words = [
+            {label for label in map(self._meaning, cells) if isinstance(label, str)}
+            for cells in self._cells.values()
+        ]
+        return notes + self._check_look_alikes(words)
+
+    def typed(self, column: LabelColumn) -> LabelColumn:
+        return relabelled(column, list(map(self._meaning, column.values)))
+
+    def _settle_ids(self) -> None:
+        """There may be millions, so the usual kinds skip the full look at each."""
+        [cells] = self._cells.values()
+        unusual = (tidy(cell) for cell in filterfalse(_PLAIN_INTEGER.fullmatch, map(str, cells)))
+        first = next(unusual, None)
+        if first is None:
+            self._meaning = int
+        elif any(_is_plainly_text(cell) for cell in chain([first], unusual)):
+            self._meaning = lambda cell: _as_written(str(cell))
+        else:
+            self._settle_text()
+
+    def _settle_text(self) -> list[str]:
+        texts = {cell: tidy(str(cell)) for cells in self._cells.values() for cell in cells}
+        numbers = {text: number_in(text) for text in set(texts.values()) if text}
+        columns = [{texts[cell] for cell in cells} - {""} for cells in self._cells.values()]
+        numeric = {text: number for text, number in numbers.items() if number is not None}
+        words = {
+            text
+            for text in numbers.keys() - numeric.keys()
+            if not numeric or text.lower() not in ABSENT_WORDS or text in self._declared
+        }
+        notes = []
+        meanings: Mapping[str, Label]
+        if numeric and words:
+            self._refuse_unlike_columns(columns, numeric.keys(), words)
+            if self._role.holds_classes:
+                notes.append(
+                    f"The labels mix numbers with {listing(sorted(words), 3)}, "
+                    "so all of them are read as text."
+                )
+        if words or self._are_codes(columns, numeric):
+            meanings = _one_spelling_each(numbers)
+        elif all(isinstance(number, bool) for number in numeric.values()):
+            meanings = numeric
+        else:
+            meanings = {text: number + 0 for text, number in numeric.items()}
+        self._meaning = {cell: meanings.get(text) for cell, text in texts.items()}.__getitem__
+        return notes
+
+    def _are_codes(self, columns: list[set[str]], numbers: Mapping[str, float]) -> bool:
+        """Whether reading digits as numbers would lose something, as with 007, or 1.1 and 1.10."""
+        if not self._role.holds_classes and any(map(_LEADING_ZERO.match, numbers)):
+            return True
+        for column in columns:
+            first: dict[float, str] = {}
+            for text in column & numbers.keys():
+                other = first.setdefault(numbers[text], text)
+                if other != text and (
+                    isinstance(numbers[text], float)
+                    or any(map(_LEADING_ZERO.match, (text, other)))
+                    or (
+                        not self._role.holds_classes
+                        and plain_spelling(text) != plain_spelling(other)
+                    )
+                ):
+                    return True
+        return False
+
+    def _refuse_unlike_columns(
+        self, columns: list[set[str]], numbers: Collection[str], words: set[str]
+    ) -> None:
+        named = list(zip(self._cells, columns, strict=True))
+        of_words = [(name, texts) for name, texts in named if texts & words]
+        if any(not texts.isdisjoint(numbers) for _, texts in of_words):
+            return
+        name, texts = next(pair for pair in named if not pair[1].isdisjoint(numbers))
+        if not words <= set(self._declared):
+            raise InputError(
+                f"{self._origin}: {of_words[0][0]} holds text "
+                f"({listing(sorted(of_words[0][1]), 3)}), but {name} holds numbers "
+                f"({listing([number_in(text) for text in sorted(texts - words)[:3]])}). Write the "
+                f"classes the same way in both, or give scores as {option('y_score')}."
+            )
+
+    def _check_look_alikes(self, columns: list[set[str]]) -> list[str]:
+        groups: dict[str, list[str]] = {}
+        for word in set().union(*columns):
+            groups.setdefault(likeness(word), []).append(word)
+        alike = sorted(
+            sorted(group)
+            for group in groups.values()
+            if len(group) > 1 and not all(word in self._declared for word in group)
+        )
+        if not alike:
+            return []
+        holders = [
+            name
+            for name, words in zip(self._cells, columns, strict=True)
+            if words.intersection(alike[0])
+        ]
+        shown = " and ".join(quote(_visible(word)) for word in alike[0][:2])
+        found = (
+            f"{shown} in {' and '.join(holders[:2])} differ only in letter case or width, "
+            "spacing or a final full stop"
+        )
+        if not self._role.holds_classes:
+            return [f"{found}. They are separate slices."]
+        if sum(columns[0].issuperset(group) for group in alike) >= _DELIBERATE_PAIRS:
+            return [f"{found}, as do many other labels. They are separate classes."]
+        raise InputError(
+            f"{self._origin}: {found}. If they are one class, spell it one way. "
+            f"If they are two, list all the classes in {option('labels')}."
+        )
+
+
+def relabelled(column: LabelColumn, labels: list[Label | None]) -> LabelColumn:
+    """The column with a new label for each of its values. None makes the rows missing."""
+    values = tuple(label for label in dict.fromkeys(labels) if label is not None)
+    if len(values) == len(labels):
+        return replace(column, values=values)
+    places: dict[Label | None, int] = {label: code for code, label in enumerate(values)}
+    codes = np.array([places.get(label, 0) for label in labels], column.codes.dtype)[column.codes]
+    missing = np.array([label is None for label in labels])[column.codes]
+    if column.missing is not None:
+        missing |= column.missing
+    return LabelColumn(column.name, codes, values, missing if missing.any() else None)
+
+
+def _as_written(cell: Label) -> Label | None:
+    return (tidy(cell) or None) if isinstance(cell, str) else cell
+
+
+def _is_plainly_text(text: str) -> bool:
+    if number_in(text) is None:
+        return bool(text) and text.lower() not in ABSENT_WORDS
+    return bool(_LEADING_ZERO.match(text))
+
+
+def _are_fractions(cells: Collection[Label]) -> bool:
+    return 2 * sum(isinstance(number_in(str(cell).strip()), float) for cell in cells) > len(cells)
+
+
+def _one_spelling_each(texts: Iterable[str]) -> dict[str, str]:
+    """Text stays as written, but for numbers and booleans that are written in several ways."""
+    spellings: dict[str, list[str]] = {}
+    for text in texts:
+        spellings.setdefault(plain_spelling(text), []).append(text)
+    return {
+        text: plain if len(group) > 1 else text
+        for plain, group in spellings.items()
+        for text in group
+    }
+
+
+def _visible(word: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in word)

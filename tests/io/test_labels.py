@@ -1,0 +1,124 @@
+import string
+
+import pytest
+from support.sources import notes, read, typed
+
+from truepos._data.spelling import parse_label
+from truepos._errors import InputError
+
+
+def table(**columns):
+    rows = zip(*(cells.split("/") for cells in columns.values()), strict=True)
+    return "\n".join([",".join([*columns, "other"]), *(",".join([*row, "x"]) for row in rows)])
+
+
+@pytest.mark.parametrize(
+    ("truth", "pred", "expected"),
+    [
+        ("0/1", "0.0/1.0", [0, 1, 0, 1]),
+        ("1/1.0", "+1/-1e0", [1, 1, 1, -1]),
+        ("TRUE/true", "False/false", [True, True, False, False]),
+        ("true/false", "1/0", [1, 0, 1, 0]),
+        ("0.5/1", "0.50/2", [0.5, 1, 0.5, 2]),
+        ("01/02", "1/2", [1, 2, 1, 2]),
+        ("007/7", "7/7", ["007", "7", "7", "7"]),
+        ("1.1/1.10", "1.1/1.1", ["1.1", "1.10", "1.1", "1.1"]),
+        ("9007199254740993/0", "9007199254740992/0", [2**53 + 1, 0, 2**53, 0]),
+        ("NA/nan", "None/EU", ["NA", "nan", "None", "EU"]),
+        ("NA/NA", "NA/NA", ["NA"] * 4),
+        ("NA/1", "0/nan", [None, 1, 0, None]),
+        ("/a", "b/ ", [None, "a", "b", None]),
+        ("1/other", "1.0/2", ["1", "other", "1", "2"]),
+        ("TRUE/maybe", "true/FALSE", ["true", "maybe", "true", "FALSE"]),
+        ("T/F", "F/inf", ["T", "F", "F", "inf"]),
+        ("a\xa0b/a b", "c/C++", ["a b", "a b", "c", "C++"]),
+    ],
+)
+def test_truth_and_prediction_get_one_type(save, truth, pred, expected):
+    columns = read(save(table(y=truth, pred=pred)))
+    assert typed(columns["truth"] + columns["pred"]) == typed(expected)
+
+
+@pytest.mark.parametrize("role", ["by", "unit"])
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("007/7", ["007", "7"]),
+        ("02134/10001", ["02134", "10001"]),
+        ("1e3/1000", ["1e3", "1000"]),
+        ("3.1/3.10", ["3.1", "3.10"]),
+        ("7/7.0", [7, 7]),
+        ("NA/DE", ["NA", "DE"]),
+        ("NA/2", [None, 2]),
+        ("True/TRUE", [True, True]),
+    ],
+)
+def test_ids_never_merge(save, role, cells, expected):
+    columns = read(save(table(y="0/1", pred="0/1", group=cells)), **{role: "group"})
+    assert typed(columns[role]) == typed(expected)
+
+
+def test_numbers_in_one_column_and_words_in_the_other_are_refused(save):
+    with pytest.raises(InputError, match=r'"y" holds text \("ham" and "spam"\).*numbers \(0 and 1'):
+        read(save(table(y="ham/spam", pred="0/1")))
+
+
+def test_a_word_among_numbers_is_noted(save):
+    assert 'mix numbers with "?"' in notes(save(table(y="0/?", pred="0/1")))
+
+
+def test_look_alikes_are_two_classes_only_when_both_are_listed(save):
+    path = save(table(y="a/b", pred="A/b"))
+    assert read(path, labels=["a", "A", "b"])["pred"] == ["A", "b"]
+    with pytest.raises(InputError, match="letter case"):
+        read(path, labels=["a", "b"])
+
+
+def test_an_alphabet_of_both_cases_is_accepted_with_a_note(save):
+    letters = "/".join(string.ascii_letters)
+    assert "separate classes" in notes(save(table(y=letters, pred=letters)))
+    with pytest.raises(InputError, match="letter case"):
+        read(save(table(y=letters.lower(), pred=letters.upper())))
+
+
+def test_look_alike_slices_are_noted(save):
+    path = save(table(y="0/1", pred="0/1", town="Rome/rome"))
+    assert "separate slices" in notes(path, by="town")
+
+
+def test_a_listed_na_among_numbers_is_a_class(save):
+    assert read(save(table(y="1/NA", pred="1/1")), labels=["1", "NA"])["truth"] == ["1", "NA"]
+
+
+@pytest.mark.parametrize(
+    ("roles", "message"),
+    [({"pred": "p"}, "too many to be classes.*y_score"), ({"score": "p", "by": "p"}, "slices")],
+)
+def test_a_column_of_scores_is_not_read_to_its_end_as_labels(save, roles, message):
+    path = save("y,p\n" + "".join(f"1,0.{row}1\n" for row in range(30_000)))
+    with pytest.raises(InputError, match=message):
+        read(path, **roles)
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "expected"),
+    [
+        ("1", [0, 1], 1),
+        ("1.0", [0, 1], 1),
+        ("1", [False, True], True),
+        ("TRUE", [False, True], True),
+        ("true", [0, 1], 1),
+        ("2", [0, 1], 2),
+        ("0.5", [0, 1], 0.5),
+        ("cat", [0, 1], "cat"),
+        ("1", ["1", "other"], "1"),
+        ("1.0", ["1", "other"], "1"),
+        ("2", ["1", "other"], "2"),
+        ("007", ["7", "007"], "007"),
+        (" cafe\u0301", ["café"], "café"),
+        ("poor", ["Good", "Poor"], "Poor"),
+        ("A", ["a", "A"], "A"),
+    ],
+)
+def test_typed_text_finds_its_label(text, labels, expected):
+    assert typed([parse_label(text, labels)]) == typed([expected])

@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support.sources import read, streamed
+
+from truepos._errors import InputError
+from truepos._io import Files, Selection, open_source
+
+
+def test_each_file_has_its_own_names(save):
+    truth = save("label,site,w\na,x,1\nb,y,2\n", "truth.csv")
+    files = Files(save("label,w\nb,5\nb,6\n"), truth_file=truth)
+    assert read(files, pred="label", by="site", weight="w") == {
+        "truth": ["a", "b"],
+        "pred": ["b", "b"],
+        "by": ["x", "y"],
+        "weight": [5, 6],
+    }
+
+
+def test_a_truth_file_of_one_column_needs_no_name(save, tmp_path):
+    truth = save('sick\n1\n\n""\n0\n  \n', "truth.csv")
+    save("score\n0.5\n0.25\n1\n")
+    files = Files(tmp_path / "*.csv", truth_file=truth)
+    assert read(files) == {"truth": [1, None, 0], "score": [0.5, 0.25, 1]}
+    with open_source(files, Selection()) as source:
+        assert source.paths == (str(tmp_path / "data.csv"), str(truth))
+
+
+@pytest.mark.parametrize("reader", [read, streamed])
+def test_keys_join_as_pandas_merges(tmp_path, reader):
+    rng, rows = np.random.default_rng(0), 150_000
+    truth = pd.DataFrame({"ID": rng.permutation(rows) * 1.0, "y": rng.integers(0, 5, rows)})
+    scores = pd.DataFrame({"id": rng.permutation(rows), "score": rng.random(rows)})
+    truth.to_parquet(tmp_path / "truth")
+    scores[:10].to_json(tmp_path / "p1", orient="records", double_precision=15)
+    scores[10:].to_csv(tmp_path / "p2")
+    columns = reader(Files(tmp_path / "p?", truth_file=tmp_path / "truth", key="id"))
+    merged = scores.merge(truth, how="left", left_on="id", right_on="ID")
+    assert columns["truth"] == merged["y"].tolist()
+    assert columns["score"][10:] == merged["score"].tolist()[10:]
+
+
+def test_keys_are_tidied_but_zeros_count(save):
+    truth = save("id,y\n007,a\n,\n7,b\ncafe\u0301,c\n", "truth.csv")
+    files = Files(save("id,pred\ncafé,c\n 7 ,b\n\n007,a\n"), truth_file=truth, key="id")
+    assert read(files) == {"truth": list("cba"), "pred": list("cba")}
+
+
+@pytest.mark.parametrize(
+    ("predictions", "key", "message"),
+    [
+        ("1,a\n2,a\n3,a", None, r"data\.csv has 3 data rows and .*truth\.csv has 2"),
+        ("1,a", None, "has 1 data row and .* has 2"),
+        ("1,a\n3,a\n4,a", "id", r'has 2 keys that .* such as "3", and .* has 1 key that .* "2"'),
+        ("01,a\n2,a", "id", 'such as "01"'),
+        ("1,a\n1,a\n2,a\n2.0,a", "id", r'data\.csv: column "id" repeats 2 keys, such as "1"'),
+        ("1,a\n,a", "id", "empty in 1 row, first in data row 2"),
+        ("1,a\n2,a,a", "id", "line 3"),
+        ("1,a\n2,a", "pred", r'truth\.csv has no column "pred"'),
+        ("1,a\n2,B", "id", r'"B" and "b" in column "y" of .*truth\.csv and column "pred"'),
+    ],
+)
+def test_files_that_do_not_match_are_refused_with_counts(save, predictions, key, message):
+    truth = save("id,y\n1,a\n2,b\n", "truth.csv")
+    with pytest.raises(InputError, match=message):
+        read(Files(save(f"id,pred\n{predictions}\n"), truth_file=truth, key=key))

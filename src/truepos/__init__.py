@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from truepos import metrics
     from truepos._analysis.difference import Difference
-    from truepos._analysis.gate import Gate
     from truepos._api.compare import compare
     from truepos._api.comparison import Comparison
     from truepos._api.evaluate import evaluate
     from truepos._api.evaluation import Evaluation
+    from truepos._api.gate import Gate
+    from truepos._api.result import Finding
     from truepos._api.table import Table
-    from truepos._engine.context import Finding
     from truepos._errors import InputError, UnreachableError
     from truepos._io import Files
     from truepos._stats.estimate import Estimate
@@ -47,8 +47,8 @@ _HOMES = {
     "Estimate": "_stats.estimate",
     "Evaluation": "_api.evaluation",
     "Files": "_io",
-    "Finding": "_engine.context",
-    "Gate": "_analysis.gate",
+    "Finding": "_api.result",
+    "Gate": "_api.gate",
     "InputError": "_errors",
     "ScoreCounts": "_summaries.score_counts",
     "Table": "_api.table",

@@ -7,7 +7,7 @@ import pytest
 from sklearn import metrics as sk
 from support.cli import DEMO, LOGISTIC, document, output, records, write_csv
 
-from truepos._api.evaluation import CURVES
+from truepos._analysis.model import CURVES
 from truepos.metrics._registry import catalogue
 
 

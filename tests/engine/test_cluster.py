@@ -254,7 +254,7 @@ def test_a_worker_lost_mid_run_changes_nothing(client, lazy, frame, tmp_path):
     ev = streamed(lazy, **SCORES)
     assert ev["roc_auc"].value > 0.5
     # The worker dies holding chunks and sorted scores, while a pass over them is under way.
-    ev._sample.ranking.map(die_once)
+    ev._analysis.sample.ranking.map(die_once)
     assert_same_report(ev, truepos.evaluate(data=frame, **SCORES))
     client.wait_for_workers(2)
     assert len(before - set(client.run(os.getpid).values())) == 1

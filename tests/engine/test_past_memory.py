@@ -69,7 +69,7 @@ def in_batches(frame, rows):
 @pytest.mark.parametrize("name", TASKS)
 def test_a_streamed_report_is_the_one_in_memory(name, path, small):
     in_memory = truepos.evaluate(data=path, **TASKS[name])
-    assert isinstance(in_memory._sample, Rows)
+    assert isinstance(in_memory._analysis.sample, Rows)
     assert_same_report(streamed(small, **TASKS[name]), in_memory)
 
 
@@ -134,7 +134,7 @@ def test_the_sort_survives_ties_order_and_skew(arrange, frame, little_memory):
     ranks = np.unique(data.p, return_inverse=True)[1]
     ev = streamed(in_batches(data, 777), **SCORES)
     assert ev["roc_auc"].value == pytest.approx(roc_auc_score(data.y, ranks), abs=1e-12)
-    assert ev._sample.ranking.distinct == ranks.max() + 1
+    assert ev._analysis.sample.ranking.distinct == ranks.max() + 1
 
 
 def test_many_slices_share_a_few_files(frame, little_memory, monkeypatch):
@@ -307,7 +307,7 @@ def test_a_killed_run_leaves_no_spill_files_and_never_imported_dask(path, tmp_pa
         "import os, sys, truepos\n"
         "files = truepos.Files(sys.argv[1], memory_limit='1MB')\n"
         "ev = truepos.evaluate('y', y_score='p', data=files)\n"
-        "print(type(ev._sample).__name__, ev['roc_auc'].value > 0.5, flush=True)\n"
+        "print(type(ev._analysis.sample).__name__, ev['roc_auc'].value > 0.5, flush=True)\n"
         "print('dask' in sys.modules, flush=True)\n"
         "os.kill(os.getpid(), 9)"
     )

@@ -96,7 +96,7 @@ def test_values_lie_in_their_interval_and_that_in_the_range(make, seed):
     for extra in ({}, {"sample_weight": weights(seed, rows), "unit": np.arange(rows) // 2}):
         ev = evaluate(**problem, **extra)
         for key in (key for key in EVERY_KEY if key in ev):
-            found, (lowest, highest) = ev[key], resolve(ev._task, key).range
+            found, (lowest, highest) = ev[key], resolve(ev._analysis.task, key).range
             if np.isfinite(found.value):
                 assert lowest <= found.low <= found.value <= found.high <= highest, key
             else:

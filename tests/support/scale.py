@@ -69,7 +69,7 @@ def table(rows, seed=0):
 
 def streamed(data, **arguments):
     ev = truepos.evaluate(data=data, **arguments)
-    assert isinstance(ev._sample, Streamed)
+    assert isinstance(ev._analysis.sample, Streamed)
     return ev
 
 

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from math import isnan
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from truepos._analysis.thresholds import Search
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.gaps import slice_findings
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.verdict import challenger_findings
 from truepos._analysis.wording import amount, counted, percent
 from truepos._engine.context import Finding
 from truepos._errors import listing, option, plural, quote
-from truepos._summaries.ranking import Ranking
 from truepos._types import Array
-
-if TYPE_CHECKING:
-    from truepos._api.evaluation import Evaluation
 
 # Below this many rows, a class's recall is uncertain by about ±20 points.
 _FEW_ROWS = 20
@@ -28,9 +26,17 @@ _POOR_CALIBRATION = 0.05
 Findings = Iterator[Finding]
 
 
-def findings_of(ev: Evaluation) -> list[Finding]:
+def findings_of(ev: ModelAnalysis) -> list[Finding]:
+    return ev.once(_findings)
+
+
+def comparison_findings(diff: ComparisonAnalysis) -> list[Finding]:
+    return [*diff.once(challenger_findings), *sample_findings(diff.models[diff.baseline])]
+
+
+def _findings(ev: ModelAnalysis) -> list[Finding]:
     checks = [_dropped_rows, _worse_slices]
-    if ev.task != "clustering":
+    if ev.task.kind != "clustering":
         checks = [
             _majority_baseline,
             _auc_reading,
@@ -46,39 +52,25 @@ def findings_of(ev: Evaluation) -> list[Finding]:
             _calibration,
         ]
     found = [finding for check in checks for finding in check(ev)]
-    return [*ev._provenance.tuning, *found]
+    return [*ev.provenance.tuning, *found]
 
 
-def sample_findings(ev: Evaluation) -> list[Finding]:
+def sample_findings(ev: ModelAnalysis) -> list[Finding]:
     """Those about the rows, which hold whatever the model."""
     return [*_dropped_rows(ev), *_few_units(ev), *_small_classes(ev)]
 
 
-def tuning_findings(search: Search, ranking: Ranking, threshold: float) -> tuple[Finding, ...]:
-    found = [
-        Finding(
-            "tuned_threshold",
-            f"The threshold {threshold!r} was chosen on these rows, for {search}. The figures are "
-            "optimistic for new data: confirm them on rows that had no part in the choice.",
-        )
-    ]
-    if search.beaten_by_flagging_nothing(ranking, threshold):
-        message = f"Flagging nothing at all does better than any threshold for {search.goal}."
-        found.append(Finding("flag_nothing", message))
-    return tuple(found)
-
-
-def class_name(ev: Evaluation, place: int) -> str:
+def class_name(ev: ModelAnalysis, place: int) -> str:
     """A class inside a sentence, where a bare number would read as a count."""
     label = ev.labels[place]
     if isinstance(label, str):
         return quote(label)
-    if ev._task.positive is None:
+    if ev.task.positive is None:
         return f"class {label}"
-    return "positive" if place == ev._task.positive else "negative"
+    return "positive" if place == ev.task.positive else "negative"
 
 
-def _names(ev: Evaluation, marked: Array, last: str) -> str:
+def _names(ev: ModelAnalysis, marked: Array, last: str) -> str:
     """The marked classes as a phrase; empty if there are none."""
     places = np.flatnonzero(marked).tolist()
     if len(places) < 2:
@@ -87,10 +79,10 @@ def _names(ev: Evaluation, marked: Array, last: str) -> str:
     return numbers + listing([ev.labels[place] for place in places], 5, last)
 
 
-def _majority_baseline(ev: Evaluation) -> Findings:
-    if ev.task == "multilabel" or not ev._task.has_predictions:
+def _majority_baseline(ev: ModelAnalysis) -> Findings:
+    if ev.task.kind == "multilabel" or not ev.task.has_predictions:
         return
-    outcomes, support = ev._sample.outcomes, ev._sample.support
+    outcomes, support = ev.sample.outcomes, ev.sample.support
     commonest, accuracy = int(support.argmax()), ev["accuracy"].value
     if np.count_nonzero(support) < 2 or accuracy > support[commonest] / support.sum() + 1e-12:
         return
@@ -98,9 +90,9 @@ def _majority_baseline(ev: Evaluation) -> Findings:
         f"Accuracy ({percent(accuracy)}) is no better than always answering "
         f"{class_name(ev, commonest)} ({percent(support[commonest] / support.sum())}). "
     )
-    if ev.task == "binary":
+    if ev.task.kind == "binary":
         rare = 1 - commonest
-        figure = "specificity" if ev._task.positive == commonest else "recall"
+        figure = "specificity" if ev.task.positive == commonest else "recall"
         message += (
             f"The model found {amount(outcomes.tp[rare])} of {amount(support[rare])} "
             f"{class_name(ev, rare)} rows: look at {figure}."
@@ -110,9 +102,11 @@ def _majority_baseline(ev: Evaluation) -> Findings:
     yield Finding("accuracy_no_better_than_majority", message)
 
 
-def _auc_reading(ev: Evaluation) -> Findings:
+def _auc_reading(ev: ModelAnalysis) -> Findings:
     key = next((key for key in ("roc_auc", "roc_auc_macro") if key in ev), None)
-    if key is None or isnan((auc := ev["roc_auc_ovr" if ev.task == "multiclass" else key]).value):
+    if key is None or isnan(
+        (auc := ev["roc_auc_ovr" if ev.task.kind == "multiclass" else key]).value
+    ):
         return
     stated = f"ROC AUC is {auc.value:.3f} ({auc.low:.3f} to {auc.high:.3f})"
     if auc.value >= 1 - 1e-12:
@@ -136,7 +130,7 @@ def _auc_reading(ev: Evaluation) -> Findings:
             + flipped * (auc.value < 0.4 and key == "roc_auc"),
         )
     elif auc.high < 0.9 and key == "roc_auc":
-        positive = class_name(ev, ev._task.positive or 0)
+        positive = class_name(ev, ev.task.positive or 0)
         yield Finding(
             "auc_better_than_chance",
             f"{stated}: better than guessing, though far from perfect. A random {positive} row "
@@ -144,8 +138,8 @@ def _auc_reading(ev: Evaluation) -> Findings:
         )
 
 
-def _hard_labels(ev: Evaluation) -> Findings:
-    if "roc_auc" in ev and (ranking := ev._sample.ranking).distinct == 2 and (ev.rows or 0) > 4:
+def _hard_labels(ev: ModelAnalysis) -> Findings:
+    if "roc_auc" in ev and (ranking := ev.sample.ranking).distinct == 2 and (ev.rows or 0) > 4:
         yield Finding(
             "hard_labels_as_scores",
             f"The scores take only two values, {ranking.lowest:g} and {ranking.highest:g}, so "
@@ -154,10 +148,10 @@ def _hard_labels(ev: Evaluation) -> Findings:
         )
 
 
-def _absent_classes(ev: Evaluation) -> Findings:
-    support = ev._sample.support
-    if ev._task.has_predictions:
-        unpredicted = (ev._sample.outcomes.flagged == 0) & (support > 0)
+def _absent_classes(ev: ModelAnalysis) -> Findings:
+    support = ev.sample.support
+    if ev.task.has_predictions:
+        unpredicted = (ev.sample.outcomes.flagged == 0) & (support > 0)
         if names := _names(ev, unpredicted, "or"):
             yield Finding(
                 "class_never_predicted",
@@ -173,8 +167,8 @@ def _absent_classes(ev: Evaluation) -> Findings:
         )
 
 
-def _unnamed_positive(ev: Evaluation) -> Findings:
-    if ev.task == "binary" and ev.pos_label is None:
+def _unnamed_positive(ev: ModelAnalysis) -> Findings:
+    if ev.task.kind == "binary" and ev.pos_label is None:
         yield Finding(
             "positive_class_not_named",
             f"No positive class is named, so figures are given for {listing(ev.labels)} in turn. "
@@ -183,7 +177,7 @@ def _unnamed_positive(ev: Evaluation) -> Findings:
         )
 
 
-def _dropped_rows(ev: Evaluation) -> Findings:
+def _dropped_rows(ev: ModelAnalysis) -> Findings:
     if dropped := ev.rows_dropped:
         share = dropped / (dropped + (ev.rows or 0))
         yield Finding(
@@ -193,10 +187,10 @@ def _dropped_rows(ev: Evaluation) -> Findings:
         )
 
 
-def _few_units(ev: Evaluation) -> Findings:
-    if not (units := ev._sample.design.unit_count):
+def _few_units(ev: ModelAnalysis) -> Findings:
+    if not (units := ev.sample.design.unit_count):
         return
-    rows, by_class = "rows", ev._sample.units_by_class()
+    rows, by_class = "rows", ev.sample.units_by_class()
     if units >= _FEW_ROWS and by_class is not None:
         rarest = int(np.where(by_class > 0, by_class, units).argmin())
         rows, units = f"{class_name(ev, rarest)} rows", by_class[rarest] or units
@@ -208,8 +202,8 @@ def _few_units(ev: Evaluation) -> Findings:
         )
 
 
-def _small_classes(ev: Evaluation) -> Findings:
-    sample = ev._sample
+def _small_classes(ev: ModelAnalysis) -> Findings:
+    sample = ev.sample
     rows = sample.effective_support
     few = (rows > 0) & (rows < _FEW_ROWS - 1e-9)
     if not few.any():
@@ -225,27 +219,25 @@ def _small_classes(ev: Evaluation) -> Findings:
     )
 
 
-def _worse_slices(ev: Evaluation) -> Findings:
+def _worse_slices(ev: ModelAnalysis) -> Findings:
     if ev.slices:
-        from truepos._analysis.gaps import slice_findings
-
         yield from slice_findings(ev)
 
 
-def _basis(ev: Evaluation) -> str:
+def _basis(ev: ModelAnalysis) -> str:
     """What goes after a total or share that is not of the rows as they were seen."""
-    if ev._task.prevalence is not None:
+    if ev.task.prevalence is not None:
         return " at this prevalence"
-    return " by weight" * ev._sample.weighted
+    return " by weight" * ev.sample.weighted
 
 
-def _imbalance(ev: Evaluation) -> Findings:
-    support = ev._sample.support
-    if ev.task != "binary" or not 0 < (share := support.min() / support.sum()) < _RARE_SHARE:
+def _imbalance(ev: ModelAnalysis) -> Findings:
+    support = ev.sample.support
+    if ev.task.kind != "binary" or not 0 < (share := support.min() / support.sum()) < _RARE_SHARE:
         return
-    rare, scored = int(support.argmin()), ev._task.has_scores
+    rare, scored = int(support.argmin()), ev.task.has_scores
     risk, advice = "most alarms are false", "its precision and recall"
-    if ev._task.positive == 1 - rare:
+    if ev.task.positive == 1 - rare:
         risk, advice = "most all-clears are wrong", "specificity and NPV"
     elif scored:
         advice = "the precision-recall curve beside ROC"
@@ -256,10 +248,10 @@ def _imbalance(ev: Evaluation) -> Findings:
     )
 
 
-def _lopsided_errors(ev: Evaluation) -> Findings:
-    if (positive := ev._task.positive) is None or not ev._task.has_predictions:
+def _lopsided_errors(ev: ModelAnalysis) -> Findings:
+    if (positive := ev.task.positive) is None or not ev.task.has_predictions:
         return
-    counts, squares = ev._sample.outcomes.pick(positive), ev._sample.outcome_squares.pick(positive)
+    counts, squares = ev.sample.outcomes.pick(positive), ev.sample.outcome_squares.pick(positive)
     fp, fn = counts.fp.item(), counts.fn.item()
     clear = abs(fp - fn) > 3 * np.sqrt(squares.fp + squares.fn)
     if not clear or max(fp, fn) < _LOPSIDED_RATIO * min(fp, fn):
@@ -269,7 +261,7 @@ def _lopsided_errors(ev: Evaluation) -> Findings:
     if fn > fp:
         kinds = [f"{misses} (type II errors)", f"{alarms} (type I)"]
     kind, move = ("misses", "lower") if fn > fp else ("false alarms", "higher")
-    movable = ev._task.has_scores and not ev._provenance.tuning
+    movable = ev.task.has_scores and not ev.provenance.tuning
     advice = f" If they are the costly kind, try a {move} threshold." * movable
     yield Finding(
         f"false_{'negatives' if fn > fp else 'positives'}_dominate",
@@ -277,15 +269,15 @@ def _lopsided_errors(ev: Evaluation) -> Findings:
     )
 
 
-def _calibration(ev: Evaluation) -> Findings:
-    if "ece" not in ev or ev._task.improper:
+def _calibration(ev: ModelAnalysis) -> Findings:
+    if "ece" not in ev or ev.task.improper:
         return
-    if ev._task.positive is not None and ev._sample.ranking.distinct <= 2:
+    if ev.task.positive is not None and ev.sample.ranking.distinct <= 2:
         return
     limit = _POOR_CALIBRATION
-    if ev._task.positive is not None:
+    if ev.task.positive is not None:
         # With a rare class, a small gap is a large error.
-        limit = min(limit, 0.5 * ev._sample.support.min() / ev._sample.support.sum())
+        limit = min(limit, 0.5 * ev.sample.support.min() / ev.sample.support.sum())
     if (error := ev["ece"]).value > limit > 0 and error.low > limit:
         yield Finding(
             "poor_calibration",

@@ -2,41 +2,38 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from truepos._analysis import keys
+from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.slicing import Gaps, Slicing
-from truepos._api.table import Table
+from truepos._analysis.table import ColumnTable
 from truepos._engine.context import Finding
 from truepos._errors import InputError, option, plural, quote
-from truepos._report.document import json_label
 from truepos._stats.estimate import finite
 from truepos._stats.holm import holm
 from truepos.metrics._records import Metric
-
-if TYPE_CHECKING:
-    from truepos._api.evaluation import Evaluation
 
 # With millions of rows every slice differs; a gap below this is not worth a finding.
 _SMALLEST_GAP = 0.01
 _MOST_FINDINGS = 5
 
 
-def gap_table(ev: Evaluation, column: str, key: str | Metric) -> Table:
+def gap_table(ev: ModelAnalysis, column: str, key: str | Metric) -> ColumnTable:
     if not ev.slices:
         raise InputError(f"Gaps need slices. Give the column to slice by as {option('by')}.")
-    slicing = _slicing(ev, column)
+    slicing = ev.once(Slicing, column)
     columns = {
         "slice": np.array(slicing.values, object),
         "rows": np.array([part.rows for part in slicing.parts]),
     }
-    figures = _columns(slicing.gaps(keys.resolve(ev._task, key)))
-    return Table(columns | {name: c.copy() for name, c in figures.items()}, ev._provenance.paths)
+    figures = _columns(slicing.gaps(keys.resolve(ev.task, key)))
+    return ColumnTable(columns | {name: c.copy() for name, c in figures.items()})
 
 
-def gap_records(ev: Evaluation) -> list[dict[str, Any]]:
+def gap_records(ev: ModelAnalysis) -> list[dict[str, Any]]:
     """For each column and main metric, the slice that is furthest from the other rows."""
     records = []
     for column, slicing, metric, gaps in _main_gaps(ev):
@@ -50,7 +47,7 @@ def gap_records(ev: Evaluation) -> list[dict[str, Any]]:
             {
                 "column": column,
                 "metric": metric.key,
-                "slice": json_label(slicing.values[place]) if found else None,
+                "slice": slicing.values[place] if found else None,
                 "rows": slicing.parts[place].rows if found else None,
                 **(figures if found else dict.fromkeys(figures)),
                 "reason": None if found else "fewer than two slices have a value",
@@ -59,7 +56,7 @@ def gap_records(ev: Evaluation) -> list[dict[str, Any]]:
     return records
 
 
-def slice_findings(ev: Evaluation) -> list[Finding]:
+def slice_findings(ev: ModelAnalysis) -> list[Finding]:
     """The slices that are clearly worse, with Holm's allowance for every slice and metric."""
     looked_at = _main_gaps(ev)
     pvalues = holm(np.concatenate([gaps.pvalue for *_, gaps in looked_at]))
@@ -71,7 +68,7 @@ def slice_findings(ev: Evaluation) -> list[Finding]:
         )
         for shortfall in [_shortfall(metric, gaps)]
         for place in np.flatnonzero(
-            (adjusted < 1 - ev._settings.confidence) & (shortfall >= _SMALLEST_GAP)
+            (adjusted < 1 - ev.settings.confidence) & (shortfall >= _SMALLEST_GAP)
         ).tolist()
     ]
     clearest: dict[tuple[str, int], int] = {}
@@ -101,15 +98,11 @@ def _worse_slice(
     )
 
 
-def _slicing(ev: Evaluation, column: str) -> Slicing:
-    if column not in ev._slicings:
-        ev._slicings[column] = Slicing(ev, column)
-    return ev._slicings[column]
-
-
-def _main_gaps(ev: Evaluation) -> list[tuple[str, Slicing, Metric, Gaps]]:
-    metrics = [keys.resolve(ev._task, key) for key in keys.main_keys(ev._task)]
-    slicings = {column: _slicing(ev, column) for column in ev.slices}
+def _main_gaps(ev: ModelAnalysis) -> list[tuple[str, Slicing, Metric, Gaps]]:
+    if not ev.slices:
+        return []
+    metrics = [keys.resolve(ev.task, key) for key in keys.main_keys(ev.task)]
+    slicings = {column: ev.once(Slicing, column) for column in ev.slices}
     return [
         (column, slicing, metric, slicing.gaps(metric))
         for column, slicing in slicings.items()

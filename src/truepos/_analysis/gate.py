@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from math import isfinite
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.requirement import Requirement, parse_all
-from truepos._api.reporting import report_layer
 from truepos._errors import InputError, listing, quote
-from truepos._report.document import SCHEMA_VERSION
-from truepos._stats.estimate import Estimate, finite
+from truepos._message import Note
+from truepos._stats.estimate import Estimate
 
-if TYPE_CHECKING:
-    from truepos._api.comparison import Comparison
-    from truepos._api.evaluation import Evaluation
-
-Result = TypeVar("Result", "Evaluation", "Comparison")
+Result = TypeVar("Result", ModelAnalysis, ComparisonAnalysis)
 
 
 @dataclass(frozen=True)
@@ -34,46 +31,27 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Gate:
-    """The outcome of `check`. It is true when every requirement holds everywhere it applies."""
+class GateResult:
+    """Every requirement in every place that it applies."""
 
     checks: list[Check]
-    notes: list[str]
+    notes: Sequence[Note]
 
     @property
     def passed(self) -> bool:
         return all(check.passed for check in self.checks)
 
-    def __bool__(self) -> bool:
-        return self.passed
 
-    def to_dict(self) -> dict[str, Any]:
-        """Strict JSON: what is undefined or infinite is None."""
-        return {
-            "schema_version": SCHEMA_VERSION,
-            "passed": self.passed,
-            "checks": [asdict(check) | {"value": finite(check.value)} for check in self.checks],
-            "notes": list(self.notes),
-        }
-
-    def __str__(self) -> str:
-        return report_layer().gate_as_text(self)
-
-    def __repr__(self) -> str:
-        failed = sum(not check.passed for check in self.checks)
-        return f"<Gate: {failed:,} of {len(self.checks):,} checks failed>"
-
-
-def check_evaluation(ev: Evaluation, given: str | Sequence[str]) -> Gate:
+def check_evaluation(ev: ModelAnalysis, given: str | Sequence[str]) -> GateResult:
     slices = {column: list(parts) for column, parts in ev.slices.items()}
     requirements = parse_all(given, list(ev.per_class), slices)
     checks = [check for wanted in requirements for check in _checks_of(ev, wanted)]
     notes = [note for wanted in requirements for note in _range_notes(wanted, *wanted.metric.range)]
-    return Gate(checks, notes + _unsliced_notes(requirements, list(slices)))
+    return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
-def check_comparison(diff: Comparison, given: str | Sequence[str]) -> Gate:
-    checks, notes, of_class = [], [], cache(type(diff)._of_class)
+def check_comparison(diff: ComparisonAnalysis, given: str | Sequence[str]) -> GateResult:
+    checks, notes, of_class = [], [], cache(type(diff).of_class)
     slices = {column: list(parts) for column, parts in diff.slices.items()}
     requirements = parse_all(given, diff.models[diff.baseline].labels, slices)
     for wanted in requirements:
@@ -84,10 +62,10 @@ def check_comparison(diff: Comparison, given: str | Sequence[str]) -> Gate:
             for name in diff:
                 names = [f"{name} − {diff.baseline}", *place, *where]
                 checks.append(_check(wanted, names, own[name][wanted.metric]))
-    return Gate(checks, notes + _unsliced_notes(requirements, list(slices)))
+    return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
-def _checks_of(ev: Evaluation, wanted: Requirement) -> Iterator[Check]:
+def _checks_of(ev: ModelAnalysis, wanted: Requirement) -> Iterator[Check]:
     if "pvalue" in wanted.field:
         raise InputError(
             f"{quote(wanted.text)} needs two models: only a difference has a p-value. Use .low "

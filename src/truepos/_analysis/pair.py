@@ -11,7 +11,7 @@ import numpy as np
 from truepos._analysis.difference import Test
 from truepos._analysis.estimates import no_interval_reason
 from truepos._analysis.evidence import Totals
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._engine.rows import Rows
 from truepos._stats.bootstrap import joint_cells
 from truepos._stats.estimate import Interval
@@ -35,13 +35,13 @@ _ROUNDING = 1e-13
 
 
 class Pair:
-    def __init__(self, baseline: Evaluation, challenger: Evaluation) -> None:
-        self._models, self._settings = (baseline, challenger), baseline._settings
+    def __init__(self, baseline: ModelAnalysis, challenger: ModelAnalysis) -> None:
+        self._models, self.settings = (baseline, challenger), baseline.settings
         self._tests: dict[str, Test] = {}
 
     @property
     def samples(self) -> tuple[Rows, Rows]:
-        baseline, challenger = (model._sample for model in self._models)
+        baseline, challenger = (model.sample for model in self._models)
         assert isinstance(baseline, Rows) and isinstance(challenger, Rows)
         return baseline, challenger
 
@@ -80,7 +80,7 @@ class Pair:
             method = "paired-bootstrap"
             # Where the closed form finds too little to judge by, redrawing cannot find more.
             if not isnan(variance):
-                settings = self._settings
+                settings = self.settings
                 variance = resampled_variance(old, new, settings.resamples, settings.seed)
         if isnan(variance):
             return Test(Interval(reason=no_interval_reason(self.samples[0])))
@@ -101,7 +101,7 @@ class Pair:
                 reason = "the difference is alike on every row, so its spread is not known"
                 return Test(Interval(reason=reason), nan if difference else 1.0)
         low, high, pvalue = limits_and_pvalue(
-            difference, error, max(count - 1, 1), self._settings.confidence, rows, min(span, 1.0)
+            difference, error, max(count - 1, 1), self.settings.confidence, rows, min(span, 1.0)
         )
         return Test(Interval(max(low, -span), min(high, span), error, method), pvalue)
 
@@ -111,7 +111,7 @@ class Pair:
         gained, lost, rows = (float(counts[kind].sum()) for kind in (new > old, new < old, ...))
         if metric is error_rate:
             gained, lost = lost, gained
-        low, high = mcnemar_limits(gained, lost, rows, self._settings.confidence)
+        low, high = mcnemar_limits(gained, lost, rows, self.settings.confidence)
         error = sqrt(max(gained + lost - (gained - lost) ** 2 / rows, 0)) / rows
         return Test(Interval(low, high, error, "mcnemar"), mcnemar_pvalue(gained, lost))
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from truepos import _kernels
 from truepos._analysis.evidence import Totals
+from truepos._analysis.model import ModelAnalysis
 from truepos._engine.rows import Rows
 from truepos._stats.design import Design
 from truepos._stats.intervals import limits
@@ -26,9 +27,6 @@ from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._records import Metric, Rate, ScoreMetric
 
-if TYPE_CHECKING:
-    from truepos._api.evaluation import Evaluation
-
 
 class Gaps(NamedTuple):
     """One metric, with a value for each slice."""
@@ -42,11 +40,11 @@ class Gaps(NamedTuple):
 class Slicing:
     """Works from each slice's summaries. Only units that span slices need the rows."""
 
-    def __init__(self, ev: Evaluation, column: str) -> None:
+    def __init__(self, ev: ModelAnalysis, column: str) -> None:
         self._ev, self._column = ev, column
         self.values, self.parts = list(ev.slices[column]), list(ev.slices[column].values())
-        self._totals = Totals([part._sample for part in self.parts])
-        self._z = Design().quantile(ev._settings.confidence)
+        self._totals = Totals([part.sample for part in self.parts])
+        self._z = Design().quantile(ev.settings.confidence)
         self._kept: dict[str, Gaps] = {}
 
     def gaps(self, metric: Metric) -> Gaps:
@@ -77,11 +75,11 @@ class Slicing:
 
     @property
     def _independent_binary(self) -> bool:
-        return self._ev._task.positive is not None and self._ev._sample.design.units is None
+        return self._ev.task.positive is not None and self._ev.sample.design.units is None
 
     def _binary_rates(self, metric: Rate) -> tuple[Figures, Figures]:
         """Of the slices and of the other rows, all at once."""
-        positive, design = self._ev._task.positive or 0, self._ev._sample.design
+        positive, design = self._ev.task.positive or 0, self._ev.sample.design
         counts = np.array(
             [self._totals.outcomes.pick(positive), self._totals.squares.pick(positive)]
         )
@@ -97,7 +95,7 @@ class Slicing:
         base, bias = metric.unaveraged, self._bias(metric)
         if base.rate and metric.averaging != "samples":
             others = Outcomes(*sums_of_others(np.array(self._totals.outcomes)))
-            value = over_all_classes(metric, others, self._ev._task.positive)[0]
+            value = over_all_classes(metric, others, self._ev.task.positive)[0]
             others_bias = 1 / sums_of_others(1 / bias)
         else:
             value, others_bias = mean_of_others(own.value, weights), mean_of_others(bias, weights)
@@ -107,7 +105,7 @@ class Slicing:
 
     def _bias(self, metric: Metric) -> Array:
         """A bound on how far each slice's size shifts its value, as it does KS or a macro F1."""
-        binary = self._ev._task.positive is not None
+        binary = self._ev.task.positive is not None
         pairwise = metric.unaveraged.pairwise
         if metric.is_row_mean or pairwise or (binary and metric.rate):
             return np.zeros(len(self.parts))
@@ -115,7 +113,7 @@ class Slicing:
         if isinstance(metric, ScoreMetric) and metric.bias is not None:
             for place, part in enumerate(self.parts):
                 if np.isfinite(error := part[metric].standard_error):
-                    ranked = part._sample if binary else part._sample.top_score
+                    ranked = part.sample if binary else part.sample.top_score
                     bias[place] += metric.bias(ranked.ranking, error)
         return bias
 
@@ -135,7 +133,7 @@ class Slicing:
         trials = np.array([ours.trials(below, z), theirs.trials(~below, z)])
         # A small slice can look steady by luck, so it counts for at most its part of the whole.
         parts = np.array([sizes, sums_of_others(sizes)]) / sizes.sum()
-        if units := self._ev._sample.design.unit_count:
+        if units := self._ev.sample.design.unit_count:
             # Slices that share their units can each know as much as the whole.
             parts = np.minimum(parts * self._unit_counts.sum() / units, 1)
             parts[0] = np.minimum(parts[0], self._unit_counts / units)
@@ -146,16 +144,16 @@ class Slicing:
 
     @cached_property
     def _unit_counts(self) -> Array:
-        return np.array([part._sample.design.unit_count for part in self.parts])
+        return np.array([part.sample.design.unit_count for part in self.parts])
 
     @property
     def _units_span_slices(self) -> bool:
-        return bool(self._unit_counts.sum() > self._ev._sample.design.unit_count)
+        return bool(self._unit_counts.sum() > self._ev.sample.design.unit_count)
 
     @cached_property
     def _units(self) -> list[Array]:
         """Each slice's units, by their codes in the whole."""
-        sample = self._ev._sample
+        sample = self._ev.sample
         assert isinstance(sample, Rows) and sample.design.units is not None
         codes, values = sample.by[self._column]
         order, starts = _kernels.group_rows(codes, len(values))
@@ -164,12 +162,12 @@ class Slicing:
 
     def _correlation(self, metric: Metric, weights: Array) -> Array:
         """Of each slice's value with the other rows', through the units that they share."""
-        pulls, overall = [], np.zeros(self._ev._sample.design.unit_count)
+        pulls, overall = [], np.zeros(self._ev.sample.design.unit_count)
         for part, units, weight in zip(self.parts, self._units, weights, strict=True):
             pull = np.zeros(len(units))
             if weight and np.isfinite(part[metric].standard_error):
-                influence = np.nan_to_num(part._sample.statistic(metric).row_influence())
-                pull = weight * part._sample.design.unit_totals(influence)
+                influence = np.nan_to_num(part.sample.statistic(metric).row_influence())
+                pull = weight * part.sample.design.unit_totals(influence)
             overall[units] += pull
             pulls.append(pull)
         own, shared = np.array(

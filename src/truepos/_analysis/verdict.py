@@ -4,50 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from math import floor, isnan
-from typing import TYPE_CHECKING
 
-from truepos._analysis.findings import sample_findings
+from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.wording import percent
 from truepos._engine.context import Finding
 from truepos._errors import listing, plural, quote
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
 
-if TYPE_CHECKING:
-    from truepos._api.comparison import Comparison
-
 # On fewer independent rows than this, only an exact test is trusted with a verdict.
 _FEW_ROWS = 10
 
 
-def verdict_of(diff: Comparison) -> str:
-    metric = find(diff._deciding_key)
+def verdict_of(diff: ComparisonAnalysis) -> str:
+    metric = find(diff.deciding_key)
     verdict = " ".join(_sentence(diff, name, metric) for name in diff)
     several = f" The p-values, unlike the intervals, allow for {len(diff):,} challengers."
     return verdict + several * (len(diff) > 1)
 
 
-def outcome_of(diff: Comparison, name: str, key: str, tests: int = 1) -> str:
+def outcome_of(diff: ComparisonAnalysis, name: str, key: str, tests: int = 1) -> str:
     """One of "better", "worse" and "unclear", allowing for that many metrics or slices."""
     found, metric = diff[name][key], find(key)
-    clear = found.pvalue_holm * tests < 1 - diff._settings.confidence
+    clear = found.pvalue_holm * tests < 1 - diff.settings.confidence
     if not clear or _too_few(diff, name, metric):
         return "unclear"
     return "better" if (found.value < 0) == (metric.better == "lower") else "worse"
 
 
-def findings_of(diff: Comparison) -> list[Finding]:
+def challenger_findings(diff: ComparisonAnalysis) -> list[Finding]:
     checks = (_crossing_curves, _trade_off, _worse_in_slices)
-    found = [finding for check in checks for name in diff for finding in check(diff, name)]
-    return [*found, *sample_findings(diff.models[diff.baseline])]
+    return [finding for check in checks for name in diff for finding in check(diff, name)]
 
 
-def _too_few(diff: Comparison, name: str, metric: Metric) -> bool:
+def _too_few(diff: ComparisonAnalysis, name: str, metric: Metric) -> bool:
     exact = diff[name][metric].method == "mcnemar"
-    return not exact and diff._pairs[name].rows_behind(metric) < _FEW_ROWS
+    return not exact and diff.pairs[name].rows_behind(metric) < _FEW_ROWS
 
 
-def _sentence(diff: Comparison, name: str, metric: Metric) -> str:
+def _sentence(diff: ComparisonAnalysis, name: str, metric: Metric) -> str:
     found, new, old = diff[name][metric], quote(name), quote(diff.baseline)
     title = in_a_sentence(metric)
     unclear = f"These rows cannot tell whether {new} is better or worse than {old} on {title}"
@@ -59,7 +54,7 @@ def _sentence(diff: Comparison, name: str, metric: Metric) -> str:
     pvalue = "p < 0.001" if found.pvalue_holm < 0.001 else f"p = {found.pvalue_holm:.3g}"
     figures = (
         f"{' against '.join(values)}, a difference of {found.value:+.{places}f} "
-        f"({percent(diff._settings.confidence)} interval {found.low:+.{places}f} to "
+        f"({percent(diff.settings.confidence)} interval {found.low:+.{places}f} to "
         f"{found.high:+.{places}f}, {pvalue})"
     )
     if (outcome := outcome_of(diff, name, metric.key)) != "unclear":
@@ -75,8 +70,8 @@ def in_a_sentence(metric: Metric) -> str:
     return metric.title[0].lower() + metric.title[1:] if common else metric.title
 
 
-def _crossing_curves(diff: Comparison, name: str) -> Iterator[Finding]:
-    points, challenger_first = diff._crossed(name)
+def _crossing_curves(diff: ComparisonAnalysis, name: str) -> Iterator[Finding]:
+    points, challenger_first = diff.crossed(name)
     if not points:
         return
     order = [name, diff.baseline] if challenger_first else [diff.baseline, name]
@@ -105,8 +100,8 @@ def _crossing_curves(diff: Comparison, name: str) -> Iterator[Finding]:
     )
 
 
-def _trade_off(diff: Comparison, name: str) -> Iterator[Finding]:
-    keys = diff._main_keys
+def _trade_off(diff: ComparisonAnalysis, name: str) -> Iterator[Finding]:
+    keys = diff.main_keys
     outcomes = {key: outcome_of(diff, name, key, len(keys)) for key in keys}
     better, worse = (
         ", ".join(in_a_sentence(find(key)) for key in keys if outcomes[key] == side)
@@ -120,8 +115,8 @@ def _trade_off(diff: Comparison, name: str) -> Iterator[Finding]:
         )
 
 
-def _worse_in_slices(diff: Comparison, name: str) -> Iterator[Finding]:
-    key, tests = diff._deciding_key, sum(map(len, diff.slices.values()))
+def _worse_in_slices(diff: ComparisonAnalysis, name: str) -> Iterator[Finding]:
+    key, tests = diff.deciding_key, sum(map(len, diff.slices.values()))
     for column, parts in diff.slices.items():
         worse = [v for v, part in parts.items() if outcome_of(part, name, key, tests) == "worse"]
         if worse:

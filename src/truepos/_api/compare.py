@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.settings import Settings
 from truepos._api.comparison import Comparison
-from truepos._api.evaluation import Evaluation
 from truepos._data.clean import CleanBatch
 from truepos._data.inference import Choices, checked_threshold, infer_task
 from truepos._data.labels import sorted_labels
@@ -67,7 +68,8 @@ def compare(
     )
     _refuse_nothing_in_common({name: sample.task for name, sample in samples.items()})
     provenance = replace(provenance, notes=(*provenance.notes, *notes))
-    return Comparison({name: Evaluation(s, settings, provenance) for name, s in samples.items()})
+    analyses = {name: ModelAnalysis(s, settings, provenance) for name, s in samples.items()}
+    return Comparison(ComparisonAnalysis(analyses))
 
 
 def _models(rows: CleanBatch) -> tuple[dict[str, CleanBatch], list[str]]:

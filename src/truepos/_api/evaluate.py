@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
+from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.settings import Settings
 from truepos._api.evaluation import Evaluation
 from truepos._data.inference import Choices
@@ -75,8 +76,8 @@ def evaluate(
                 "pass the rows themselves to use weights, slices or units."
             )
         if isinstance(y_true, ConfusionMatrix):
-            return Evaluation(from_matrix(y_true, choices), settings, Provenance())
-        return Evaluation(from_score_counts(y_true, choices), settings, Provenance())
+            return Evaluation(ModelAnalysis(from_matrix(y_true, choices), settings, Provenance()))
+        return Evaluation(ModelAnalysis(from_score_counts(y_true, choices), settings, Provenance()))
     if y_pred is not None and y_score is not None and threshold is not None:
         raise InputError(
             f"{option('y_pred')} and {option('threshold')} both say what is predicted. "
@@ -86,6 +87,6 @@ def evaluate(
         from truepos._engine.routing import sample_of_data
 
         sample, provenance = sample_of_data(request, choices)
-        return Evaluation(sample, settings, provenance)
+        return Evaluation(ModelAnalysis(sample, settings, provenance))
     rows, provenance = cleaned(request.batch(), missing, Provenance())
-    return Evaluation(assemble(rows, choices), settings, provenance)
+    return Evaluation(ModelAnalysis(assemble(rows, choices), settings, provenance))

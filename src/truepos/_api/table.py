@@ -3,54 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, KeysView, Mapping
-from typing import Any
 
-from truepos._api.reporting import report_layer
-from truepos._errors import UnknownKeyError, listing, quote
-from truepos._types import Array
+from truepos._analysis.table import ColumnTable
 
 
-class Table:
+class Table(ColumnTable):
     """Named NumPy columns of one length. `pandas.DataFrame(dict(table))` makes a frame of it."""
 
-    def __init__(self, columns: Mapping[str, Array], inputs: tuple[str, ...] = ()) -> None:
-        self._columns, self._inputs = dict(columns), inputs
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return tuple(self._columns)
-
-    def keys(self) -> KeysView[str]:
-        return self._columns.keys()
+    def __init__(self, columns: ColumnTable, inputs: tuple[str, ...] = ()) -> None:
+        super().__init__(dict(columns))
+        self._inputs = inputs
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Saves the table. What is undefined is an empty cell."""
-        report_layer().save_table(self, path)
+        from truepos._report.csv import table_csv
+        from truepos._report.saving import save
 
-    def __getitem__(self, name: str) -> Array:
-        if name not in self._columns:
-            raise UnknownKeyError(
-                f"There is no column {quote(name)}. The columns are {listing(self.columns, 20)}."
-            )
-        return self._columns[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        """The number of rows."""
-        return len(next(iter(self._columns.values())))
-
-    def __repr__(self) -> str:
-        def cells(name: str, column: Array) -> list[str]:
-            texts = [name, *(_cell(value) for value in column[:20].tolist())]
-            return [text.rjust(max(map(len, texts))) for text in texts]
-
-        columns = [cells(name, column) for name, column in self._columns.items()]
-        lines = ["  ".join(row) for row in zip(*columns, strict=True)]
-        return "\n".join(lines + [f"… {len(self):,} rows in all"] * (len(self) > 20))
-
-
-def _cell(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else repr(value)
+        save(path, table_csv(self), inputs=self._inputs)

@@ -10,7 +10,7 @@ from truepos._cli.streams import say
 from truepos._errors import InputError
 
 if TYPE_CHECKING:
-    from truepos._analysis.gate import Gate
+    from truepos._api.gate import Gate
 
 
 def check(
@@ -25,6 +25,7 @@ def check(
     method: flags.Method = None,
 ) -> bool:
     """Hold a model to requirements. Exits with 1 when one fails."""
+    from truepos._analysis.findings import findings_of
     from truepos._report.csv import records_csv
     from truepos._report.outline.evaluation import evaluation_heading
     from truepos._report.outline.gate import gate_outline
@@ -39,7 +40,11 @@ def check(
     gate = ev.check(require)
     destination.tell(ev, ev.notes)
     if destination.is_prose:
-        blocks = [*gate_outline(gate), evaluation_heading(ev), *findings_block(ev.findings)]
+        blocks = [
+            *gate_outline(gate._result),
+            evaluation_heading(ev._analysis),
+            *findings_block(findings_of(ev._analysis)),
+        ]
         destination.write_outline(blocks)
     elif destination.format == "html":
         destination.write_page(ev, (), gate)
@@ -56,6 +61,6 @@ def outcome(gate: "Gate", destination: Destination) -> bool:
     from truepos._report.outline.gate import gate_lines, gate_summary
 
     if not destination.is_printed_prose:
-        for line in [*gate_lines(gate), gate_summary(gate)]:
+        for line in [*gate_lines(gate._result), gate_summary(gate._result)]:
             say(line)
     return gate.passed

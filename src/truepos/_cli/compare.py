@@ -29,10 +29,12 @@ def compare(
     gate = diff.check(require) if require else None
     destination.tell(diff.models[diff.baseline], diff.notes)
     if destination.is_prose:
-        checks = [] if gate is None else gate_outline(gate)
-        destination.write_outline([*checks, *comparison_outline(diff, metrics, every)])
+        checks = [] if gate is None else gate_outline(gate._result)
+        destination.write_outline([*checks, *comparison_outline(diff._analysis, metrics, every)])
     elif destination.format == "html":
-        destination.write_page(diff, [*diff._listed_keys, *metrics] if every else metrics, gate)
+        destination.write_page(
+            diff, [*diff._analysis.listed_keys, *metrics] if every else metrics, gate
+        )
     elif destination.format == "json":
         outcomes = {} if gate is None else {"gate": gate.to_dict()}
         destination.write_json(diff.to_dict(metrics=metrics) | outcomes)

@@ -32,7 +32,7 @@ def curve(
 ) -> None:
     """Give a curve as a table."""
     from truepos._analysis.curves import COLUMNS, refuse_idle_options
-    from truepos._api.evaluation import CURVES
+    from truepos._analysis.model import CURVES
     from truepos._report.csv import table_csv
     from truepos._report.document import SCHEMA_VERSION
     from truepos._report.json import table_records
@@ -51,16 +51,19 @@ def curve(
     if kind in COLUMNS and destination.is_prose and points is None:
         options["points"] = _POINTS_TO_READ
     table = ev.curve(kind, **options)
-    if "points" in options and (distinct := ev._sample.ranking.distinct) > options["points"]:
+    if (
+        "points" in options
+        and (distinct := ev._analysis.sample.ranking.distinct) > options["points"]
+    ):
         notes.append(
             f"Thinned from {distinct:,} thresholds. As CSV with no --points, all are kept."
         )
     if bands:
         notes.append("The limits are pointwise: each holds for its own row, not for the curve.")
-    destination.tell(ev, [*ev._provenance.notes, *notes])
+    destination.tell(ev, [*ev._analysis.provenance.notes, *notes])
     if destination.is_prose:
-        notes = [*ev._provenance.notes, *notes]
-        destination.write_outline([table_grid(f"{subject(ev)}: {kind}", table, notes)])
+        notes = [*ev._analysis.provenance.notes, *notes]
+        destination.write_outline([table_grid(f"{subject(ev._analysis)}: {kind}", table, notes)])
     elif destination.format == "json":
         document = {"schema_version": SCHEMA_VERSION, "curve": kind, "rows": table_records(table)}
         destination.write_json(document)

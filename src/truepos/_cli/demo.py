@@ -33,8 +33,8 @@ def demo(
     ev = truepos.evaluate(
         "diagnosis", y_score="logistic", pos_label="malignant", by="nucleus_size", data=DATA
     )
-    notes = (CREDIT, *ev._provenance.notes)
-    ev._provenance = replace(ev._provenance, origin=DATA.name, notes=notes)
+    notes = (CREDIT, *ev._analysis.provenance.notes)
+    ev._analysis.provenance = replace(ev._analysis.provenance, origin=DATA.name, notes=notes)
     write_report(ev, destination, (), every)
     say("To try other commands on these rows: truepos demo --save demo.csv")
 

@@ -78,7 +78,9 @@ class Destination:
     def write_page(self, result: Any, metrics: Sequence[str], gate: Any = None) -> None:
         from truepos._report.html import render_page
 
-        page = render_page(result, metrics=metrics, gate=gate)
+        page = render_page(
+            result._analysis, metrics=metrics, gate=None if gate is None else gate._result
+        )
         plain = is_unicode(self._encoding)
         self.write(page if plain else page.encode("ascii", "xmlcharrefreplace").decode())
 

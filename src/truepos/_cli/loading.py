@@ -41,7 +41,7 @@ def evaluation(
             _refuse_two_predictions(data)
         with progress_bar():
             ev = truepos.evaluate(**_arguments(data), threshold=whole_cut, by=by or None, task=task)
-    ev._settings = replace(ev._settings, method=method)
+    ev._analysis.settings = replace(ev._analysis.settings, method=method)
     if focus.one_class is not None:
         ev = _of_class(ev, focus.one_class, cut)
     if method is not None:
@@ -60,6 +60,7 @@ def comparison(
 def _comparison(
     data: Data, thresholds: Sequence[str], one_class: str | None, by: Any
 ) -> Comparison:
+    from truepos._analysis.comparison import ComparisonAnalysis
     from truepos._api.comparison import Comparison
 
     cuts = _model_thresholds(thresholds)
@@ -78,7 +79,7 @@ def _comparison(
             models[name] = _of_class(ev, one_class, cut)
         else:
             models[name] = ev if cut is None else ev.at_threshold(cut)
-    return Comparison(models)
+    return Comparison(ComparisonAnalysis({name: ev._analysis for name, ev in models.items()}))
 
 
 def _arguments(data: Data) -> dict[str, Any]:
@@ -153,7 +154,7 @@ def _refuse_two_predictions(data: Data) -> None:
 
 def _keeping_notes(view: Evaluation, whole: Evaluation) -> Evaluation:
     """A view that stands alone must still say how its predictions were made."""
-    view._task = replace(view._task, notes=whole._task.notes)
+    view._analysis.task = replace(view._analysis.task, notes=whole._analysis.task.notes)
     return view
 
 
@@ -192,7 +193,7 @@ def _known_method(method: str) -> str:
 def _refuse_idle_method(ev: Evaluation, method: str) -> None:
     from truepos._analysis.keys import class_keys
 
-    if method not in (known := _methods([*ev.keys(), *class_keys(ev._task, every=True)])):
+    if method not in (known := _methods([*ev.keys(), *class_keys(ev._analysis.task, every=True)])):
         raise InputError(
             f"No metric of this report has the method {quote(method)}. "
             f"Use {listing(known, last='or')}."

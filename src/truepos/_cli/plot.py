@@ -64,7 +64,7 @@ def plot(
     if several:
         options["classes"] = [typed_label(ev, text) for text in several]
     tell_notes(ev, result.notes)
-    save_plot(result, kind, output, **options)
+    save_plot(result._analysis, kind, output, **options)
     say(f"Wrote {output}")
 
 

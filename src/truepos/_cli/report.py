@@ -44,7 +44,7 @@ def write_report(
 
     destination.tell(ev, ev.notes)
     if destination.is_prose:
-        destination.write_outline([*opening, *evaluation_outline(ev, metrics, every)])
+        destination.write_outline([*opening, *evaluation_outline(ev._analysis, metrics, every)])
     elif destination.format == "html":
         destination.write_page(ev, [*ev.keys(), *metrics] if every else metrics)
     elif destination.format == "json":

@@ -84,17 +84,18 @@ def _split(texts: list[str]) -> list[str]:
 
 
 def _choice(ev: "Evaluation", search: "Search") -> "list[Block]":
-    from truepos._analysis.wording import amount, percent
     from truepos._report.figures import figure
     from truepos._report.outline.blocks import Grid, Heading
+    from truepos._report.sentences.words import amount, percent
 
-    assert ev._task.positive is not None
-    outcomes = ev._sample.outcomes.pick(ev._task.positive).as_floats()
+    assert ev._analysis.task.positive is not None
+    outcomes = ev._analysis.sample.outcomes.pick(ev._analysis.task.positive).as_floats()
     rows = []
     for aim in (search.goal, *search.limits):
         shown = figure if aim.name in ev else amount
         rows.append([str(aim), shown(float(aim.figure(outcomes)))])
-    flagged = f"{amount(float(outcomes.flagged))} {'by weight' if ev._sample.weighted else 'rows'}"
+    unit = "by weight" if ev._analysis.sample.weighted else "rows"
+    flagged = f"{amount(float(outcomes.flagged))} {unit}"
     lines = [
         f"It flags {flagged} ({percent(ev['flagged_share'].value)}). "
         f"To use it, pass --threshold {ev.threshold!r}"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from truepos._api.table import Table
+from truepos._analysis.table import ColumnTable
 from truepos._data.spelling import number_in
 from truepos._report.escaping import visible
 from truepos._types import Array
@@ -26,7 +26,7 @@ _COMPARISON = (
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def table_csv(table: Table) -> Iterator[str]:
+def table_csv(table: ColumnTable) -> Iterator[str]:
     """The table a piece at a time. Numbers keep every digit; what is undefined is empty."""
     yield _line(table.columns)
     for start in range(0, len(table), ROWS_AT_ONCE):

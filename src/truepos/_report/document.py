@@ -1,19 +1,23 @@
-"""An evaluation as strict JSON, in one shape whatever the data."""
+"""Results as strict JSON, in one shape whatever the data."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from truepos._analysis import keys
+from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.estimates import class_estimates
+from truepos._analysis.findings import comparison_findings, findings_of
+from truepos._analysis.gaps import gap_records
+from truepos._analysis.gate import GateResult
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.verdict import outcome_of
+from truepos._report.sentences import sentence, verdict_text
 from truepos._stats.estimate import finite
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
-
-if TYPE_CHECKING:
-    from truepos._api.evaluation import Evaluation
 
 SCHEMA_VERSION = 1
 # Past this many classes the document gives the largest mistakes, and no dense matrix.
@@ -21,8 +25,8 @@ MAX_MATRIX_CLASSES = 2_000
 _CONFUSED_PAIRS = 20
 
 
-def document(ev: Evaluation, extra: Iterable[str | Metric], every: bool) -> dict[str, Any]:
-    task = ev._task
+def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> dict[str, Any]:
+    task = ev.task
     asked, by_class = keys.split(task, extra)
     overall = [*ev.keys(), *asked]
     has_matrix = task.has_predictions and task.kind in ("binary", "multiclass")
@@ -34,13 +38,13 @@ def document(ev: Evaluation, extra: Iterable[str | Metric], every: bool) -> dict
         "task": task.kind,
         "rows": ev.rows,
         "rows_dropped": ev.rows_dropped,
-        "units": ev._sample.design.unit_count or None,
-        "weighted": ev._sample.weighted,
+        "units": ev.sample.design.unit_count or None,
+        "weighted": ev.sample.weighted,
         "labels": [json_label(label) for label in ev.labels],
         "pos_label": json_label(ev.pos_label),
         "threshold": json_label(ev.threshold),
         "prevalence": task.prevalence,
-        "confidence_level": ev._settings.confidence,
+        "confidence_level": ev.settings.confidence,
         "confusion": _matrix(ev) if has_matrix else None,
         "most_confused": _most_confused(ev) if has_matrix else [],
         "matching": _matching(ev) if task.kind == "clustering" else None,
@@ -53,9 +57,43 @@ def document(ev: Evaluation, extra: Iterable[str | Metric], every: bool) -> dict
             for column, parts in ev.slices.items()
             for value, part in parts.items()
         ],
-        "gaps": _gaps(ev),
-        "findings": [asdict(finding) for finding in ev.findings],
-        "notes": ev.notes,
+        "gaps": [gap | {"slice": json_label(gap["slice"])} for gap in gap_records(ev)],
+        "findings": _findings(findings_of(ev)),
+        "notes": [sentence(note) for note in ev.notes],
+    }
+
+
+def comparison_document(
+    diff: ComparisonAnalysis, metrics: Iterable[str | Metric]
+) -> dict[str, Any]:
+    extra = [metric.key for metric in keys.asked(metrics)]
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "baseline": diff.baseline,
+        "rows": diff.rows,
+        "verdict": verdict_text(diff),
+        "deciding_metric": diff.deciding_key,
+        "outcomes": {name: outcome_of(diff, name, diff.deciding_key) for name in diff},
+        "differences": _differences(diff, [*diff.listed_keys, *extra]),
+        "slices": [
+            {"column": column, "value": json_label(value), "rows": part.rows}
+            | {"differences": _differences(part, [*diff.main_keys, *extra])}
+            for column, parts in diff.slices.items()
+            for value, part in parts.items()
+        ],
+        "crossings": {name: [c._asdict() for c in diff.crossings(name)] for name in diff},
+        "models": {name: document(ev, extra, False) for name, ev in diff.models.items()},
+        "findings": _findings(comparison_findings(diff)),
+        "notes": [sentence(note) for note in diff.notes],
+    }
+
+
+def gate_document(gate: GateResult) -> dict[str, Any]:
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "passed": gate.passed,
+        "checks": [asdict(check) | {"value": finite(check.value)} for check in gate.checks],
+        "notes": [sentence(note) for note in gate.notes],
     }
 
 
@@ -64,22 +102,30 @@ def json_label(value: Any) -> Any:
     return str(value) if isinstance(value, float) and finite(value) is None else value
 
 
-def _metrics(ev: Evaluation, wanted: Sequence[str]) -> dict[str, Any]:
+def _metrics(ev: ModelAnalysis, wanted: Sequence[str]) -> dict[str, Any]:
     return {key: ev[key].to_dict() for key in wanted}
 
 
-def _matrix(ev: Evaluation) -> list[list[float]] | None:
+def _differences(diff: ComparisonAnalysis, wanted: Sequence[str]) -> dict[str, Any]:
+    return {name: {key: diff[name][key].to_dict() for key in wanted} for name in diff}
+
+
+def _findings(findings: Iterable[Any]) -> list[dict[str, str]]:
+    return [{"code": finding.code, "message": sentence(finding)} for finding in findings]
+
+
+def _matrix(ev: ModelAnalysis) -> list[list[float]] | None:
     return ev.confusion.to_numpy().tolist() if len(ev.labels) <= MAX_MATRIX_CLASSES else None
 
 
-def _most_confused(ev: Evaluation) -> list[dict[str, Any]]:
+def _most_confused(ev: ModelAnalysis) -> list[dict[str, Any]]:
     return [
         {"true": json_label(true), "predicted": json_label(predicted), "count": count}
         for true, predicted, count in ev.confusion.most_confused(_CONFUSED_PAIRS)
     ]
 
 
-def _matching(ev: Evaluation) -> dict[str, Any]:
+def _matching(ev: ModelAnalysis) -> dict[str, Any]:
     matching = ev.matching
     small = len(matching.classes) * len(matching.clusters) <= MAX_MATRIX_CLASSES**2
     return {
@@ -91,30 +137,22 @@ def _matching(ev: Evaluation) -> dict[str, Any]:
     }
 
 
-def _classes(ev: Evaluation, wanted: Sequence[str]) -> list[dict[str, Any]]:
-    sample = ev._sample
+def _classes(ev: ModelAnalysis, wanted: Sequence[str]) -> list[dict[str, Any]]:
+    sample = ev.sample
     rates = {
-        key: class_estimates(sample, metric, ev._settings)
+        key: class_estimates(sample, metric, ev.settings)
         for key in wanted
         if (metric := find(key).rate) and sample.design.units is None
     }
 
-    def figures(place: int) -> dict[str, Any]:
+    def figures(index: int) -> dict[str, Any]:
         # Not `per_class`, which would keep every class's sorted scores at once.
-        own = ev._class(place) if len(rates) < len(wanted) else ev
-        return {key: (rates[key](place) if key in rates else own[key]).to_dict() for key in wanted}
+        own = ev.of_class(index) if len(rates) < len(wanted) else ev
+        return {key: (rates[key](index) if key in rates else own[key]).to_dict() for key in wanted}
 
     return [
-        {"label": json_label(label), "support": support, "metrics": figures(place)}
-        for place, (label, support) in enumerate(
+        {"label": json_label(label), "support": support, "metrics": figures(index)}
+        for index, (label, support) in enumerate(
             zip(ev.labels, sample.support.tolist(), strict=True)
         )
     ]
-
-
-def _gaps(ev: Evaluation) -> list[dict[str, Any]]:
-    if not ev.slices:
-        return []
-    from truepos._analysis.gaps import gap_records
-
-    return gap_records(ev)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from math import isfinite, isnan
 from typing import Any
 
-from truepos._api.table import Table
+from truepos._analysis.table import ColumnTable
 from truepos._report.csv import ROWS_AT_ONCE
 from truepos._report.escaping import ACTIVE
 
@@ -45,7 +45,7 @@ def _is_flat(value: Any) -> bool:
     return not any(issubclass(kind, _NESTED) for kind in kinds)
 
 
-def table_records(table: Table) -> Iterator[dict[str, Any]]:
+def table_records(table: ColumnTable) -> Iterator[dict[str, Any]]:
     """The table's rows, made a few at a time."""
 
     def strict(name: str, value: float) -> Any:

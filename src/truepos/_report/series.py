@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from truepos._analysis.curves import derived
-from truepos._api.evaluation import Evaluation
-from truepos._api.table import Table
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.table import ColumnTable
 from truepos._errors import InputError, option, quote
 from truepos._summaries.cells import Cells, pool
 from truepos._summaries.ranking import Block, Ranking
@@ -33,9 +33,9 @@ class Histogram(NamedTuple):
     has_infinite: bool
 
 
-def histogram(ev: Evaluation, bins: int = 40) -> Histogram:
+def histogram(ev: ModelAnalysis, bins: int = 40) -> Histogram:
     """At most `bins` of equal width; a few whole-number scores get one each."""
-    ranking = ev._ranked("A score distribution").ranking
+    ranking = ev.ranked("A score distribution").ranking
     edges = _edges(ranking, bins)
     sums = bin_sums(ranking, edges[1:-1], lambda b: [b.positives, b.negatives])
     positives, negatives = sums / np.array([[ranking.positives or 1], [ranking.negatives or 1]])
@@ -58,7 +58,9 @@ def _edges(ranking: Ranking, bins: int) -> Array:
     return np.unique(lowest * (1 - along) + highest * along)
 
 
-def band_outline(table: Table, x: str, y: str, *, sideways: bool = False) -> tuple[Array, Array]:
+def band_outline(
+    table: ColumnTable, x: str, y: str, *, sideways: bool = False
+) -> tuple[Array, Array]:
     """The corners of a closed shape round the pointwise limits of column `y`.
 
     With `sideways` it takes in the limits of `x` too, for a curve that rises as ROC does.
@@ -73,9 +75,9 @@ def band_outline(table: Table, x: str, y: str, *, sideways: bool = False) -> tup
     return across, np.concatenate([low[:1], high, high[-1:], low[::-1]])
 
 
-def widest_gap(ev: Evaluation) -> tuple[float, float, float]:
+def widest_gap(ev: ModelAnalysis) -> tuple[float, float, float]:
     """The threshold of the KS statistic, with TPR and FPR there. A thinned curve may skip it."""
-    ranking = ev._ranked("KS").ranking
+    ranking = ev.ranked("KS").ranking
 
     def of_block(b: Block) -> tuple[float, float, float, float]:
         gaps = derived("gap", b.outcomes)
@@ -86,15 +88,15 @@ def widest_gap(ev: Evaluation) -> tuple[float, float, float]:
     return max(ranking.map(of_block))[1:]
 
 
-def positive_share(ev: Evaluation) -> float:
+def positive_share(ev: ModelAnalysis) -> float:
     """The prevalence, which scores alone have too."""
-    ranking = ev._sample.ranking
+    ranking = ev.sample.ranking
     return float(ranking.positives / ranking.total)
 
 
-def largest_classes(ev: Evaluation, most: int) -> list[Label]:
+def largest_classes(ev: ModelAnalysis, most: int) -> list[Label]:
     """The classes with the most rows, in the labels' order."""
-    places = np.argsort(-ev._sample.support, kind="stable")[:most]
+    places = np.argsort(-ev.sample.support, kind="stable")[:most]
     return [ev.labels[place] for place in np.sort(places).tolist()]
 
 
@@ -136,7 +138,7 @@ class CellGrid:
             return self.weights / np.asarray(totals[normalize])
 
 
-def confusion_grid(ev: Evaluation, most: int, places: Sequence[int] | None = None) -> CellGrid:
+def confusion_grid(ev: ModelAnalysis, most: int, places: Sequence[int] | None = None) -> CellGrid:
     """The classes at `places`; else all of them, or past `most` the most confused."""
     cells, labels = ev.confusion._cells, ev.labels
     if places is not None:
@@ -146,7 +148,7 @@ def confusion_grid(ev: Evaluation, most: int, places: Sequence[int] | None = Non
     return _grid(cells, labels, labels, shown, shown)
 
 
-def matching_grid(ev: Evaluation, most: int) -> CellGrid:
+def matching_grid(ev: ModelAnalysis, most: int) -> CellGrid:
     """The `most` largest classes and clusters, with each cluster under its main class."""
     cells, classes, clusters = ev.matching._cells, ev.labels, ev.matching.clusters
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.cells import cell_len, chop_cells
 
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._report.escaping import encodable, visible
 from truepos._report.outline.blocks import Block, Bullets, Grid, Heading
 from truepos._report.outline.evaluation import evaluation_outline
@@ -22,7 +22,7 @@ _NARROWEST_WORDS = 24
 
 def plain_text(result: Any) -> str:
     """An evaluation or a comparison as one screen of text."""
-    if isinstance(result, Evaluation):
+    if isinstance(result, ModelAnalysis):
         return render_text(evaluation_outline(result)).rstrip("\n")
     from truepos._report.outline.comparison import comparison_outline
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from math import isfinite, isnan
 from typing import Any, NamedTuple
 
+from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.difference import Difference
-from truepos._analysis.verdict import in_a_sentence, outcome_of
-from truepos._api.comparison import Comparison
+from truepos._analysis.findings import comparison_findings
+from truepos._analysis.verdict import outcome_of
 from truepos._errors import listing, quote
 from truepos._report import figures
 from truepos._report.html import curves, matrix, method
@@ -17,6 +18,8 @@ from truepos._report.html.marks import Mark, mark, mark_of
 from truepos._report.html.sentences import positive_name, verdict
 from truepos._report.outline.comparison import shown_slices
 from truepos._report.outline.heading import level
+from truepos._report.sentences import sentence, verdict_text
+from truepos._report.sentences.words import in_a_sentence
 from truepos._report.series import positive_share
 from truepos._types import Label
 from truepos.metrics._records import Metric
@@ -47,15 +50,15 @@ class Contest(NamedTuple):
     slices: Sequence[Label] = ()
 
 
-def page_context(result: Comparison, metrics: Sequence[str]) -> dict[str, Any]:
-    shown = list(dict.fromkeys([*result._main_keys, *(find(key).key for key in metrics)]))
+def page_context(result: ComparisonAnalysis, metrics: Sequence[str]) -> dict[str, Any]:
+    shown = list(dict.fromkeys([*result.main_keys, *(find(key).key for key in metrics)]))
     baseline = result.models[result.baseline]
     methods = [result[name][key].method for name in result for key in shown]
     methods += [baseline[key].method for key in shown]
     return _opening(result, shown) | {
         "title": "Comparison of models",
         "headline": _headline(result),
-        "source": method.source_name(result._provenance),
+        "source": method.source_name(result.provenance),
         "metrics": [find(key) for key in shown],
         "by_slice": [
             _by_slice(result, name, column) for name in result for column in result.slices
@@ -66,21 +69,21 @@ def page_context(result: Comparison, metrics: Sequence[str]) -> dict[str, Any]:
         "models": [
             (name, ev, matrix.matrix_of(ev), verdict(ev)) for name, ev in result.models.items()
         ],
-        "method": method.method(baseline, result._provenance, methods, result.notes),
+        "method": method.method(baseline, result.provenance, methods, map(sentence, result.notes)),
     }
 
 
-def compact_context(result: Comparison) -> dict[str, Any]:
-    return _opening(result, result._main_keys) | {"main": [], "matrix": None}
+def compact_context(result: ComparisonAnalysis) -> dict[str, Any]:
+    return _opening(result, result.main_keys) | {"main": [], "matrix": None}
 
 
-def _opening(result: Comparison, shown: Sequence[str]) -> dict[str, Any]:
+def _opening(result: ComparisonAnalysis, shown: Sequence[str]) -> dict[str, Any]:
     baseline = result.models[result.baseline]
     reach = _reach(result[name][key] for name in result for key in shown if _is_bounded(key))
     return {
-        "facts": method.facts(baseline, result._provenance, with_threshold=False),
-        "verdict": result.verdict,
-        "findings": result.findings,
+        "facts": method.facts(baseline, result.provenance, with_threshold=False),
+        "verdict": verdict_text(result),
+        "findings": [sentence(finding) for finding in comparison_findings(result)],
         "level": level(baseline),
         "baseline": result.baseline,
         "contests": [
@@ -89,8 +92,8 @@ def _opening(result: Comparison, shown: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def _by_slice(result: Comparison, name: str, column: str) -> Contest:
-    parts, key = result.slices[column], result._deciding_key
+def _by_slice(result: ComparisonAnalysis, name: str, column: str) -> Contest:
+    parts, key = result.slices[column], result.deciding_key
     values = shown_slices(parts, name, key, _MOST_SLICES)
     reach = _reach(parts[value][name][key] for value in values)
     tests = sum(map(len, result.slices.values()))
@@ -109,7 +112,9 @@ def _is_bounded(key: str) -> bool:
     return isfinite(high - low)
 
 
-def _contrast(result: Comparison, name: str, key: str, reach: float, tests: int = 1) -> Contrast:
+def _contrast(
+    result: ComparisonAnalysis, name: str, key: str, reach: float, tests: int = 1
+) -> Contrast:
     found, metric = result[name][key], find(key)
     if not _is_bounded(key):
         # Its unit is its own, and so is its scale.
@@ -121,7 +126,7 @@ def _contrast(result: Comparison, name: str, key: str, reach: float, tests: int 
     return Contrast(metric, next(sides), next(sides), difference, pvalue, *reading)
 
 
-def _reading(result: Comparison, name: str, metric: Metric, tests: int) -> tuple[str, str]:
+def _reading(result: ComparisonAnalysis, name: str, metric: Metric, tests: int) -> tuple[str, str]:
     found, outcome = result[name][metric], outcome_of(result, name, metric.key, tests)
     if isnan(found.low):
         return "unclear", f"Cannot be judged: {found.reason}"
@@ -132,9 +137,9 @@ def _reading(result: Comparison, name: str, metric: Metric, tests: int) -> tuple
     return outcome, outcome.capitalize()
 
 
-def _headline(result: Comparison) -> str:
+def _headline(result: ComparisonAnalysis) -> str:
     """The verdict without its numbers, which follow it on the page."""
-    outcomes = {name: outcome_of(result, name, result._deciding_key) for name in result}
+    outcomes = {name: outcome_of(result, name, result.deciding_key) for name in result}
     baseline, clauses = quote(result.baseline), []
     for outcome in ("better", "worse", "unclear"):
         if not (names := [name for name in result if outcomes[name] == outcome]):
@@ -144,18 +149,18 @@ def _headline(result: Comparison) -> str:
         else:
             verb = "is" if len(names) == 1 else "are"
             clauses.append(f"{listing(names, 4)} {verb} {outcome} than {baseline}")
-    headline = f"Judged by {in_a_sentence(find(result._deciding_key))}, {'; '.join(clauses)}."
-    if any(result._crossings(name) for name in result):
+    headline = f"Judged by {in_a_sentence(find(result.deciding_key))}, {'; '.join(clauses)}."
+    if any(result.crossings(name) for name in result):
         headline += " But the curves cross, so the better choice depends on the threshold."
     return headline
 
 
-def _charts(result: Comparison) -> list[Chart]:
+def _charts(result: ComparisonAnalysis) -> list[Chart]:
     baseline = result.models[result.baseline]
     ranked = [
         name
         for name, ev in result.models.items()
-        if ev._task.has_scores and ev.pos_label is not None
+        if ev.task.has_scores and ev.pos_label is not None
     ][: len(COLOURS)]
     if not ranked:
         return []
@@ -166,6 +171,6 @@ def _charts(result: Comparison) -> list[Chart]:
     subject = f"{positive_name(baseline)} rows"
     roc = curves.roc_chart(tables, subject)
     for name in ranked[1:] if result.baseline in ranked else ():
-        for crossing in result._crossings(name)[:_MOST_CROSSINGS]:
+        for crossing in result.crossings(name)[:_MOST_CROSSINGS]:
             roc.mark(crossing.fpr, crossing.tpr, "ink", f"Crosses {quote(result.baseline)}", "ring")
     return [roc, curves.precision_chart(tables, subject, positive_share(result.models[ranked[0]]))]

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from truepos._analysis.findings import class_name
-from truepos._api.evaluation import Evaluation
-from truepos._api.table import Table
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.table import ColumnTable
 from truepos._report.html.chart import COLOURS, Axis, Chart
+from truepos._report.sentences.words import class_name
 from truepos._report.series import Histogram, band_outline, largest_classes, positive_share
 from truepos._types import Array
 
@@ -20,15 +20,15 @@ _ROWS_FOR_BANDS = 250_000_000
 DRAWN_KEYS = ("recall", "fpr", "precision")
 
 
-def threshold_table(ev: Evaluation, keys: Sequence[str], bands: bool) -> Table:
+def threshold_table(ev: ModelAnalysis, keys: Sequence[str], bands: bool) -> ColumnTable:
     """True thresholds spread along the curve, from the highest down."""
     points = _POINTS
-    if bands and (units := ev._sample.design.units) is not None:
+    if bands and (units := ev.sample.design.units) is not None:
         points = min(points, max(_FEWEST_POINTS, _ROWS_FOR_BANDS // (len(units) * len(keys))))
     return ev.curve("thresholds", metrics=keys, points=points, bands=bands)
 
 
-def roc_chart(tables: Mapping[str, Table], subject: str) -> Chart:
+def roc_chart(tables: Mapping[str, ColumnTable], subject: str) -> Chart:
     chart = Chart(
         "ROC curve",
         f"A lower threshold finds more {subject} and raises more false alarms. "
@@ -48,7 +48,9 @@ def roc_chart(tables: Mapping[str, Table], subject: str) -> Chart:
     return chart
 
 
-def precision_chart(tables: Mapping[str, Table], subject: str, prevalence: float | None) -> Chart:
+def precision_chart(
+    tables: Mapping[str, ColumnTable], subject: str, prevalence: float | None
+) -> Chart:
     chart = Chart(
         "Precision-recall curve",
         f"How often a flag is right, as more {subject} are found. "
@@ -66,7 +68,7 @@ def precision_chart(tables: Mapping[str, Table], subject: str, prevalence: float
     return chart
 
 
-def distribution_chart(ev: Evaluation, bins: Histogram) -> Chart:
+def distribution_chart(ev: ModelAnalysis, bins: Histogram) -> Chart:
     tallest = max(bins.positives.max(), bins.negatives.max())
     chart = Chart(
         "Scores of each class",
@@ -82,7 +84,7 @@ def distribution_chart(ev: Evaluation, bins: Histogram) -> Chart:
     return chart
 
 
-def trade_off_chart(table: Table, bins: Histogram) -> Chart:
+def trade_off_chart(table: ColumnTable, bins: Histogram) -> Chart:
     chart = Chart(
         "The trade-off",
         "What each threshold gives. Raising it finds fewer, and raises fewer false alarms.",
@@ -94,20 +96,20 @@ def trade_off_chart(table: Table, bins: Histogram) -> Chart:
     return chart
 
 
-def class_charts(ev: Evaluation) -> list[Chart]:
+def class_charts(ev: ModelAnalysis) -> list[Chart]:
     """The largest classes, each against the rest."""
     tables = {
-        str(label): threshold_table(ev._class(ev.labels.index(label)), DRAWN_KEYS, bands=False)
+        str(label): threshold_table(ev.of_class(ev.labels.index(label)), DRAWN_KEYS, bands=False)
         for label in largest_classes(ev, len(COLOURS))
     }
     subject = "rows of a class"
     charts = [roc_chart(tables, subject), precision_chart(tables, subject, None)]
-    if ev.task != "multilabel" and not ev._task.improper:
+    if ev.task.kind != "multilabel" and not ev.task.improper:
         charts.append(calibration_chart(ev))
     return charts
 
 
-def gain_chart(table: Table, subject: str) -> Chart:
+def gain_chart(table: ColumnTable, subject: str) -> Chart:
     chart = Chart(
         "Gain",
         f"Checking rows from the highest score down finds this share of the {subject}.",
@@ -120,7 +122,7 @@ def gain_chart(table: Table, subject: str) -> Chart:
     return chart
 
 
-def separation_chart(ev: Evaluation, table: Table, bins: Histogram) -> Chart:
+def separation_chart(ev: ModelAnalysis, table: ColumnTable, bins: Histogram) -> Chart:
     chart = Chart(
         "Separation (KS)",
         "How much of each class a threshold flags. The widest gap between the lines is the KS "
@@ -133,7 +135,7 @@ def separation_chart(ev: Evaluation, table: Table, bins: Histogram) -> Chart:
     return chart
 
 
-def calibration_chart(ev: Evaluation) -> Chart:
+def calibration_chart(ev: ModelAnalysis) -> Chart:
     table = ev.curve("calibration", bands=True)
     which = "a probability" if ev.pos_label is not None else "the top class's probability"
     chart = Chart(
@@ -151,7 +153,7 @@ def calibration_chart(ev: Evaluation) -> Chart:
     return chart
 
 
-def benefit_chart(ev: Evaluation) -> Chart:
+def benefit_chart(ev: ModelAnalysis) -> Chart:
     table = ev.curve("net_benefit")
     top = 1.05 * positive_share(ev) or 1.0
     chart = Chart(
@@ -178,18 +180,18 @@ def _score_axis(title: str, bins: Histogram) -> Axis:
     return Axis(title, *ends, in_percent=False)
 
 
-def _class_names(ev: Evaluation) -> list[str]:
+def _class_names(ev: ModelAnalysis) -> list[str]:
     """The positive class first."""
-    places = (1, 0) if ev._task.positive else (0, 1)
+    places = (1, 0) if ev.task.positive else (0, 1)
     return [f"Truly {class_name(ev, place)}" for place in places]
 
 
-def _by_threshold(table: Table, key: str) -> tuple[Array, Array]:
+def _by_threshold(table: ColumnTable, key: str) -> tuple[Array, Array]:
     """As steps: a threshold between two scores acts as the higher one."""
     return np.append(np.repeat(table["threshold"], 2)[1:], -np.inf), np.repeat(table[key], 2)
 
 
-def _as_steps(table: Table) -> Table:
+def _as_steps(table: ColumnTable) -> ColumnTable:
     """Each precision holds from the recall before it up to its own."""
     heights = {name: np.repeat(table[name], 2) for name in table if name.startswith("precision")}
-    return Table({"recall": np.append(0, np.repeat(table["recall"], 2)[:-1]), **heights})
+    return ColumnTable({"recall": np.append(0, np.repeat(table["recall"], 2)[:-1]), **heights})

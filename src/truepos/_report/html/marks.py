@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import isfinite, isnan
 from typing import NamedTuple
 
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._report import figures
 from truepos._report.html.chart import position, visibility
 from truepos._report.html.sentences import GLOSSES, sentence
@@ -44,17 +44,17 @@ def mark(
     return Mark(text, limits, at, start, end, visibility(value + span), sort_key(value))
 
 
-def mark_of(ev: Evaluation, key: str) -> Mark:
+def mark_of(ev: ModelAnalysis, key: str) -> Mark:
     estimate = ev[key]
     return mark(estimate.value, estimate.low, estimate.high, find(key).range)
 
 
-def main_figure(ev: Evaluation, key: str) -> Figure:
+def main_figure(ev: ModelAnalysis, key: str) -> Figure:
     """With a sentence that holds this data's numbers."""
     return _figure(ev, key, sentence(ev, key))
 
 
-def listed_figure(ev: Evaluation, key: str) -> Figure:
+def listed_figure(ev: ModelAnalysis, key: str) -> Figure:
     """With the metric's definition."""
     estimate = ev[key]
     remarks = [f"({remark})" for remark in (estimate.reason, estimate.note) if remark]
@@ -66,7 +66,7 @@ def sort_key(value: float) -> str:
     return f"{value:.9g}".replace("inf", "Infinity")
 
 
-def _figure(ev: Evaluation, key: str, words: str) -> Figure:
+def _figure(ev: ModelAnalysis, key: str, words: str) -> Figure:
     metric = find(key)
     low, high = metric.range
     scale = (f"{low:.2g}", f"{high:.2g}") if isfinite(high - low) else None

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from math import ceil, sqrt
 from typing import NamedTuple
 
-from truepos._analysis.wording import amount, percent
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._errors import InputError
+from truepos._report.sentences.words import amount, percent
 from truepos._report.series import CellGrid, confusion_grid, matching_grid
 from truepos._types import Label
 
@@ -72,25 +72,25 @@ def outcome_cells(tp: float, fp: float, fn: float, tn: float) -> list[list[Cell]
     ]
 
 
-def outcome_matrix(ev: Evaluation, cells: list[list[Cell]]) -> Matrix:
+def outcome_matrix(ev: ModelAnalysis, cells: list[list[Cell]]) -> Matrix:
     """In the labels' order."""
-    if ev._task.positive == 1:
+    if ev.task.positive == 1:
         cells = [row[::-1] for row in cells[::-1]]
-    style = "two long" if ev._sample.support.sum() >= 1e7 else "two"
+    style = "two long" if ev.sample.support.sum() >= 1e7 else "two"
     return Matrix("Predicted", list(ev.labels), list(zip(ev.labels, cells, strict=True)), style)
 
 
-def own_outcomes(ev: Evaluation) -> list[float]:
+def own_outcomes(ev: ModelAnalysis) -> list[float]:
     """TP, FP, FN and TN."""
-    return [counts[ev._task.positive].item() for counts in ev._sample.outcomes]
+    return [counts[ev.task.positive].item() for counts in ev.sample.outcomes]
 
 
-def matrix_of(ev: Evaluation, most: int = _SHOWN_CLASSES) -> Matrix | None:
-    if ev.task == "multilabel" or not ev._task.has_predictions:
+def matrix_of(ev: ModelAnalysis, most: int = _SHOWN_CLASSES) -> Matrix | None:
+    if ev.task.kind == "multilabel" or not ev.task.has_predictions:
         return None
     if ev.pos_label is not None:
         return outcome_matrix(ev, outcome_cells(*own_outcomes(ev)))
-    if ev.task == "clustering":
+    if ev.task.kind == "clustering":
         grid = matching_grid(ev, most)
         sizes = zip(grid.weights.shape, grid.whole_shape, ("classes", "clusters"), strict=True)
         parts = [f"the {n} largest of {whole:,} {nouns}" for n, whole, nouns in sizes if n < whole]
@@ -101,16 +101,16 @@ def matrix_of(ev: Evaluation, most: int = _SHOWN_CLASSES) -> Matrix | None:
     return _shaded(grid, "Predicted", {label: label for label in grid.columns}, remark)
 
 
-def whole_matrix(ev: Evaluation) -> Matrix | None:
+def whole_matrix(ev: ModelAnalysis) -> Matrix | None:
     """Where `matrix_of` leaves classes out, and the whole is still small enough to scroll."""
-    size = max(len(ev.labels), len(ev._task.clusters))
+    size = max(len(ev.labels), len(ev.task.clusters))
     return matrix_of(ev, size) if _SHOWN_CLASSES < size <= _FOLDED_CLASSES else None
 
 
-def mistakes(ev: Evaluation) -> list[Mistake]:
-    if ev.task not in ("binary", "multiclass") or not ev._task.has_predictions:
+def mistakes(ev: ModelAnalysis) -> list[Mistake]:
+    if ev.task.kind not in ("binary", "multiclass") or not ev.task.has_predictions:
         return []
-    support = ev._sample.support
+    support = ev.sample.support
     return [
         Mistake(
             true,
@@ -124,7 +124,7 @@ def mistakes(ev: Evaluation) -> list[Mistake]:
     ]
 
 
-def _examples(ev: Evaluation, true: Label, predicted: Label) -> str:
+def _examples(ev: ModelAnalysis, true: Label, predicted: Label) -> str:
     try:
         numbers = ev.row_numbers(true, predicted)
     except InputError:

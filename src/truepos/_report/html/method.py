@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 import truepos
-from truepos._analysis.wording import percent
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._engine.context import Provenance
 from truepos._errors import listing, plural, quote
 from truepos._report.outline.heading import level
+from truepos._report.sentences.words import percent
 
 _ROLES = {
     "truth": "Truth",
@@ -33,9 +33,9 @@ def source_name(provenance: Provenance) -> str | None:
     return provenance.origin and without_folders(provenance.origin, provenance)
 
 
-def facts(ev: Evaluation, provenance: Provenance, with_threshold: bool = True) -> list[str]:
+def facts(ev: ModelAnalysis, provenance: Provenance, with_threshold: bool = True) -> list[str]:
     """The line under the title."""
-    sample, task = ev._sample, ev._task
+    sample, task = ev.sample, ev.task
     model = [name for role, name in provenance.columns if role in ("pred", "score")]
     # A comparison's page names its models in its headline.
     column = f"column {quote(model[0])}" if len(model) == 1 and with_threshold else None
@@ -44,12 +44,12 @@ def facts(ev: Evaluation, provenance: Provenance, with_threshold: bool = True) -
         found.append(f"from {plural(units, 'subject')}")
     if ev.pos_label is not None:
         found.append(f"positive class {quote(ev.pos_label)}")
-    elif ev.task == "multilabel":
+    elif ev.task.kind == "multilabel":
         found.append(plural(len(ev.labels), "label"))
     else:
         found.append(plural(len(ev.labels), "class", "classes"))
     if with_threshold and ev.threshold is not None:
-        tuned = ", tuned on these rows" * bool(ev._provenance.tuning)
+        tuned = ", tuned on these rows" * bool(ev.provenance.tuning)
         found.append(f"threshold {ev.threshold!r}{tuned}")
     if task.prevalence is not None:
         found.append(f"as if {percent(task.prevalence)} of the rows were positive")
@@ -59,10 +59,10 @@ def facts(ev: Evaluation, provenance: Provenance, with_threshold: bool = True) -
 
 
 def method(
-    ev: Evaluation, provenance: Provenance, methods: Iterable[str | None], notes: Iterable[str]
+    ev: ModelAnalysis, provenance: Provenance, methods: Iterable[str | None], notes: Iterable[str]
 ) -> list[tuple[str, str]]:
     """(term, description) pairs. `methods` are those of the intervals on the page."""
-    sample, settings = ev._sample, ev._settings
+    sample, settings = ev.sample, ev.settings
     terms = [("Input", source_name(provenance) or "Given directly, not as a file")]
     for role, title in _ROLES.items():
         if names := [name for used, name in provenance.columns if used == role]:
@@ -70,8 +70,8 @@ def method(
     if ev.rows is not None:
         dropped = f", after dropping {provenance.dropped:,} with a missing value"
         terms.append(("Rows", f"{ev.rows:,}{dropped * bool(provenance.dropped)}"))
-    terms.append(("Task", f"{ev.task.capitalize()}: {listing(ev.labels, 12)}"))
-    if (share := ev._task.prevalence) is not None:
+    terms.append(("Task", f"{ev.task.kind.capitalize()}: {listing(ev.labels, 12)}"))
+    if (share := ev.task.prevalence) is not None:
         words = f"The negative rows are weighted so that {percent(share)} are positive."
         terms.append(("Prevalence", words))
     elif sample.weighted:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import isnan
 
-from truepos._analysis.findings import class_name
-from truepos._analysis.wording import amount, percent
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._errors import plural
 from truepos._report.figures import figure
+from truepos._report.sentences.words import amount, class_name, percent
 from truepos._report.series import positive_share
 from truepos._summaries.outcomes import Outcomes
 from truepos.metrics._rates import recall
@@ -30,22 +29,22 @@ GLOSSES = {
 }
 
 
-def verdict(ev: Evaluation) -> str:
+def verdict(ev: ModelAnalysis) -> str:
     """One or two sentences that sum up the model."""
-    if ev.task == "clustering":
+    if ev.task.kind == "clustering":
         return (
             f"With clusters and classes paired one to one, {_share(ev, 'matched_accuracy')} of the "
-            f"rows are in the right group. There are {plural(len(ev._task.clusters), 'cluster')} "
+            f"rows are in the right group. There are {plural(len(ev.task.clusters), 'cluster')} "
             f"for {plural(len(ev.labels), 'class', 'classes')}."
         )
-    if not ev._task.has_predictions:
+    if not ev.task.has_predictions:
         return _ranking_verdict(ev)
-    if ev.task == "multilabel":
+    if ev.task.kind == "multilabel":
         return (
             f"The model gets every label right on {_share(ev, 'subset_accuracy')} of the rows. "
             f"Of all its yes-or-no decisions, {_share(ev, 'hamming_loss')} are wrong."
         )
-    support = ev._sample.support
+    support = ev.sample.support
     commonest = int(support.argmax())
     overall = (
         f"is right on {_share(ev, 'accuracy')} of all rows, against "
@@ -57,7 +56,7 @@ def verdict(ev: Evaluation) -> str:
     return f"{_finding_verdict(ev)} It {overall}"
 
 
-def sentence(ev: Evaluation, key: str) -> str:
+def sentence(ev: ModelAnalysis, key: str) -> str:
     estimate = ev[key]
     if isnan(estimate.value):
         return f"Undefined: {estimate.reason}."
@@ -65,16 +64,16 @@ def sentence(ev: Evaluation, key: str) -> str:
     return f"{words} {_as_sentence(estimate.note)}" if estimate.note else words
 
 
-def positive_name(ev: Evaluation) -> str:
-    assert ev._task.positive is not None
-    return class_name(ev, ev._task.positive)
+def positive_name(ev: ModelAnalysis) -> str:
+    assert ev.task.positive is not None
+    return class_name(ev, ev.task.positive)
 
 
 def _as_sentence(words: str) -> str:
     return f"{words[0].upper()}{words[1:].rstrip('.')}."
 
 
-def _finding_verdict(ev: Evaluation) -> str:
+def _finding_verdict(ev: ModelAnalysis) -> str:
     counts, positive = _counts(ev), positive_name(ev)
     if not counts.positives:
         return f"No row is truly {positive}, so there was nothing for the model to find."
@@ -86,16 +85,16 @@ def _finding_verdict(ev: Evaluation) -> str:
     )
 
 
-def _ranking_verdict(ev: Evaluation) -> str:
-    key = "roc_auc_macro" if ev.task == "multilabel" else "roc_auc"
+def _ranking_verdict(ev: ModelAnalysis) -> str:
+    key = "roc_auc_macro" if ev.task.kind == "multilabel" else "roc_auc"
     if isnan(ev[key].value):
         return f"The scores cannot be judged: {ev[key].reason}."
     return _SENTENCES[key](ev)
 
 
-def _weakest_class(ev: Evaluation) -> str:
-    present = ev._sample.support > 0
-    recalls = recall.each(ev._sample.outcomes)
+def _weakest_class(ev: ModelAnalysis) -> str:
+    present = ev.sample.support > 0
+    recalls = recall.each(ev.sample.outcomes)
     weakest = min(present.nonzero()[0].tolist(), key=recalls.__getitem__)
     if recalls[weakest] == recalls[present].max():
         return ""
@@ -107,74 +106,74 @@ def _weakest_class(ev: Evaluation) -> str:
     )
 
 
-def _share(ev: Evaluation, key: str) -> str:
+def _share(ev: ModelAnalysis, key: str) -> str:
     return percent(ev[key].value)
 
 
-def _counts(ev: Evaluation) -> Outcomes:
-    assert ev._task.positive is not None
-    return ev._sample.outcomes.pick(ev._task.positive)
+def _counts(ev: ModelAnalysis) -> Outcomes:
+    assert ev.task.positive is not None
+    return ev.sample.outcomes.pick(ev.task.positive)
 
 
-def _out_of(ev: Evaluation, key: str, part: float, whole: float) -> str:
+def _out_of(ev: ModelAnalysis, key: str, part: float, whole: float) -> str:
     """`26 of the 41 rows`; weights are not rows, so with them `63.4% of the rows`."""
-    if ev._sample.weighted:
+    if ev.sample.weighted:
         return f"{_share(ev, key)} of the rows"
     return f"{amount(float(part))} of the {plural(float(whole), 'row')}"
 
 
-def _accuracy(ev: Evaluation) -> str:
-    right, rows = ev._sample.outcomes.tp.sum(), ev._sample.support.sum()
+def _accuracy(ev: ModelAnalysis) -> str:
+    right, rows = ev.sample.outcomes.tp.sum(), ev.sample.support.sum()
     return f"The model is right on {_out_of(ev, 'accuracy', right, rows)}."
 
 
-def _precision(ev: Evaluation) -> str:
+def _precision(ev: ModelAnalysis) -> str:
     flagged = _out_of(ev, "precision", _counts(ev).tp.item(), _counts(ev).flagged.item())
     return f"The model is right on {flagged} that it flags as {positive_name(ev)}."
 
 
-def _recall(ev: Evaluation) -> str:
+def _recall(ev: ModelAnalysis) -> str:
     found = _out_of(ev, "recall", _counts(ev).tp.item(), _counts(ev).positives.item())
     return f"The model finds {found} that truly are {positive_name(ev)}."
 
 
-def _specificity(ev: Evaluation) -> str:
+def _specificity(ev: ModelAnalysis) -> str:
     cleared = _out_of(ev, "specificity", _counts(ev).tn.item(), _counts(ev).negatives.item())
     return f"The model clears {cleared} that are not {positive_name(ev)}."
 
 
-def _f1(ev: Evaluation) -> str:
+def _f1(ev: ModelAnalysis) -> str:
     right, found = (
         "undefined" if isnan(ev[key].value) else _share(ev, key) for key in ("precision", "recall")
     )
     return f"Blends precision ({right}) and recall ({found}); it is high only when both are."
 
 
-def _beyond_guessing(key: str, subject: str) -> Callable[[Evaluation], str]:
+def _beyond_guessing(key: str, subject: str) -> Callable[[ModelAnalysis], str]:
     return lambda ev: (
         f"{subject} is {figure(ev[key].value)}, where guessing gives 0 and no mistakes give 1."
     )
 
 
-def _outscores(key: str, row: str) -> Callable[[Evaluation], str]:
+def _outscores(key: str, row: str) -> Callable[[ModelAnalysis], str]:
     return lambda ev: (
         f"On average, a random row {row} outscores a random other row {_share(ev, key)} of the "
         "time; guessing gives 50%."
     )
 
 
-def _average_precision(ev: Evaluation) -> str:
+def _average_precision(ev: ModelAnalysis) -> str:
     return (
         f"Going down the scores, {_share(ev, 'average_precision')} of the flags so far are right "
         f"on average; guessing gives about {percent(positive_share(ev))}."
     )
 
 
-def _with_share(key: str, words: str) -> tuple[str, Callable[[Evaluation], str]]:
+def _with_share(key: str, words: str) -> tuple[str, Callable[[ModelAnalysis], str]]:
     return key, lambda ev: words.format(_share(ev, key))
 
 
-_SENTENCES: dict[str, Callable[[Evaluation], str]] = {
+_SENTENCES: dict[str, Callable[[ModelAnalysis], str]] = {
     "accuracy": _accuracy,
     "precision": _precision,
     "recall": _recall,

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepos._api.evaluation import Evaluation
-from truepos._api.table import Table
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.table import ColumnTable
 from truepos._report.html import curves
 from truepos._report.html.chart import Chart
 from truepos._report.html.marks import Mark, mark
@@ -34,8 +34,8 @@ class Slider:
     fixed_charts: list[Chart]
 
 
-def slider_of(ev: Evaluation, asked: Sequence[str]) -> Slider | None:
-    if ev.pos_label is None or not ev._task.has_scores:
+def slider_of(ev: ModelAnalysis, asked: Sequence[str]) -> Slider | None:
+    if ev.pos_label is None or not ev.task.has_scores:
         return None
     shown = list(dict.fromkeys([*_KEYS, *(key for key in asked if find(key).rate)]))
     wanted = list(dict.fromkeys([*shown, *curves.DRAWN_KEYS]))
@@ -65,13 +65,13 @@ def slider_of(ev: Evaluation, asked: Sequence[str]) -> Slider | None:
         stops |= {f"{name}.{part}": texts for part, texts in chart.places(across, up).items()}
         charts.append(chart)
     fixed = [curves.gain_chart(table, subject), curves.separation_chart(ev, table, bins)]
-    if not ev._task.improper:
+    if not ev.task.improper:
         fixed = [curves.calibration_chart(ev), curves.benefit_chart(ev), *fixed]
     return Slider(stops, start, outcome_matrix(ev, matrices[start]), figures, charts, fixed)
 
 
 def _stops(
-    ev: Evaluation, table: Table, wanted: Sequence[str]
+    ev: ModelAnalysis, table: ColumnTable, wanted: Sequence[str]
 ) -> tuple[dict[str, list[float]], int, str]:
     """The table's columns from the lowest threshold up, the starting stop, and what that is."""
     columns = {name: table[name][::-1].tolist() for name in table}
@@ -100,7 +100,7 @@ def _status(thresholds: list[float], start: int, status: str, own: bool) -> dict
 
 
 def _charts(
-    ev: Evaluation, table: Table, bins: Histogram, subject: str
+    ev: ModelAnalysis, table: ColumnTable, bins: Histogram, subject: str
 ) -> dict[str, tuple[Chart, str, str | None]]:
     """Each with the columns that place its marker; an upright line needs no second one."""
     tables = {"Model": table}

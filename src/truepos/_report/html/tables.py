@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from truepos._analysis import keys
-from truepos._analysis.wording import amount
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._errors import plural
 from truepos._report.html.marks import Mark, mark_of, sort_key
 from truepos._report.outline.matrix import size_name
+from truepos._report.sentences.words import amount
 from truepos._types import Label
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
@@ -44,11 +44,11 @@ class Breakdown:
     overall: Row | None = None
 
 
-def by_class(ev: Evaluation, asked: Sequence[str]) -> Breakdown | None:
-    if ev.task == "clustering" or (ev.pos_label is not None):
+def by_class(ev: ModelAnalysis, asked: Sequence[str]) -> Breakdown | None:
+    if ev.task.kind == "clustering" or (ev.pos_label is not None):
         return None
-    sample, count, remarks = ev._sample, len(ev.labels), []
-    wanted = keys.class_keys(ev._task)
+    sample, count, remarks = ev.sample, len(ev.labels), []
+    wanted = keys.class_keys(ev.task)
     affordable = max(_FEWEST_ROWS, _ROWS_FOR_CLASSES // (ev.rows or 1))
     rates = [key for key in wanted if not find(key).needs_scores]
     if rates and rates != wanted and count > min(affordable, _MOST_SCORED_CLASSES):
@@ -65,12 +65,12 @@ def by_class(ev: Evaluation, asked: Sequence[str]) -> Breakdown | None:
         remarks.append(f"Shown: the {most:,} of {count:,} with the {size}. {_ELSEWHERE}")
     support = sample.support
     # Not `per_class`, which would keep every class's sorted scores at once.
-    rows = [_row(ev.labels[p], support[p].item(), ev._class(p), wanted) for p in places.tolist()]
-    name = "Label" if ev.task == "multilabel" else "Class"
+    rows = [_row(ev.labels[p], support[p].item(), ev.of_class(p), wanted) for p in places.tolist()]
+    name = "Label" if ev.task.kind == "multilabel" else "Class"
     return Breakdown(name, size_name(ev), [*map(find, wanted)], rows, " ".join(remarks))
 
 
-def by_slice(ev: Evaluation, wanted: Sequence[str]) -> list[Breakdown]:
+def by_slice(ev: ModelAnalysis, wanted: Sequence[str]) -> list[Breakdown]:
     most = max(_FEWEST_ROWS, _MOST_SLICES // max(len(ev.slices), 1))
     tables = []
     for column, parts in ev.slices.items():
@@ -86,5 +86,5 @@ def by_slice(ev: Evaluation, wanted: Sequence[str]) -> list[Breakdown]:
     return tables
 
 
-def _row(label: Label, size: float, ev: Evaluation, wanted: Sequence[str]) -> Row:
+def _row(label: Label, size: float, ev: ModelAnalysis, wanted: Sequence[str]) -> Row:
     return Row(label, amount(size), sort_key(size), [mark_of(ev, key) for key in wanted])

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from math import inf, isnan
 from typing import TYPE_CHECKING
 
+from truepos._analysis.findings import comparison_findings
 from truepos._errors import quote
 from truepos._report import figures
 from truepos._report.outline.blocks import Block, Bullets, Grid, Heading
@@ -18,24 +19,25 @@ from truepos._report.outline.heading import (
     subject,
 )
 from truepos._report.outline.matrix import matrix_blocks
+from truepos._report.sentences import sentence, verdict_text
 from truepos._types import Label
 from truepos.metrics._registry import find
 
 if TYPE_CHECKING:
-    from truepos._api.comparison import Comparison
+    from truepos._analysis.comparison import ComparisonAnalysis
 
 _MOST_SLICES = 15
 
 
 def comparison_outline(
-    diff: Comparison, metrics: Sequence[str] = (), every: bool = False
+    diff: ComparisonAnalysis, metrics: Sequence[str] = (), every: bool = False
 ) -> list[Block]:
-    shown = diff._listed_keys if every else diff._main_keys
+    shown = diff.listed_keys if every else diff.main_keys
     shown = list(dict.fromkeys([*shown, *(find(key).key for key in metrics)]))
     blocks = [
         _heading(diff),
-        Bullets("Verdict", [diff.verdict]),
-        *findings_block(diff.findings),
+        Bullets("Verdict", [verdict_text(diff)]),
+        *findings_block(comparison_findings(diff)),
         *(_differences(diff, name, shown) for name in diff),
         *(
             _by_slice(diff, name, column, key, every)
@@ -49,7 +51,7 @@ def comparison_outline(
     return blocks
 
 
-def _heading(diff: Comparison) -> Heading:
+def _heading(diff: ComparisonAnalysis) -> Heading:
     first = diff.models[diff.baseline]
     lines = columns_line(first)
     if first.pos_label is not None:
@@ -57,10 +59,10 @@ def _heading(diff: Comparison) -> Heading:
     cuts = [f"{m} >= {ev.threshold!r}" for m, ev in diff.models.items() if ev.threshold is not None]
     if cuts:
         lines.append(f"Thresholds: {', '.join(cuts)}")
-    return Heading(subject(first), [*lines, *prevalence_line(first), *diff.notes])
+    return Heading(subject(first), [*lines, *prevalence_line(first), *map(sentence, diff.notes)])
 
 
-def _differences(diff: Comparison, name: str, shown: Sequence[str]) -> Grid:
+def _differences(diff: ComparisonAnalysis, name: str, shown: Sequence[str]) -> Grid:
     found = {key: diff[name][key] for key in shown}
     rows, methods = [[key, *_cells(diff, name, key)] for key in shown], dict[str, list[str]]()
     for key, difference in found.items():
@@ -74,7 +76,7 @@ def _differences(diff: Comparison, name: str, shown: Sequence[str]) -> Grid:
     return Grid(title, ["Metric", *_header(diff, name)], rows, notes=notes)
 
 
-def _by_slice(diff: Comparison, name: str, column: str, key: str, every: bool) -> Grid:
+def _by_slice(diff: ComparisonAnalysis, name: str, column: str, key: str, every: bool) -> Grid:
     parts = diff.slices[column]
     shown = list(parts) if every else shown_slices(parts, name, key, _MOST_SLICES)
     rows = [[str(value), *_cells(parts[value], name, key)] for value in shown]
@@ -85,12 +87,14 @@ def _by_slice(diff: Comparison, name: str, column: str, key: str, every: bool) -
     return Grid(f"{key} by {column}", [column, *_header(diff, name)], rows, notes=notes)
 
 
-def slice_keys(diff: Comparison, metrics: Sequence[str]) -> list[str]:
+def slice_keys(diff: ComparisonAnalysis, metrics: Sequence[str]) -> list[str]:
     """The metrics that are shown for each slice."""
-    return list(dict.fromkeys([diff._deciding_key, *(find(key).key for key in metrics)]))
+    return list(dict.fromkeys([diff.deciding_key, *(find(key).key for key in metrics)]))
 
 
-def shown_slices(parts: Mapping[Label, Comparison], name: str, key: str, most: int) -> list[Label]:
+def shown_slices(
+    parts: Mapping[Label, ComparisonAnalysis], name: str, key: str, most: int
+) -> list[Label]:
     """All in order, or if there are too many, those where the challenger does worst."""
     if len(parts) <= most:
         return list(parts)
@@ -99,12 +103,12 @@ def shown_slices(parts: Mapping[Label, Comparison], name: str, key: str, most: i
     return sorted(gains, key=lambda value: inf if isnan(gains[value]) else gains[value])[:most]
 
 
-def _header(diff: Comparison, name: str) -> list[str]:
+def _header(diff: ComparisonAnalysis, name: str) -> list[str]:
     interval = f"{level(diff.models[name])} interval"
     return [diff.baseline, name, "Change", interval, "p", *["Holm p"] * (len(diff) > 1)]
 
 
-def _cells(diff: Comparison, name: str, key: str) -> list[str]:
+def _cells(diff: ComparisonAnalysis, name: str, key: str) -> list[str]:
     found = diff[name][key]
     places = figures.places_for(found.low, found.high)
     return [

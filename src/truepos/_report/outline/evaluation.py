@@ -7,36 +7,38 @@ from math import isfinite, isnan
 from typing import TYPE_CHECKING
 
 from truepos._analysis import keys
+from truepos._analysis.findings import findings_of
 from truepos._report import figures
 from truepos._report.outline.blocks import Block, Grid, Heading
 from truepos._report.outline.heading import findings_block, level, setup, subject
 from truepos._report.outline.matrix import matrix_blocks
 from truepos._report.outline.parts import class_blocks, slice_blocks
+from truepos._report.sentences import sentence
 from truepos._stats.estimate import Estimate
 
 if TYPE_CHECKING:
-    from truepos._api.evaluation import Evaluation
+    from truepos._analysis.model import ModelAnalysis
 
 
 def evaluation_outline(
-    ev: Evaluation, metrics: Sequence[str] = (), every: bool = False
+    ev: ModelAnalysis, metrics: Sequence[str] = (), every: bool = False
 ) -> list[Block]:
-    overall, by_class = keys.split(ev._task, metrics)
+    overall, by_class = keys.split(ev.task, metrics)
     return [
         evaluation_heading(ev),
-        *findings_block(ev.findings),
+        *findings_block(findings_of(ev)),
         *matrix_blocks(ev, every),
-        _metrics(ev, [*(ev.keys() if every else keys.main_keys(ev._task)), *overall], every),
+        _metrics(ev, [*(ev.keys() if every else keys.main_keys(ev.task)), *overall], every),
         *class_blocks(ev, by_class, every),
         *slice_blocks(ev, overall, every),
     ]
 
 
-def evaluation_heading(ev: Evaluation) -> Heading:
-    return Heading(subject(ev), [*setup(ev), *ev.notes])
+def evaluation_heading(ev: ModelAnalysis) -> Heading:
+    return Heading(subject(ev), [*setup(ev), *map(sentence, ev.notes)])
 
 
-def _metrics(ev: Evaluation, wanted: Sequence[str], every: bool) -> Grid:
+def _metrics(ev: ModelAnalysis, wanted: Sequence[str], every: bool) -> Grid:
     estimates = {key: ev[key] for key in wanted}
     rows = [
         [
@@ -48,7 +50,7 @@ def _metrics(ev: Evaluation, wanted: Sequence[str], every: bool) -> Grid:
         for key, found in estimates.items()
     ]
     notes = remark_lines(estimates)
-    if every and ev.pos_label is not None and ev._task.has_scores:
+    if every and ev.pos_label is not None and ev.task.has_scores:
         test = ev.mann_whitney()
         if not isnan(test.pvalue):
             u = f"{test.u:,.1f}".removesuffix(".0")

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from truepos._errors import plural
 from truepos._report.figures import UNDEFINED
 from truepos._report.outline.blocks import Block, Grid, Heading
+from truepos._report.sentences import sentence
 
 if TYPE_CHECKING:
-    from truepos._analysis.gate import Check, Gate
+    from truepos._analysis.gate import Check, GateResult
 
 
-def gate_outline(gate: Gate) -> list[Block]:
+def gate_outline(gate: GateResult) -> list[Block]:
     placed = any(check.where for check in gate.checks)
     header = ["Requirement", *["Where"] * placed, "Value", "Result"]
     rows = [
@@ -22,23 +23,26 @@ def gate_outline(gate: Gate) -> list[Block]:
     ]
     reasons = [f"{_named(check)}: {check.reason}." for check in gate.checks if check.reason]
     kinds = "<" * (1 + placed) + "><"
-    return [Heading(gate_summary(gate)), Grid("", header, rows, kinds, [*reasons, *gate.notes])]
+    return [
+        Heading(gate_summary(gate)),
+        Grid("", header, rows, kinds, [*reasons, *map(sentence, gate.notes)]),
+    ]
 
 
-def gate_summary(gate: Gate) -> str:
+def gate_summary(gate: GateResult) -> str:
     checks = plural(len(gate.checks), "check")
     failed = sum(not check.passed for check in gate.checks)
     return f"FAILED: {failed:,} of {checks}" if failed else f"Passed: {checks}"
 
 
-def gate_lines(gate: Gate) -> list[str]:
+def gate_lines(gate: GateResult) -> list[str]:
     """A line for each check, for a log."""
     lines = [
         f"{_result(check)}  {_named(check)}: {_value(check)}"
         + f": {check.reason}" * isnan(check.value)
         for check in gate.checks
     ]
-    return [*lines, *gate.notes]
+    return [*lines, *map(sentence, gate.notes)]
 
 
 def _named(check: Check) -> str:

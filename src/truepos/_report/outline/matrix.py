@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from truepos._analysis.wording import amount, percent
 from truepos._report.outline.blocks import Block, Grid
+from truepos._report.sentences.words import amount, percent
 from truepos._types import Array, Label
 
 if TYPE_CHECKING:
-    from truepos._api.evaluation import Evaluation
+    from truepos._analysis.model import ModelAnalysis
 
 # (by default, when everything is asked for)
 _MATRIX_CLASSES = (10, 60)
@@ -19,10 +19,10 @@ _PAIRS = (10, 50)
 _HEADER_LETTERS = 48
 
 
-def matrix_blocks(ev: Evaluation, every: bool) -> list[Block]:
-    if ev.task == "clustering":
+def matrix_blocks(ev: ModelAnalysis, every: bool) -> list[Block]:
+    if ev.task.kind == "clustering":
         return _matching(ev, every)
-    if ev.task == "multilabel" or not ev._task.has_predictions:
+    if ev.task.kind == "multilabel" or not ev.task.has_predictions:
         return []
     classes = len(ev.labels)
     blocks: list[Block] = [_confusion(ev)] if classes <= _MATRIX_CLASSES[every] else []
@@ -31,17 +31,17 @@ def matrix_blocks(ev: Evaluation, every: bool) -> list[Block]:
     return blocks
 
 
-def _confusion(ev: Evaluation) -> Grid:
+def _confusion(ev: ModelAnalysis) -> Grid:
     names = columns = [str(label) for label in ev.labels]
     if len(names) > 2 and sum(map(len, names)) > _HEADER_LETTERS:
         columns = [f"({number})" for number in range(1, len(names) + 1)]
         names = [f"{number} {name}" for number, name in zip(columns, names, strict=True)]
-    title = "Confusion matrix" + " (weighted)" * ev._sample.weighted
+    title = "Confusion matrix" + " (weighted)" * ev.sample.weighted
     return Grid(title, ["True \\ Predicted", *columns], _rows(names, ev.confusion.to_numpy()))
 
 
-def _most_confused(ev: Evaluation, most: int) -> list[Block]:
-    support = dict(zip(ev.labels, ev._sample.support.tolist(), strict=True))
+def _most_confused(ev: ModelAnalysis, most: int) -> list[Block]:
+    support = dict(zip(ev.labels, ev.sample.support.tolist(), strict=True))
     rows = [
         [str(true), str(predicted), amount(weight), percent(weight / support[true])]
         for true, predicted, weight in ev.confusion.most_confused(most)
@@ -50,7 +50,7 @@ def _most_confused(ev: Evaluation, most: int) -> list[Block]:
     return [Grid("Most confused pairs", header, rows, "<<>")] if rows else []
 
 
-def _matching(ev: Evaluation, every: bool) -> list[Block]:
+def _matching(ev: ModelAnalysis, every: bool) -> list[Block]:
     matching, most = ev.matching, _MATRIX_CLASSES[every]
     pairs = [[str(cluster), str(label)] for cluster, label in matching.pairs.items()]
     shown = pairs if every else pairs[:most]
@@ -69,5 +69,5 @@ def _rows(names: Sequence[Label], table: Array) -> list[list[str]]:
     return [[str(name), *map(amount, row)] for name, row in zip(names, table.tolist(), strict=True)]
 
 
-def size_name(ev: Evaluation) -> str:
-    return "Weight" if ev._sample.weighted else "Rows"
+def size_name(ev: ModelAnalysis) -> str:
+    return "Weight" if ev.sample.weighted else "Rows"

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from truepos._analysis import keys
-from truepos._analysis.wording import amount
 from truepos._errors import listing, on_command_line, quote
 from truepos._report import figures
 from truepos._report.outline.blocks import Block, Grid
 from truepos._report.outline.heading import level
 from truepos._report.outline.matrix import size_name
+from truepos._report.sentences.words import amount
 from truepos._types import Array, Label
 from truepos.metrics._rates import f1
 from truepos.metrics._registry import find
 
 if TYPE_CHECKING:
-    from truepos._api.evaluation import Evaluation
+    from truepos._analysis.model import ModelAnalysis
 
 _MOST_ROWS = 15
 _WORST_ROWS = 10
@@ -31,36 +31,36 @@ _OF_A_SLICE = ("recall", "precision", "roc_auc", "average_precision")
 class _Part(NamedTuple):
     name: Label
     size: float
-    ev: Evaluation
+    ev: ModelAnalysis
 
 
-def class_blocks(ev: Evaluation, asked: Sequence[str], every: bool) -> list[Block]:
-    if ev.task == "clustering":
+def class_blocks(ev: ModelAnalysis, asked: Sequence[str], every: bool) -> list[Block]:
+    if ev.task.kind == "clustering":
         return []
-    shown = keys.class_keys(ev._task, every)
+    shown = keys.class_keys(ev.task, every)
     if not every:
         usual = [key for key in _OF_A_CLASS if key in shown]
         shown = usual[: 2 if set(asked) - set(usual[:4]) else 4]
     brief = () if every else [key for key in shown[2:] if key not in asked]
     shown = list(dict.fromkeys([*shown, *asked]))
-    noun, nouns = ("label", "labels") if ev.task == "multilabel" else ("class", "classes")
+    noun, nouns = ("label", "labels") if ev.task.kind == "multilabel" else ("class", "classes")
     places: Iterable[int] = range(len(ev.labels))
     title, notes = f"By {noun}", []
     if len(ev.labels) > _MOST_ROWS and not every:
-        if ev._task.has_predictions:
-            key, values = "f1", f1.each(ev._sample.outcomes)[: len(ev.labels)]
+        if ev.task.has_predictions:
+            key, values = "f1", f1.each(ev.sample.outcomes)[: len(ev.labels)]
         else:
-            key, values = shown[0], np.array([ev._class(i)[shown[0]].value for i in places])
+            key, values = shown[0], np.array([ev.of_class(i)[shown[0]].value for i in places])
         places = _worst(key, values)
         title = f"The {_WORST_ROWS} worst of {len(ev.labels):,} {nouns}, by {key}"
         notes = [_how_to_see_all()]
-    support = ev._sample.support.tolist()
-    parts = (_Part(ev.labels[i], support[i], ev._class(i)) for i in places)
+    support = ev.sample.support.tolist()
+    parts = (_Part(ev.labels[i], support[i], ev.of_class(i)) for i in places)
     return [_grid(title, [noun.capitalize(), size_name(ev)], parts, shown, brief, notes)]
 
 
-def slice_blocks(ev: Evaluation, asked: Sequence[str], every: bool) -> list[Block]:
-    shown = keys.main_keys(ev._task)
+def slice_blocks(ev: ModelAnalysis, asked: Sequence[str], every: bool) -> list[Block]:
+    shown = keys.main_keys(ev.task)
     if not every:
         shown = [key for key in _OF_A_SLICE if key in shown] or shown
         # Three fit on a line, and those asked for take the place of the last.

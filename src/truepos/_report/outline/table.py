@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from truepos._analysis.wording import amount
-from truepos._api.table import Table
+from truepos._analysis.table import ColumnTable
 from truepos._report.figures import figure
 from truepos._report.outline.blocks import Grid
+from truepos._report.sentences.words import amount
 
 _AMOUNTS = frozenset(["tp", "fp", "fn", "tn", "rows", "positives", "negatives", "group"])
 
 
-def table_grid(title: str, table: Table, notes: list[str]) -> Grid:
+def table_grid(title: str, table: ColumnTable, notes: list[str]) -> Grid:
     """Thresholds keep every digit, so that each reproduces its row."""
 
     def cells(name: str) -> list[str]:

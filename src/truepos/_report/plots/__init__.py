@@ -60,7 +60,7 @@ def check_plot(kind: str, path: str | os.PathLike[str], options: dict[str, Any])
 def save_plot(result: Any, kind: str, path: str | os.PathLike[str], **options: Any) -> None:
     """Writes PNG, SVG or PDF, as the extension says. pyplot never sees the figure."""
     check_plot(kind, path, options)
-    check_target(path, result._provenance.paths)
+    check_target(path, result.provenance.paths)
     from matplotlib import rc_context
 
     extension = Path(path).suffix.lower()
@@ -70,7 +70,7 @@ def save_plot(result: Any, kind: str, path: str | os.PathLike[str], **options: A
         figure.savefig(
             picture, format=extension[1:], dpi=_DOTS_PER_INCH, metadata=_FORMATS[extension]
         )
-    save(path, picture.getvalue(), result._provenance.paths)
+    save(path, picture.getvalue(), result.provenance.paths)
 
 
 def _draw(result: Any, kind: str, options: dict[str, Any], ax: Any, shown: bool) -> Axes:

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from truepos._analysis.curves import COLUMNS, count_metric
-from truepos._api.table import Table
+from truepos._analysis.table import ColumnTable
 from truepos._errors import InputError, option
 from truepos._report.plots.canvas import MOST_LINES, Canvas, guide, next_style
 from truepos._report.plots.subjects import Subject, subjects_of
@@ -50,7 +50,7 @@ def distribution(canvas: Canvas, result: Any, *, classes: Any = None) -> None:
     subjects = subjects_of(canvas, result, classes)
     ax = canvas.axes()
     # Fewer bins for fewer rows, or the shapes are lost in noise.
-    fewest = min(subject.ev._sample.effective_support.min() for subject in subjects)
+    fewest = min(subject.ev.sample.effective_support.min() for subject in subjects)
     bins = int(np.clip(np.sqrt(fewest), 12, 40 if len(subjects) == 1 else 20))
     for subject in subjects:
         edges, positives, negatives, has_infinite = histogram(subject.ev, bins)
@@ -104,7 +104,7 @@ def thresholds(canvas: Canvas, result: Any, *, metrics: Any = None, classes: Any
     canvas.finish(ax, "Metrics against threshold", "Threshold", y)
 
 
-def _steps(ax: Axes, table: Table, column: str, label: str) -> str:
+def _steps(ax: Axes, table: ColumnTable, column: str, label: str) -> str:
     """A row's figures hold from its threshold down to the next score. Returns the colour."""
     finite, style = np.isfinite(table["threshold"]), next_style(ax, label)
     marker = "o" if finite.sum() == 1 else ""

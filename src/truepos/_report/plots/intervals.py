@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from rich.cells import cell_len
 
 from truepos._analysis.keys import main_keys, resolve
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._errors import InputError, option, plural
 from truepos._report.outline.heading import level
 from truepos._report.plots.canvas import LETTER, POINTS_PER_INCH, SMALL, Canvas, guide, room
@@ -27,7 +27,7 @@ _ROW_HEIGHT = 0.24
 def forest(
     canvas: Canvas, result: Any, *, metric: Any = None, column: Any = None, classes: Any = None
 ) -> None:
-    if not isinstance(result, Evaluation):
+    if not isinstance(result, ModelAnalysis):
         if column is not None or classes is not None:
             raise InputError(
                 f"A comparison's forest plot is of differences, and takes only {option('metric')}."
@@ -41,14 +41,14 @@ def forest(
         _classes(canvas, result, metric, classes)
 
 
-def _slices(canvas: Canvas, ev: Evaluation, key: Any, column: Any) -> None:
+def _slices(canvas: Canvas, ev: ModelAnalysis, key: Any, column: Any) -> None:
     if not ev.slices:
         raise InputError(
             f"There are no slices. Name their column as {option('by')}, or leave "
             f"{option('column')} out to plot the classes."
         )
-    usual = "roc_auc" if "roc_auc" in ev else main_keys(ev._task)[0]
-    metric = resolve(ev._task, usual if key is None else key)
+    usual = "roc_auc" if "roc_auc" in ev else main_keys(ev.task)[0]
+    metric = resolve(ev.task, usual if key is None else key)
     slices = {name: ev.slices[name] for name in (ev.slices if column is None else [str(column)])}
     parts = {(name, value): part for name in slices for value, part in slices[name].items()}
     shown = _worst(canvas, parts, metric, "slices")
@@ -66,13 +66,13 @@ def _slices(canvas: Canvas, ev: Evaluation, key: Any, column: Any) -> None:
     _finish(canvas, ax, ev, f"{metric.title} by {by}", metric.title)
 
 
-def _classes(canvas: Canvas, ev: Evaluation, key: Any, classes: Any) -> None:
-    if ev.task == "clustering":
+def _classes(canvas: Canvas, ev: ModelAnalysis, key: Any, classes: Any) -> None:
+    if ev.task.kind == "clustering":
         raise InputError(
             'Clusters have no figures by class. Plot "confusion", '
             f"or name slices as {option('by')}."
         )
-    metric = find(("f1" if ev._task.has_predictions else "roc_auc") if key is None else key)
+    metric = find(("f1" if ev.task.has_predictions else "roc_auc") if key is None else key)
     labels = ev.labels if classes is None else chosen_classes(ev, classes, _MOST_ROWS)
     parts = {label: ev.per_class[label] for label in labels}
     if ev.pos_label in parts:
@@ -84,7 +84,7 @@ def _classes(canvas: Canvas, ev: Evaluation, key: Any, classes: Any) -> None:
 
 
 def _differences(canvas: Canvas, comparison: Any, key: Any) -> None:
-    metrics = [find(each) for each in (comparison._main_keys if key is None else [key])]
+    metrics = [find(each) for each in (comparison.main_keys if key is None else [key])]
     baseline, *names = canvas.lettering.names(comparison.models)
     rows = [
         (
@@ -107,7 +107,9 @@ def _differences(canvas: Canvas, comparison: Any, key: Any) -> None:
     _finish(canvas, ax, comparison.models[comparison.baseline], f"{challenger} minus {baseline}", x)
 
 
-def _worst(canvas: Canvas, parts: Mapping[Any, Evaluation], metric: Metric, noun: str) -> list[Any]:
+def _worst(
+    canvas: Canvas, parts: Mapping[Any, ModelAnalysis], metric: Metric, noun: str
+) -> list[Any]:
     """All the parts if they fit, or else those with the worst values, in their own order."""
     if len(parts) <= _MOST_ROWS:
         return list(parts)
@@ -149,5 +151,5 @@ def _upright(ax: Axes, at: float, label: str) -> None:
         guide(ax, [at, at], [0, 1], label, transform=ax.get_xaxis_transform())
 
 
-def _finish(canvas: Canvas, ax: Axes, ev: Evaluation, title: str, x: str) -> None:
+def _finish(canvas: Canvas, ax: Axes, ev: ModelAnalysis, title: str, x: str) -> None:
     canvas.finish(ax, title, f"{x}, with its {level(ev)} interval", "")

@@ -12,12 +12,12 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from rich.cells import cell_len
 
-from truepos._analysis.wording import amount, percent
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._errors import InputError, option, quote
 from truepos._report.outline.matrix import size_name
 from truepos._report.plots.canvas import LETTER, POINTS_PER_INCH, Canvas, room
 from truepos._report.plots.subjects import chosen_classes
+from truepos._report.sentences.words import amount, percent
 from truepos._report.series import CellGrid, confusion_grid, matching_grid
 
 # Up to the first number of classes all are drawn; past it, the second number of them.
@@ -48,7 +48,7 @@ def confusion(
     image = ax.imshow(
         values, cmap="Blues", norm=scale, aspect="auto", interpolation="none", origin="upper"
     )
-    clustering = result.task == "clustering"
+    clustering = result.task.kind == "clustering"
     _colour_bar(ax, image, normalize, result, whole=values.dtype.kind == "i")
     if not canvas.owns_figure:
         cell = min(np.divide(room(ax), values.shape[::-1]))
@@ -74,14 +74,14 @@ def confusion(
 
 
 def _grid(canvas: Canvas, result: Any, classes: Any) -> CellGrid:
-    if not isinstance(result, Evaluation):
+    if not isinstance(result, ModelAnalysis):
         raise InputError(
             "A confusion matrix is of one model. Plot one model's evaluation, as in "
             f'models[{quote(result.baseline)}], or the differences with "forest".'
         )
-    if result.task == "clustering":
+    if result.task.kind == "clustering":
         return _matching(canvas, result, classes)
-    if result.task == "multilabel":
+    if result.task.kind == "multilabel":
         if classes is None:
             raise InputError(
                 "Each label of a multilabel task has its own matrix. Name one, as in "
@@ -100,7 +100,7 @@ def _grid(canvas: Canvas, result: Any, classes: Any) -> CellGrid:
     return grid
 
 
-def _matching(canvas: Canvas, ev: Evaluation, classes: Any) -> CellGrid:
+def _matching(canvas: Canvas, ev: ModelAnalysis, classes: Any) -> CellGrid:
     if classes is not None:
         raise InputError(f"A matching matrix takes {option('normalize')}, not {option('classes')}.")
     grid = matching_grid(ev, _MOST_CLASSES)
@@ -152,13 +152,13 @@ def _class_names(ax: Axes, rows: list[str], columns: list[str], cell: float) -> 
 
 
 def _colour_bar(
-    ax: Axes, image: AxesImage, normalize: str | None, ev: Evaluation, whole: bool
+    ax: Axes, image: AxesImage, normalize: str | None, ev: ModelAnalysis, whole: bool
 ) -> None:
     meaning = {
         None: size_name(ev),
         "true": "Share of the true class",
         "pred": "Share of the cluster"
-        if ev.task == "clustering"
+        if ev.task.kind == "clustering"
         else "Share of the predicted class",
         "all": "Share of all rows",
     }

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from truepos._analysis.curves import COLUMNS
-from truepos._api.evaluation import Evaluation
-from truepos._api.table import Table
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.table import ColumnTable
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._report.figures import figure, interval, places_for
 from truepos._report.outline.heading import level
@@ -26,7 +26,7 @@ class Subject(NamedTuple):
     """One score against one class. The name is ready to draw, and empty if it is the only one."""
 
     name: str
-    ev: Evaluation
+    ev: ModelAnalysis
     # What its line takes in place of the next colour and dashes.
     look: Mapping[str, Any] = {}
 
@@ -40,8 +40,8 @@ class Subject(NamedTuple):
     def label_with(self, title: str, key: str) -> str:
         return self.label(f"{title} {interval_text(self.ev[key], f'{level(self.ev)} CI ')}")
 
-    def curve(self, kind: str, bands: bool = False, **options: Any) -> Table:
-        costly = bands and self.ev._sample.design.units is not None
+    def curve(self, kind: str, bands: bool = False, **options: Any) -> ColumnTable:
+        costly = bands and self.ev.sample.design.units is not None
         points = _POINTS_WITH_UNITS if costly else _POINTS
         thinning: dict[str, Any] = {"points": points} if kind in COLUMNS else {}
         return self.ev.curve(kind, bands=bands, **thinning | options)
@@ -49,9 +49,9 @@ class Subject(NamedTuple):
 
 def subjects_of(canvas: Canvas, result: Any, classes: Any) -> list[Subject]:
     """Every model, for the positive class or for each chosen one."""
-    models = {"": result} if isinstance(result, Evaluation) else dict(result.models)
+    models = {"": result} if isinstance(result, ModelAnalysis) else dict(result.models)
     first = next(iter(models.values()))
-    if not all(ev._task.has_scores for ev in models.values()):
+    if not all(ev.task.has_scores for ev in models.values()):
         others = '"confusion" and "forest" need' if first is result else '"forest" needs'
         raise InputError(
             f"This plot needs scores. Give them as {option('y_score')}; {others} none."
@@ -74,7 +74,7 @@ def subjects_of(canvas: Canvas, result: Any, classes: Any) -> list[Subject]:
     ]
 
 
-def chosen_classes(ev: Evaluation, classes: Any, most: int) -> list[Label]:
+def chosen_classes(ev: ModelAnalysis, classes: Any, most: int) -> list[Label]:
     """The labels that `classes` names, by value or as they are printed."""
     several = isinstance(classes, Iterable) and not isinstance(classes, str)
     wanted = list(classes) if several else [classes]
@@ -92,7 +92,7 @@ def chosen_classes(ev: Evaluation, classes: Any, most: int) -> list[Label]:
     return list(dict.fromkeys(known[label] for label in wanted))
 
 
-def _classes(canvas: Canvas, ev: Evaluation, classes: Any, models: int) -> list[Label]:
+def _classes(canvas: Canvas, ev: ModelAnalysis, classes: Any, models: int) -> list[Label]:
     canvas.note("Each class against the rest.")
     if classes is not None:
         return chosen_classes(ev, classes, max(1, MOST_LINES // models))

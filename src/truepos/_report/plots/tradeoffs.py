@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 from scipy.special import ndtr, ndtri
 
-from truepos._analysis.wording import percent
-from truepos._api.evaluation import Evaluation
+from truepos._analysis.model import ModelAnalysis
 from truepos._errors import InputError, option
 from truepos._report.plots.canvas import GREY, Canvas, guide, next_style, unit_square
 from truepos._report.plots.subjects import Subject, subjects_of, with_bands
+from truepos._report.sentences.words import percent
 from truepos._report.series import PALETTE, band_outline
 from truepos._types import Array
 
@@ -25,7 +25,7 @@ def roc(canvas: Canvas, result: Any, *, classes: Any = None, bands: bool | None 
     subjects = subjects_of(canvas, result, classes)
     bands = with_bands(canvas, subjects, bands)
     ax = canvas.axes(height=5.2)
-    if not isinstance(result, Evaluation) and subjects[0].ev is result.models[result.baseline]:
+    if not isinstance(result, ModelAnalysis) and subjects[0].ev is result.models[result.baseline]:
         _crossings(canvas, ax, result)
     _roc_panel(canvas, ax, subjects, bands)
 
@@ -130,7 +130,7 @@ def _pr_panel(canvas: Canvas, ax: Axes, subjects: list[Subject], bands: bool) ->
 def _operating_point(ax: Axes, subject: Subject, x: str, y: str, colour: str, alone: bool) -> None:
     """Where the predictions stand. Those not cut from the scores may lie off the curve."""
     ev = subject.ev
-    if not ev._task.has_predictions:
+    if not ev.task.has_predictions:
         return
     dot: dict[str, Any] = {"marker": "o", "linestyle": "", "markeredgecolor": "white", "zorder": 3}
     ax.plot([ev[x].value], [ev[y].value], color=colour, markersize=7.5, **dot)
@@ -142,7 +142,7 @@ def _operating_point(ax: Axes, subject: Subject, x: str, y: str, colour: str, al
 
 
 def _crossings(canvas: Canvas, ax: Axes, comparison: Any) -> None:
-    points = [point for name in comparison for point in comparison._crossings(name)]
+    points = [point for name in comparison for point in comparison.crossings(name)]
     if points:
         label = f"Crosses {canvas.lettering.name(comparison.baseline)}"
         mark: dict[str, Any] = {"marker": "X", "markersize": 9, "markeredgecolor": "white"}

@@ -1,0 +1,258 @@
+"""Everything that can be asked of one model's sample."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+from truepos._analysis import binned, curves, keys
+from truepos._analysis.cache import Cached
+from truepos._analysis.estimates import class_estimates, estimate
+from truepos._analysis.lookup import Lookup
+from truepos._analysis.mann_whitney import MannWhitney, mann_whitney
+from truepos._analysis.settings import Settings
+from truepos._analysis.table import ColumnTable
+from truepos._analysis.thresholds import Search, tuning_findings
+from truepos._data.inference import checked_threshold
+from truepos._data.task import Task
+from truepos._engine.context import Provenance
+from truepos._engine.sample import Sample
+from truepos._errors import InputError, UnknownKeyError, listing, on_command_line, option, quote
+from truepos._message import Note
+from truepos._stats.estimate import Estimate
+from truepos._summaries.confusion import ConfusionMatrix
+from truepos._summaries.matching import MatchingMatrix
+from truepos._types import Label
+from truepos.metrics._records import Metric, Rate
+
+CURVES = (*curves.COLUMNS, "calibration", "deciles", "net_benefit")
+
+
+class ModelAnalysis(Cached):
+    """Nothing is computed until it is asked for. The public `Evaluation` documents the members."""
+
+    def __init__(self, sample: Sample, settings: Settings, provenance: Provenance) -> None:
+        self.sample = sample
+        self._start(sample.task, settings, provenance)
+
+    def _start(self, task: Task, settings: Settings, provenance: Provenance) -> None:
+        self.task, self.settings, self.provenance = task, settings, provenance
+        self._estimates: dict[tuple[str, str | None], Estimate] = {}
+        self._class_rates: dict[str, Callable[[int], Estimate]] = {}
+
+    @property
+    def rows(self) -> int | None:
+        """How many rows were evaluated; None for a typed-in matrix of weights."""
+        return self.sample.rows
+
+    @property
+    def rows_dropped(self) -> int:
+        """How many rows `missing="drop"` left out."""
+        return self.provenance.dropped
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return self.task.labels
+
+    @property
+    def pos_label(self) -> Label | None:
+        return None if self.task.positive is None else self.labels[self.task.positive]
+
+    @property
+    def threshold(self) -> float | None:
+        """A score at or above it is predicted positive; None if the scores were not cut."""
+        return self.task.threshold
+
+    @property
+    def notes(self) -> list[Note]:
+        """What was assumed on the way, such as the columns or the threshold."""
+        return [*self.provenance.notes, *self.task.notes]
+
+    def __getitem__(self, key: str | Metric) -> Estimate:
+        return self.estimate(key)
+
+    def estimate(self, key: str | Metric, *, method: str | None = None) -> Estimate:
+        """A metric with its interval, by the metric's default method or the one named."""
+        metric = keys.resolve(self.task, key)
+        if (metric.key, method) not in self._estimates:
+            self._estimates[metric.key, method] = self._estimate(metric, method)
+        return self._estimates[metric.key, method]
+
+    def keys(self) -> list[str]:
+        """The keys that a full report lists. Others, such as `f2`, can be asked for too."""
+        return keys.listed_keys(self.task)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __contains__(self, key: str | Metric) -> bool:
+        try:
+            return keys.applies(self.task, key)
+        except InputError:
+            return False
+
+    @cached_property
+    def confusion(self) -> ConfusionMatrix:
+        """Rows are the truth, and columns the prediction."""
+        if self.task.kind in ("multilabel", "clustering"):
+            instead = "matching" if self.task.kind == "clustering" else "per_class[label].confusion"
+            raise InputError(f"A {self.task.kind} task has no confusion matrix. Use {instead}.")
+        keys.resolve(self.task, "accuracy")
+        return ConfusionMatrix._of(self.sample.cells, self.labels, self.rows, self.pos_label)
+
+    @cached_property
+    def matching(self) -> MatchingMatrix:
+        """The classes against the clusters of a clustering task."""
+        keys.resolve(self.task, "matched_accuracy")
+        return MatchingMatrix(self.labels, self.task.clusters, self.sample.cells)
+
+    def row_numbers(self, true: Any, predicted: Any) -> list[int]:
+        """The rows behind a cell: data rows of a file from 1, or places in arrays from 0."""
+        matrix = self.confusion
+        return self.sample.row_numbers(matrix._place(true), matrix._place(predicted)).tolist()
+
+    @cached_property
+    def per_class(self) -> Lookup[Label, ModelAnalysis]:
+        """Each class against the rest."""
+        labels = () if self.task.kind == "clustering" else self.labels
+        return Lookup("class", labels, self.of_class)
+
+    @cached_property
+    def slices(self) -> Lookup[str, Lookup[Label, ModelAnalysis]]:
+        """For each `by` column, the evaluation of each value's rows."""
+        columns = self.sample.slice_columns
+
+        def of_column(index: int) -> Lookup[Label, ModelAnalysis]:
+            parts = self.sample.slices(columns[index])
+            samples, whole = list(parts.values()), replace(self.provenance, dropped=0)
+            noun = f"value of {quote(columns[index])} called"
+            return Lookup(
+                noun, list(parts), lambda i: ModelAnalysis(samples[i], self.settings, whole)
+            )
+
+        return Lookup("slice column", columns, of_column)
+
+    def curve(
+        self,
+        kind: str,
+        *,
+        metrics: Sequence[str | Metric] = (),
+        points: int | None = None,
+        bands: bool = False,
+        bins: int = 10,
+        quantiles: bool = False,
+    ) -> ColumnTable:
+        kind = str(kind).lower().replace("-", "_")
+        if kind not in CURVES:
+            raise UnknownKeyError(
+                f"There is no curve {quote(kind)}. Use {listing(CURVES, 12, last='or')}."
+            )
+        extra = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
+        given = {"metrics": extra, "points": points is not None, "bands": bands}
+        curves.refuse_idle_options(kind, given | {"bins": bins != 10, "quantiles": quantiles})
+        sample = self.ranked("A curve", top_score=kind == "calibration")
+        if kind in curves.COLUMNS:
+            columns = curves.threshold_curve(sample, self.settings, kind, extra, points, bands)
+        elif kind == "deciles":
+            columns = binned.deciles(sample, bins)
+        elif self.task.improper:
+            raise InputError(f"There is no {kind} curve: {self.task.improper}.")
+        elif kind == "net_benefit":
+            columns = binned.net_benefit(sample)
+        else:
+            columns = binned.calibration(sample, self.settings, bins, quantiles, bands)
+        return ColumnTable(columns)
+
+    def mann_whitney(self) -> MannWhitney:
+        """The pair count U behind ROC AUC, and the p-value of scores that tell nothing."""
+        return mann_whitney(self.ranked("The Mann-Whitney test"))
+
+    def choose_threshold(
+        self,
+        *,
+        maximize: str | Metric | None = None,
+        minimize: str | Metric | None = None,
+        at_least: Mapping[Any, float] | None = None,
+        at_most: Mapping[Any, float] | None = None,
+        cost: Mapping[str, float] | None = None,
+    ) -> ModelAnalysis:
+        search = Search.checked(maximize, minimize, at_least, at_most, cost)
+        sample = self.ranked("Choosing a threshold")
+        threshold = search.best(sample.ranking)
+        tuning = tuning_findings(search, sample.ranking, threshold)
+        provenance = replace(self.provenance, tuning=tuning)
+        return ModelAnalysis(sample.at_threshold(threshold), self.settings, provenance)
+
+    def at_threshold(self, threshold: float) -> ModelAnalysis:
+        """The evaluation with the scores cut at another threshold."""
+        multilabel = self.task.kind == "multilabel" and self.task.has_scores
+        sample = self.sample if multilabel else self.ranked("A threshold")
+        provenance = replace(self.provenance, tuning=())
+        cut = sample.at_threshold(checked_threshold(threshold))
+        return ModelAnalysis(cut, self.settings, provenance)
+
+    def at_prevalence(self, prevalence: float) -> ModelAnalysis:
+        """The evaluation as it would be if this share of the rows were positive."""
+        if not isinstance(prevalence, Real) or not 1e-15 <= float(prevalence) < 1:
+            raise InputError(
+                f"{option('prevalence')} is {quote(prevalence)}. "
+                "Give a share between 0 and 1; 1% is 0.01."
+            )
+        if (positive := self.task.positive) is None:
+            raise InputError(f"Another prevalence needs one positive class. {self._pick_a_class()}")
+        share, support = float(prevalence), self.sample.support
+        if not support.all():
+            raise InputError("Another prevalence needs rows of both classes. Give some of each.")
+        factor = support[positive] / support[1 - positive] * (1 - share) / share
+        sample = self.sample.at_prevalence(share, float(factor))
+        return ModelAnalysis(sample, self.settings, self.provenance)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ModelAnalysis, (self.sample, self.settings, self.provenance)
+
+    def _estimate(self, metric: Metric, method: str | None) -> Estimate:
+        return estimate(self.sample, metric, self.settings, method)
+
+    def of_class(self, index: int) -> ModelAnalysis:
+        return _ClassAnalysis(self, index)
+
+    def _class_rate(self, metric: Rate, index: int) -> Estimate:
+        if metric.key not in self._class_rates:
+            self._class_rates[metric.key] = class_estimates(self.sample, metric, self.settings)
+        return self._class_rates[metric.key](index)
+
+    def ranked(self, what: str, top_score: bool = False) -> Sample:
+        if not self.task.has_scores:
+            raise InputError(f"{what} {self.task.no_scores}")
+        if self.task.positive is not None:
+            return self.sample
+        if top_score and self.task.kind != "multilabel":
+            return self.sample.top_score
+        raise InputError(f"{what} is for one class's score. {self._pick_a_class()}")
+
+    def _pick_a_class(self) -> str:
+        label = quote(self.labels[0])
+        if self.task.kind == "binary":
+            return f"Name the positive class, as in {option('pos_label', self.labels[-1])}."
+        how = f"--class {label}" if on_command_line.get() else f"per_class[{label}]"
+        return f"Pick one, as in {how}."
+
+
+class _ClassAnalysis(ModelAnalysis):
+    """One class. Its rates come from the parent's one pass over all classes, without its rows."""
+
+    def __init__(self, parent: ModelAnalysis, index: int) -> None:
+        self._parent, self._place = parent, index
+        self._start(parent.task.of_class(index), parent.settings, parent.provenance)
+
+    @cached_property
+    def sample(self) -> Sample:  # type: ignore[override]
+        return self._parent.sample.of_class(self._place)
+
+    def _estimate(self, metric: Metric, method: str | None) -> Estimate:
+        if metric.rate and not method and self._parent.sample.design.units is None:
+            return self._parent._class_rate(metric.rate, self._place)
+        return super()._estimate(metric, method)

@@ -1,0 +1,53 @@
+"""The result of `check`."""
+
+from __future__ import annotations
+
+from dataclasses import InitVar, dataclass, field
+from typing import Any
+
+from truepos._analysis.gate import Check, GateResult
+from truepos._report.sentences import sentence
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The outcome of `check`. It is true when every requirement holds everywhere it applies.
+
+    Attributes:
+        checks: One for each requirement in each class and slice that it names, with
+            `requirement`, `where`, `value`, `passed` and `reason`.
+        notes: Warnings about the requirements, such as one that cannot fail.
+    """
+
+    result: InitVar[GateResult]
+    checks: list[Check] = field(init=False)
+    notes: list[str] = field(init=False)
+
+    def __post_init__(self, result: GateResult) -> None:
+        self._result: GateResult
+        notes = [sentence(note) for note in result.notes]
+        vars(self).update(_result=result, checks=result.checks, notes=notes)
+
+    @property
+    def passed(self) -> bool:
+        """Whether every check passed."""
+        return self._result.passed
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        """Strict JSON: what is undefined or infinite is None."""
+        from truepos._report.document import gate_document
+
+        return gate_document(self._result)
+
+    def __str__(self) -> str:
+        from truepos._report.escaping import visible
+        from truepos._report.outline.gate import gate_lines
+
+        return "\n".join(map(visible, gate_lines(self._result)))
+
+    def __repr__(self) -> str:
+        failed = sum(not check.passed for check in self.checks)
+        return f"<Gate: {failed:,} of {len(self.checks):,} checks failed>"

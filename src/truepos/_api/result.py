@@ -1,0 +1,80 @@
+"""What an evaluation and a comparison share. The renderers load only when they are used."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.table import ColumnTable
+from truepos._api.table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from truepos._analysis.comparison import ComparisonAnalysis
+
+Analysis = TypeVar("Analysis", bound="ModelAnalysis | ComparisonAnalysis")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that a reader should know. The code is stable; the wording is not."""
+
+    code: str
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def worded(findings: Iterable[Any]) -> list[Finding]:
+    from truepos._report.sentences import sentence
+
+    return [Finding(finding.code, sentence(finding)) for finding in findings]
+
+
+class Result(Generic[Analysis]):
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed on the way, such as the columns or the threshold."""
+        from truepos._report.sentences import sentence
+
+        return [sentence(note) for note in self._analysis.notes]
+
+    def plot(self, kind: str, ax: Axes | None = None, **options: Any) -> Axes:
+        """Draws one plot, on `ax` or on a new figure, and returns the axes."""
+        from truepos._report.plots import draw
+
+        return draw(self._analysis, kind, ax, **options)
+
+    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The report as one self-contained page, saved to `path` if one is given."""
+        from truepos._report.html import render_page
+        from truepos._report.saving import save
+
+        html = render_page(self._analysis)
+        if path is not None:
+            save(path, html, inputs=self._analysis.provenance.paths)
+        return html
+
+    def __str__(self) -> str:
+        from truepos._report.text import plain_text
+
+        return plain_text(self._analysis)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._analysis,)
+
+    def _repr_html_(self) -> str:
+        from truepos._report.html import render_compact
+
+        return render_compact(self._analysis)
+
+    def _table(self, columns: ColumnTable) -> Table:
+        return Table(columns, self._analysis.provenance.paths)

@@ -1,0 +1,28 @@
+"""What a result says beside its figures, before it is put into words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+
+@dataclass(frozen=True, init=False)
+class Message:
+    """A finding, note or verdict as a code with values. `_report.sentences` words it.
+
+    The values are plain and hashable: numbers, text, tuples and other messages.
+    """
+
+    code: str
+    values: tuple[tuple[str, Any], ...]
+
+    def __init__(self, code: str, /, **values: Any) -> None:
+        object.__setattr__(self, "code", code)
+        object.__setattr__(self, "values", tuple(sorted(values.items())))
+
+    def __getitem__(self, name: str) -> Any:
+        return dict(self.values)[name]
+
+
+# Plain text is shown as it is, in any language.
+Note: TypeAlias = Message | str

@@ -4,12 +4,10 @@ snapshots/public_surface.txt has a line for each promise, and snapshots/outputs.
 the JSON. TRUEPOS_UPDATE_SNAPSHOTS=1 adds new lines to the first, and never takes one away.
 """
 
-import ast
 import inspect
 import json
 import os
 from importlib import import_module
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +22,7 @@ from truepos._analysis.model import CURVES
 from truepos._cli.app import application
 from truepos._cli.destination import _EXTENSIONS
 from truepos._report import plots
+from truepos._report.sentences.registry import FINDING_CODES
 from truepos.metrics._registry import average_keys, catalogue
 
 SNAPSHOT = Path(__file__).with_name("snapshots") / "public_surface.txt"
@@ -181,31 +180,10 @@ def curves_and_plots():
         yield from parameters(f"plot {kind}", plot, skip=2)
 
 
-def spellings(node):
-    """Every text that a literal, or an f-string that chooses between literals, can give."""
-    match node:
-        case ast.Constant(text):
-            return [text]
-        case ast.IfExp(_, first, second):
-            return spellings(first) + spellings(second)
-        case ast.FormattedValue(inner):
-            return spellings(inner)
-        case ast.JoinedStr(parts):
-            return ["".join(texts) for texts in product(*map(spellings, parts))]
-    raise AssertionError(f"Spell the finding's code out: {ast.unparse(node)}")
-
-
-def finding_codes():
-    for path in Path(truepos.__file__).parent.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "Finding":
-                yield from spellings(node.args[0])
-
-
 def test_the_surface_is_the_one_that_was_promised():
     parts = (exported, members, commands, exit_codes, metric_keys, curves_and_plots)
     found = {line for part in parts for line in part()}
-    found |= {f"finding {code}" for code in finding_codes()}
+    found |= {f"finding {code}" for code in FINDING_CODES}
     promised = set(SNAPSHOT.read_text("utf-8").splitlines())
     if os.environ.get("TRUEPOS_UPDATE_SNAPSHOTS"):
         promised |= found
@@ -258,7 +236,7 @@ def keys_in(schema):
 
 def test_the_manual_names_every_json_key_and_finding():
     page = (DOCS / "json.md").read_text("utf-8")
-    assert [name for name in {*keys_in(SCHEMA), *finding_codes()} if f"`{name}`" not in page] == []
+    assert [name for name in {*keys_in(SCHEMA), *FINDING_CODES} if f"`{name}`" not in page] == []
 
 
 def test_the_manual_names_every_python_name_and_member():

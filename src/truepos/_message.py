@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+from truepos._types import Label
 
 
 @dataclass(frozen=True, init=False)
@@ -22,6 +24,14 @@ class Message:
 
     def __getitem__(self, name: str) -> Any:
         return dict(self.values)[name]
+
+
+class Classes(NamedTuple):
+    """Classes that a message speaks of."""
+
+    labels: tuple[Label, ...]
+    # Whether it is the positive class; None for several classes, or if none is positive.
+    positive: bool | None = None
 
 
 # Plain text is shown as it is, in any language.

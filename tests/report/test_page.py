@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 from support.pages import AWKWARD, RESULTS, binary, classes, compared, scored, words
 
 import truepos
-from truepos._report.html import render_compact, render_page
+from truepos._report.html import render_page
 
 
 def stops_of(html):
@@ -110,12 +110,14 @@ def test_example_rows_lie_behind_their_cell_and_need_the_rows():
 
 def test_asked_metrics_join_the_figures_the_slider_and_the_classes():
     truth, scores = scored()
-    html = render_page(binary(), metrics=["f2"])
+    html = render_page(binary()._analysis, metrics=["f2"])
     expected = f"{sk.fbeta_score(truth, scores >= 0.5, beta=2):.3f}"
     stops, start = stops_of(html)
     assert f"F2 {expected}" in words(section(html, "figures"))
     assert stops["f2.value"][start] == expected
-    assert "Jaccard" in section(render_page(classes(list("abc")), metrics=["jaccard"]), "classes")
+    assert "Jaccard" in section(
+        render_page(classes(list("abc"))._analysis, metrics=["jaccard"]), "classes"
+    )
 
 
 def test_the_page_holds_no_folder_and_no_unnamed_column(tmp_path):
@@ -123,18 +125,20 @@ def test_the_page_holds_no_folder_and_no_unnamed_column(tmp_path):
     (path := folder / "rows.csv").write_text("A title\n\ny,p,patient\n1,1,Q17\n0,1,Q18\n0,0,Q19\n")
     ev = truepos.evaluate("y", "p", data=path)
     assert any(str(path) in note for note in ev.notes)
-    for html in (ev.to_html(), render_compact(ev)):
+    for html in (ev.to_html(), ev._repr_html_()):
         assert "rows.csv" in html
         assert not re.search("private folder|patient|Q1", words(html))
 
 
 def test_the_gate_lists_failures_first():
     ev = binary()
-    text = words(render_page(ev, gate=ev.check(["recall>0.1", "precision>0.99"])))
+    text = words(render_page(ev._analysis, gate=ev.check(["recall>0.1", "precision>0.99"])._result))
     assert "1 of 2 checks failed" in text
     assert re.search(r"precision>0.99 \S+ Not met recall>0.1 \S+ Met", text)
-    assert "Every requirement is met" in render_page(ev, gate=ev.check("recall>0.1"))
-    assert "equirement" not in words(render_page(ev))
+    assert "Every requirement is met" in render_page(
+        ev._analysis, gate=ev.check("recall>0.1")._result
+    )
+    assert "equirement" not in words(ev.to_html())
 
 
 def test_a_comparison_reads_each_difference_and_marks_crossings():
@@ -152,7 +156,7 @@ def test_a_comparison_reads_each_difference_and_marks_crossings():
 
 def test_the_compact_view_cannot_touch_the_notebook():
     for result in (classes(AWKWARD), compared(AWKWARD[:2])):
-        html = render_compact(result)
+        html = result._repr_html_()
         assert not re.search(r"<(script|style|link|img)| id=", html)
         assert AWKWARD[0] in words(html)
         assert len(html) < 20_000

@@ -83,7 +83,7 @@ def test_many_classes_show_the_worst_and_the_most_confused():
     shown = [line.split()[0] for line in section(text, "The 10 worst of 60 classes")[2:12]]
     assert shown == [ev.labels[i] for i in np.argsort(scores, kind="stable")[:10]]
     assert "Most confused pairs" in text and "Confusion matrix" not in text
-    everything = render_text(evaluation_outline(ev, every=True))
+    everything = render_text(evaluation_outline(ev._analysis, every=True))
     assert len(section(everything, "By class")) == 62
 
 
@@ -98,13 +98,13 @@ def test_many_slices_show_the_worst():
 @pytest.mark.parametrize(("count", "length"), [(2, 150), (4, 30), (10, 1), (20, 12)])
 def test_no_line_is_wider_than_the_screen(count, length, every):
     ev = truepos.evaluate(*many_classes(count, lambda i: f"{'类' * length}{i}"))
-    text = render_text(evaluation_outline(ev, every=every))
+    text = render_text(evaluation_outline(ev._analysis, every=every))
     assert max(map(width, text.splitlines())) <= 80
 
 
 def test_all_shows_every_metric():
     ev = truepos.evaluate([0, 1, 1, 0], y_score=[0.1, 0.8, 0.4, 0.5])
-    lines = section(render_text(evaluation_outline(ev, every=True)), "Metrics")
+    lines = section(render_text(evaluation_outline(ev._analysis, every=True)), "Metrics")
     assert set(ev.keys()) <= {line.split()[0] for line in lines}
 
 

@@ -17,7 +17,7 @@ from truepos._analysis.lookup import Lookup
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.pair import Pair
 from truepos._errors import UnknownKeyError, listing, quote
-from truepos._message import Note
+from truepos._message import Message, Note
 from truepos._stats.holm import holm
 from truepos._types import Label
 from truepos.metrics._records import Metric
@@ -54,7 +54,9 @@ class ComparisonAnalysis(Cached):
             for note in ev.notes:
                 owners.setdefault(note, []).append(name)
         return [
-            note if len(names) == len(self.models) else f"For {listing(names)}: {note}"
+            note
+            if len(names) == len(self.models)
+            else Message("for_models", models=tuple(names), note=note)
             for note, names in owners.items()
         ]
 

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.requirement import Requirement, parse_all
-from truepos._errors import InputError, listing, quote
-from truepos._message import Note
+from truepos._errors import InputError, quote
+from truepos._message import Message, Note
 from truepos._stats.estimate import Estimate
 
 Result = TypeVar("Result", ModelAnalysis, ComparisonAnalysis)
@@ -92,20 +92,14 @@ def _check(wanted: Requirement, where: list[str], estimate: Estimate) -> Check:
     return Check(wanted.text, ", ".join(where), value, wanted.met_by(value), reason)
 
 
-def _unsliced_notes(requirements: list[Requirement], columns: list[str]) -> list[str]:
+def _unsliced_notes(requirements: list[Requirement], columns: list[str]) -> list[Message]:
     whole = [wanted.text for wanted in requirements if wanted.slices is None]
     if not (columns and whole):
         return []
-    return [
-        f"Checked on all rows together, not on each slice: {listing(whole)}. To hold every "
-        f"slice to a requirement, put @{columns[0]} or @* after the metric."
-    ]
+    return [Message("unsliced_requirements", requirements=tuple(whole), column=columns[0])]
 
 
-def _range_notes(wanted: Requirement, lowest: float, highest: float) -> list[str]:
+def _range_notes(wanted: Requirement, lowest: float, highest: float) -> list[Message]:
     if lowest <= wanted.bound <= highest:
         return []
-    return [
-        f"{quote(wanted.text)} is decided whatever the model, as the figure runs from {lowest:g} "
-        f"to {highest:g}. For a percentage, add a % sign."
-    ]
+    return [Message("bound_out_of_range", requirement=wanted.text, lowest=lowest, highest=highest)]

@@ -21,7 +21,7 @@ from truepos._data.task import Task
 from truepos._engine.context import Provenance
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, UnknownKeyError, listing, on_command_line, option, quote
-from truepos._message import Note
+from truepos._message import Classes, Note
 from truepos._stats.estimate import Estimate
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.matching import MatchingMatrix
@@ -70,6 +70,12 @@ class ModelAnalysis(Cached):
     def notes(self) -> list[Note]:
         """What was assumed on the way, such as the columns or the threshold."""
         return [*self.provenance.notes, *self.task.notes]
+
+    def classes(self, *indices: int) -> Classes:
+        """These classes, as a value for a message."""
+        sided = len(indices) == 1 and self.task.positive is not None
+        positive = bool(indices[0] == self.task.positive) if sided else None
+        return Classes(tuple(self.labels[index] for index in indices), positive)
 
     def __getitem__(self, key: str | Metric) -> Estimate:
         return self.estimate(key)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from truepos._analysis.curves import count_metric
-from truepos._engine.context import Finding
 from truepos._errors import InputError, UnreachableError, listing, option, quote
+from truepos._message import Message
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array
@@ -85,22 +85,13 @@ class Search:
             _meets(self.limits, nothing) and self.goal.gain(nothing) > self.goal.gain(there)
         )
 
-    def __str__(self) -> str:
-        return f"{self.goal} with {' and '.join(map(str, self.limits))}".removesuffix(" with ")
 
-
-def tuning_findings(search: Search, ranking: Ranking, threshold: float) -> tuple[Finding, ...]:
-    found = [
-        Finding(
-            "tuned_threshold",
-            f"The threshold {threshold!r} was chosen on these rows, for {search}. The figures are "
-            "optimistic for new data: confirm them on rows that had no part in the choice.",
-        )
-    ]
+def tuning_findings(search: Search, ranking: Ranking, threshold: float) -> tuple[Message, ...]:
+    goal, *limits = ((aim.name, aim.sign, aim.limit) for aim in (search.goal, *search.limits))
+    tuned = Message("tuned_threshold", threshold=threshold, goal=goal, limits=tuple(limits))
     if search.beaten_by_flagging_nothing(ranking, threshold):
-        message = f"Flagging nothing at all does better than any threshold for {search.goal}."
-        found.append(Finding("flag_nothing", message))
-    return tuple(found)
+        return tuned, Message("flag_nothing", goal=goal)
+    return (tuned,)
 
 
 def _meets(limits: tuple[Goal, ...], outcomes: Outcomes) -> Any:

@@ -22,6 +22,7 @@ from truepos._engine.multilabel import multilabel_rows
 from truepos._engine.rows import Rows
 from truepos._errors import InputError, listing, option, quote, suggestion
 from truepos._io.opening import as_files
+from truepos._message import Message
 from truepos._types import MissingPolicy
 
 
@@ -72,7 +73,7 @@ def compare(
     return Comparison(ComparisonAnalysis(analyses))
 
 
-def _models(rows: CleanBatch) -> tuple[dict[str, CleanBatch], list[str]]:
+def _models(rows: CleanBatch) -> tuple[dict[str, CleanBatch], list[Message]]:
     """Each model's rows, and a note if labels and scores were paired by their order."""
     pred, score = (
         dict.fromkeys(str(role.model) for role in rows.batch.columns if role.name == name)
@@ -81,8 +82,7 @@ def _models(rows: CleanBatch) -> tuple[dict[str, CleanBatch], list[str]]:
     notes = []
     if len(pred) == len(score) > 1 and not pred.keys() & score.keys():
         paired = dict(zip(pred, score, strict=True))
-        pairs = ", ".join(f"{quote(p)} with {quote(s)}" for p, s in paired.items())
-        notes.append(f"Labels and scores were paired in order: {pairs}.")
+        notes.append(Message("paired_in_order", pairs=tuple(paired.items())))
         columns = {
             role._replace(model=paired.get(role.model or "", role.model)): column
             for role, column in rows.batch.columns.items()

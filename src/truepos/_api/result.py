@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.table import ColumnTable
 from truepos._api.table import Table
+from truepos._message import Message
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +31,7 @@ class Finding:
         return self.message
 
 
-def worded(findings: Iterable[Any]) -> list[Finding]:
+def worded(findings: Iterable[Message]) -> list[Finding]:
     from truepos._report.sentences import sentence
 
     return [Finding(finding.code, sentence(finding)) for finding in findings]

@@ -38,6 +38,7 @@ def curve(
     from truepos._report.json import table_records
     from truepos._report.outline.heading import subject
     from truepos._report.outline.table import table_grid
+    from truepos._report.sentences import sentence
 
     if kind.lower().replace("-", "_") not in CURVES:
         raise InputError(f"KIND is {quote(kind)}. Start with one of {_KINDS}")
@@ -60,9 +61,9 @@ def curve(
         )
     if bands:
         notes.append("The limits are pointwise: each holds for its own row, not for the curve.")
-    destination.tell(ev, [*ev._analysis.provenance.notes, *notes])
+    destination.tell(ev, [*map(sentence, ev._analysis.provenance.notes), *notes])
     if destination.is_prose:
-        notes = [*ev._analysis.provenance.notes, *notes]
+        notes = [*map(sentence, ev._analysis.provenance.notes), *notes]
         destination.write_outline([table_grid(f"{subject(ev._analysis)}: {kind}", table, notes)])
     elif destination.format == "json":
         document = {"schema_version": SCHEMA_VERSION, "curve": kind, "rows": table_records(table)}

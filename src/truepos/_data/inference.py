@@ -14,6 +14,7 @@ from truepos._data.roles import UNNAMED
 from truepos._data.spelling import parse_label
 from truepos._data.task import CUT_AT_HALF, NOT_CUT, Kind, Task
 from truepos._errors import InputError, listing, on_command_line, option, quote
+from truepos._message import Message
 from truepos._types import Label
 
 
@@ -238,7 +239,7 @@ def _with_scores(task: Task, profile: DataProfile, choices: Choices) -> Task:
             f"{option('threshold')} cuts the score of one positive class, and here each class "
             f"has a score. Leave it out, or with two classes name one as {option('pos_label')}."
         )
-    notes = () if task.has_predictions else ("Each row is predicted as its highest scored class.",)
+    notes = () if task.has_predictions else (Message("highest_score_predicted"),)
     return replace(task, has_predictions=True, improper=_improper_matrix(profile), notes=notes)
 
 

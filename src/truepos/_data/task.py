@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from truepos._errors import option, quote
+from truepos._message import Message
 from truepos._types import Label
 
 Kind: TypeAlias = Literal["binary", "multiclass", "multilabel", "clustering"]
 
-CUT_AT_HALF = "No threshold was given, so the probabilities are cut at 0.5."
-NOT_CUT = "The scores are not probabilities and no threshold was given, so there is no matrix."
+CUT_AT_HALF = Message("cut_at_half")
+NOT_CUT = Message("not_cut")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Task:
     prevalence: float | None = None
     # Set where there is a score, but only for this other class.
     scored_instead: Label | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
 
     def of_class(self, place: int) -> Task:
         """One class against the rest."""

@@ -4,16 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-
-@dataclass(frozen=True)
-class Finding:
-    """Something that a reader should know. The code is stable; the wording is not."""
-
-    code: str
-    message: str
-
-    def __str__(self) -> str:
-        return self.message
+from truepos._message import Message, Note
 
 
 @dataclass(frozen=True)
@@ -25,7 +16,7 @@ class Provenance:
     paths: tuple[str, ...] = ()
     # (role, column), for data whose columns have names.
     columns: tuple[tuple[str, str], ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     dropped: int = 0
     # What is known of a threshold that was chosen on these rows.
-    tuning: tuple[Finding, ...] = ()
+    tuning: tuple[Message, ...] = ()

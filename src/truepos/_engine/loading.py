@@ -11,8 +11,9 @@ from truepos._data.batch import Batch
 from truepos._data.clean import CleanBatch, clean
 from truepos._data.inference import Choices
 from truepos._engine.context import Provenance
-from truepos._errors import InputError, option, plural
+from truepos._errors import InputError, option
 from truepos._io import Selection, Source, open_source
+from truepos._message import Message
 from truepos._types import MissingPolicy
 
 
@@ -48,7 +49,5 @@ def provenance_of(source: Source) -> Provenance:
 
 
 def with_rows_left_out(provenance: Provenance, dropped: int, weightless: int) -> Provenance:
-    notes = [f"Left out {plural(weightless, 'row')} with a weight or count of 0."] * (
-        weightless > 0
-    )
+    notes = [Message("weightless_rows", rows=weightless)] if weightless else []
     return replace(provenance, dropped=dropped, notes=(*provenance.notes, *notes))

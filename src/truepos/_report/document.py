@@ -14,6 +14,7 @@ from truepos._analysis.gaps import gap_records
 from truepos._analysis.gate import GateResult
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.verdict import outcome_of
+from truepos._message import Message
 from truepos._report.sentences import sentence, verdict_text
 from truepos._stats.estimate import finite
 from truepos.metrics._records import Metric
@@ -110,7 +111,7 @@ def _differences(diff: ComparisonAnalysis, wanted: Sequence[str]) -> dict[str, A
     return {name: {key: diff[name][key].to_dict() for key in wanted} for name in diff}
 
 
-def _findings(findings: Iterable[Any]) -> list[dict[str, str]]:
+def _findings(findings: Iterable[Message]) -> list[dict[str, str]]:
     return [{"code": finding.code, "message": sentence(finding)} for finding in findings]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from truepos._errors import listing, plural, quote
+from truepos._message import Message
 from truepos._report.outline.blocks import Block, Bullets
 from truepos._report.sentences import sentence
 from truepos._report.sentences.words import percent
@@ -54,7 +55,7 @@ def prevalence_line(ev: ModelAnalysis) -> list[str]:
     return [f"Figures are as they would be at a prevalence of {percent(prevalence)}."]
 
 
-def findings_block(findings: Sequence[object]) -> list[Block]:
+def findings_block(findings: Sequence[Message]) -> list[Block]:
     return [Bullets("Findings", [sentence(finding) for finding in findings])] if findings else []
 
 

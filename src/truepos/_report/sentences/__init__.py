@@ -1,14 +1,15 @@
-"""The words of every finding, note and verdict."""
+"""The words of every finding, note and verdict, in a module for each topic.
 
-from __future__ import annotations
+Each sentence is one literal template, so that it can be translated whole.
+"""
 
-from truepos._analysis.comparison import ComparisonAnalysis
-from truepos._analysis.verdict import verdict_of
+from importlib import import_module
+from pkgutil import iter_modules
 
+from truepos._report.sentences.registry import sentence
+from truepos._report.sentences.verdicts import verdict_text
 
-def sentence(message: object) -> str:
-    return str(message)
+__all__ = ["sentence", "verdict_text"]
 
-
-def verdict_text(diff: ComparisonAnalysis) -> str:
-    return verdict_of(diff)
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

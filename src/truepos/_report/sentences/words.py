@@ -1,7 +1,72 @@
 """Numbers and names as they read in a sentence."""
 
-from truepos._analysis.findings import class_name
-from truepos._analysis.verdict import in_a_sentence
-from truepos._analysis.wording import amount, percent
+from __future__ import annotations
 
-__all__ = ["amount", "class_name", "in_a_sentence", "percent"]
+from collections.abc import Sequence
+from functools import reduce
+from math import ceil, log10
+
+from truepos._analysis.model import ModelAnalysis
+from truepos._errors import quote
+from truepos._message import Classes
+from truepos._report.language import _
+from truepos.metrics._records import Metric
+
+
+def percent(share: float) -> str:
+    """`73.1%`; near an end, enough digits to tell it from that end: `99.83%`, `0.017%`."""
+    gap = 100 * min(abs(share), abs(1 - share))
+    places = 1 if not 1e-8 < gap < 1 else ceil(-log10(gap)) + 1
+    return f"{100 * share:.{places}f}".rstrip("0").rstrip(".") + "%"
+
+
+def amount(weight: float) -> str:
+    """A count in full, or a total of weights to about four digits."""
+    return f"{weight:,.0f}" if weight == round(weight) or weight >= 1000 else f"{weight:.4g}"
+
+
+def with_limits(value: float, low: float, high: float) -> str:
+    return _("{value:.3f} ({low:.3f} to {high:.3f})").format(value=value, low=low, high=high)
+
+
+def paragraph(*sentences: str) -> str:
+    """Whole sentences one after another; empty ones are left out."""
+    template = _("{sentence} {next}")
+    return reduce(lambda a, b: template.format(sentence=a, next=b), filter(None, sentences))
+
+
+def with_commas(items: Sequence[str]) -> str:
+    return reduce(lambda a, b: _("{items}, {next}").format(items=a, next=b), items)
+
+
+def names(values: Sequence[object], most: int = 8, *, either: bool = False) -> str:
+    """`"a", "b" and 12 more`."""
+    shown = [quote(value) for value in values[:most]]
+    if len(values) > most:
+        shown.append(_("{count:,} more").format(count=len(values) - most))
+    if len(shown) == 1:
+        return shown[0]
+    template = _("{items} or {last}") if either else _("{items} and {last}")
+    return template.format(items=with_commas(shown[:-1]), last=shown[-1])
+
+
+def class_names(classes: Classes, *, either: bool = False) -> str:
+    """A bare number would read as a count, so it is called a class, or by its side."""
+    listed = names(classes.labels, 5, either=either)
+    if isinstance(classes.labels[0], str):
+        return listed
+    if classes.positive is None:
+        return _("class {labels}").format(labels=listed)
+    return _("positive") if classes.positive else _("negative")
+
+
+def class_name(ev: ModelAnalysis, index: int) -> str:
+    return class_names(ev.classes(index))
+
+
+def in_a_sentence(metric: Metric) -> str:
+    """The title, with a capital only where it is an abbreviation or a name."""
+    title = _(metric.title)
+    word = title.split()[0]
+    common = word.istitle() and word.isalpha() and word.lower() in metric.key
+    return title[0].lower() + title[1:] if common else title

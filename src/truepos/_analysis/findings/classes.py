@@ -1,0 +1,83 @@
+"""Findings about the classes and the kinds of mistake."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from truepos._analysis.findings.rules import Findings, rule
+from truepos._analysis.model import ModelAnalysis
+from truepos._message import Message
+
+_RARE_SHARE = 0.05
+_LOPSIDED_RATIO = 3
+
+
+@rule(10)
+def majority_baseline(ev: ModelAnalysis) -> Findings:
+    if ev.task.kind == "multilabel" or not ev.task.has_predictions:
+        return
+    support = ev.sample.support
+    commonest, accuracy = int(support.argmax()), ev["accuracy"].value
+    if np.count_nonzero(support) < 2:
+        return
+    if accuracy > (share := support[commonest] / support.sum()) + 1e-12:
+        return
+    minority = None
+    if ev.task.kind == "binary":
+        rare = 1 - commonest
+        minority = ev.classes(rare), ev.sample.outcomes.tp[rare], support[rare]
+    yield Message(
+        "accuracy_no_better_than_majority",
+        accuracy=accuracy,
+        majority=ev.classes(commonest),
+        share=share,
+        minority=minority,
+    )
+
+
+@rule(40)
+def absent_classes(ev: ModelAnalysis) -> Findings:
+    support = ev.sample.support
+    if ev.task.has_predictions:
+        missed = np.flatnonzero((ev.sample.outcomes.flagged == 0) & (support > 0))
+        if missed.size:
+            rows = support[missed].sum()
+            yield Message("class_never_predicted", classes=ev.classes(*missed), rows=rows)
+    if (absent := np.flatnonzero(support == 0)).size:
+        yield Message("class_never_true", classes=ev.classes(*absent))
+
+
+@rule(50)
+def unnamed_positive(ev: ModelAnalysis) -> Findings:
+    if ev.task.kind == "binary" and ev.pos_label is None:
+        yield Message("positive_class_not_named", labels=ev.labels)
+
+
+@rule(100)
+def imbalance(ev: ModelAnalysis) -> Findings:
+    support = ev.sample.support
+    if ev.task.kind == "binary" and 0 < (share := support.min() / support.sum()) < _RARE_SHARE:
+        rare = ev.classes(int(support.argmin()))
+        yield Message(
+            "imbalanced", share=share, rare=rare, basis=_basis(ev), scored=ev.task.has_scores
+        )
+
+
+@rule(110)
+def lopsided_errors(ev: ModelAnalysis) -> Findings:
+    if (positive := ev.task.positive) is None or not ev.task.has_predictions:
+        return
+    counts, squares = ev.sample.outcomes.pick(positive), ev.sample.outcome_squares.pick(positive)
+    fp, fn = counts.fp.item(), counts.fn.item()
+    clear = abs(fp - fn) > 3 * np.sqrt(squares.fp + squares.fn)
+    if clear and max(fp, fn) >= _LOPSIDED_RATIO * min(fp, fn):
+        code = "false_negatives_dominate" if fn > fp else "false_positives_dominate"
+        movable = ev.task.has_scores and not ev.provenance.tuning
+        yield Message(code, fp=fp, fn=fn, basis=_basis(ev), movable=movable)
+
+
+def _basis(ev: ModelAnalysis) -> str:
+    """What the totals and shares are of."""
+    if ev.task.prevalence is not None:
+        return "prevalence"
+    return "weight" if ev.sample.weighted else "rows"

@@ -1,0 +1,75 @@
+"""The register of rules. A rule yields its findings, and a lower priority is listed first."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.model import ModelAnalysis
+from truepos._message import Message
+
+Findings: TypeAlias = Iterator[Message]
+ModelRule: TypeAlias = Callable[[ModelAnalysis], Findings]
+ChallengerRule: TypeAlias = Callable[[ComparisonAnalysis, str], Findings]
+
+
+class _Entry(NamedTuple):
+    priority: int
+    check: ModelRule
+    clustering: bool
+    of_data: bool
+
+
+_MODEL_RULES: list[_Entry] = []
+_CHALLENGER_RULES: list[tuple[int, ChallengerRule]] = []
+
+
+def rule(
+    priority: int, *, clustering: bool = False, of_data: bool = False
+) -> Callable[[ModelRule], ModelRule]:
+    """Registers a rule about one model.
+
+    Args:
+        priority: Its position among the findings.
+        clustering: Whether it applies to a clustering task too.
+        of_data: Whether it holds whatever the model, so that a comparison reports it too.
+    """
+
+    def register(check: ModelRule) -> ModelRule:
+        insort(_MODEL_RULES, _Entry(priority, check, clustering, of_data), key=lambda r: r[0])
+        return check
+
+    return register
+
+
+def challenger_rule(priority: int) -> Callable[[ChallengerRule], ChallengerRule]:
+    """Registers a rule that is given a comparison and each challenger's name."""
+
+    def register(check: ChallengerRule) -> ChallengerRule:
+        insort(_CHALLENGER_RULES, (priority, check), key=lambda r: r[0])
+        return check
+
+    return register
+
+
+def findings_of(ev: ModelAnalysis) -> list[Message]:
+    return ev.once(_of_model)
+
+
+def comparison_findings(diff: ComparisonAnalysis) -> list[Message]:
+    return diff.once(_of_comparison)
+
+
+def _of_model(ev: ModelAnalysis) -> list[Message]:
+    rules = [r for r in _MODEL_RULES if r.clustering or ev.task.kind != "clustering"]
+    return [*ev.provenance.tuning, *(found for r in rules for found in r.check(ev))]
+
+
+def _of_comparison(diff: ComparisonAnalysis) -> list[Message]:
+    baseline = diff.models[diff.baseline]
+    return [
+        *(found for _, check in _CHALLENGER_RULES for name in diff for found in check(diff, name)),
+        *(found for r in _MODEL_RULES if r.of_data for found in r.check(baseline)),
+    ]

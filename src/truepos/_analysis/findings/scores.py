@@ -1,0 +1,52 @@
+"""Findings about how the scores rank, and whether they are good probabilities."""
+
+from __future__ import annotations
+
+from math import isnan
+
+from truepos._analysis.findings.rules import Findings, rule
+from truepos._analysis.model import ModelAnalysis
+from truepos._message import Message
+
+# The calibration error that the interval's lower limit must exceed.
+_POOR_CALIBRATION = 0.05
+
+
+@rule(20)
+def auc_reading(ev: ModelAnalysis) -> Findings:
+    key = next((key for key in ("roc_auc", "roc_auc_macro") if key in ev), None)
+    if key is None:
+        return
+    auc = ev["roc_auc_ovr" if ev.task.kind == "multiclass" else key]
+    if isnan(auc.value):
+        return
+    figures, one_score = (auc.value, auc.low, auc.high), key == "roc_auc"
+    if auc.value >= 1 - 1e-12:
+        yield Message("auc_perfect")
+    elif auc.high < 0.5:
+        yield Message("auc_below_chance", auc=figures, one_score=one_score)
+    elif auc.low <= 0.5:
+        yield Message("auc_near_chance", auc=figures, maybe_reversed=one_score and auc.value < 0.4)
+    elif auc.high < 0.9 and one_score:
+        positive = ev.classes(ev.task.positive or 0)
+        yield Message("auc_better_than_chance", auc=figures, positive=positive)
+
+
+@rule(30)
+def hard_labels(ev: ModelAnalysis) -> Findings:
+    if "roc_auc" in ev and (ranking := ev.sample.ranking).distinct == 2 and (ev.rows or 0) > 4:
+        yield Message("hard_labels_as_scores", lowest=ranking.lowest, highest=ranking.highest)
+
+
+@rule(120)
+def calibration(ev: ModelAnalysis) -> Findings:
+    if "ece" not in ev or ev.task.improper:
+        return
+    limit = _POOR_CALIBRATION
+    if ev.task.positive is not None:
+        if ev.sample.ranking.distinct <= 2:
+            return
+        # With a rare class, a small gap is a large error.
+        limit = min(limit, 0.5 * ev.sample.support.min() / ev.sample.support.sum())
+    if (error := ev["ece"]).value > limit > 0 and error.low > limit:
+        yield Message("poor_calibration", error=error.value)

@@ -1,0 +1,86 @@
+"""Findings about a challenger beside the baseline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+
+from truepos._errors import quote
+from truepos._report.language import _, ngettext
+from truepos._report.sentences.registry import finding
+from truepos._report.sentences.words import (
+    in_a_sentence,
+    names,
+    paragraph,
+    percent,
+    with_commas,
+)
+from truepos._types import Label
+from truepos.metrics._registry import find
+
+# The model ahead, the percentage from which it is, and both models' partial AUCs from there.
+Lead = tuple[str, float, float, float]
+
+
+@finding
+def roc_curves_cross(
+    models: Sequence[str], points: Sequence[tuple[float, float]], specific: Lead, sensitive: Lead
+) -> str:
+    point = _("{specificity} specificity and {sensitivity} sensitivity")
+    each = [point.format(specificity=percent(1 - x), sensitivity=percent(y)) for x, y in points]
+    places = reduce(lambda a, b: _("{points} and at {next}").format(points=a, next=b), each)
+    opening = ngettext(
+        "The ROC curves of {models} cross at {points}.",
+        "The ROC curves of {models} cross {times} times, at {points}.",
+        len(points),
+    ).format(models=names(models), times=len(points), points=places)
+    leads = _(
+        "{first} is better at high specificity (above {specificity:g}%: partial AUC {first_aucs}), "
+        "and {last} is better at high sensitivity (above {sensitivity:g}%: partial AUC "
+        "{last_aucs}); on this scale 0.5 is guessing."
+    ).format(
+        first=quote(specific[0]),
+        specificity=specific[1],
+        first_aucs=_against(*specific[2:]),
+        last=quote(sensitive[0]),
+        sensitivity=sensitive[1],
+        last_aucs=_against(*sensitive[2:]),
+    )
+    advice = _("Choose by the part of the curve that you will use, not by the whole AUC.")
+    return paragraph(opening, leads, advice)
+
+
+@finding
+def trade_off(new: str, old: str, better: Sequence[str], worse: Sequence[str]) -> str:
+    return _(
+        "{new} is clearly better than {old} on {better}, and clearly worse on {worse}. Which to "
+        "prefer depends on which of these matters more."
+    ).format(new=quote(new), old=quote(old), better=_titles(better), worse=_titles(worse))
+
+
+@finding
+def worse_in_slice(
+    new: str, old: str, key: str, column: str, labels: Sequence[Label], slices: int
+) -> str:
+    return ngettext(
+        "{new} is clearly worse than {old} on {metric} where {column} is {labels}: more than "
+        "chance explains among {slices:,} slice.",
+        "{new} is clearly worse than {old} on {metric} where {column} is {labels}: more than "
+        "chance explains among {slices:,} slices.",
+        slices,
+    ).format(
+        new=quote(new),
+        old=quote(old),
+        metric=_titles([key]),
+        column=column,
+        labels=names(labels, 5, either=True),
+        slices=slices,
+    )
+
+
+def _against(ahead: float, behind: float) -> str:
+    return _("{ahead:.3f} against {behind:.3f}").format(ahead=ahead, behind=behind)
+
+
+def _titles(keys: Sequence[str]) -> str:
+    return with_commas([in_a_sentence(find(key)) for key in keys])

@@ -1,0 +1,28 @@
+"""Notes about requirements."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from truepos._errors import quote
+from truepos._report.language import _
+from truepos._report.sentences.registry import wording
+from truepos._report.sentences.words import (
+    names,
+)
+
+
+@wording
+def unsliced_requirements(requirements: Sequence[str], column: str) -> str:
+    return _(
+        "Checked on all rows together, not on each slice: {requirements}. To hold every slice to "
+        "a requirement, put @{column} or @* after the metric."
+    ).format(requirements=names(requirements), column=column)
+
+
+@wording
+def bound_out_of_range(requirement: str, lowest: float, highest: float) -> str:
+    return _(
+        "{requirement} is decided whatever the model, as the figure runs from {lowest:g} to "
+        "{highest:g}. For a percentage, add a % sign."
+    ).format(requirement=quote(requirement), lowest=lowest, highest=highest)

@@ -1,0 +1,49 @@
+"""Notes on what was assumed about the input."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from truepos._errors import quote
+from truepos._message import Note
+from truepos._report.language import _, ngettext
+from truepos._report.sentences.registry import sentence, wording
+from truepos._report.sentences.words import (
+    names,
+    with_commas,
+)
+
+
+@wording
+def cut_at_half() -> str:
+    return _("No threshold was given, so the probabilities are cut at 0.5.")
+
+
+@wording
+def not_cut() -> str:
+    return _("The scores are not probabilities and no threshold was given, so there is no matrix.")
+
+
+@wording
+def highest_score_predicted() -> str:
+    return _("Each row is predicted as its highest scored class.")
+
+
+@wording
+def weightless_rows(rows: int) -> str:
+    return ngettext(
+        "Left out {rows:,} row with a weight or count of 0.",
+        "Left out {rows:,} rows with a weight or count of 0.",
+        rows,
+    ).format(rows=rows)
+
+
+@wording
+def paired_in_order(pairs: Sequence[tuple[str, str]]) -> str:
+    each = [_("{pred} with {score}").format(pred=quote(p), score=quote(s)) for p, s in pairs]
+    return _("Labels and scores were paired in order: {pairs}.").format(pairs=with_commas(each))
+
+
+@wording
+def for_models(models: Sequence[str], note: Note) -> str:
+    return _("For {models}: {note}").format(models=names(models), note=sentence(note))

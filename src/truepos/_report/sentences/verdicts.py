@@ -1,0 +1,74 @@
+"""The verdict of a comparison."""
+
+from __future__ import annotations
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.verdict import verdict_of
+from truepos._errors import quote
+from truepos._report.language import _
+from truepos._report.sentences.registry import sentence, wording
+from truepos._report.sentences.words import (
+    in_a_sentence,
+    paragraph,
+    percent,
+)
+from truepos.metrics._registry import find
+
+
+def verdict_text(diff: ComparisonAnalysis) -> str:
+    return paragraph(*map(sentence, verdict_of(diff)))
+
+
+@wording
+def verdict(
+    new: str,
+    old: str,
+    key: str,
+    outcome: str,
+    values: tuple[float, float],
+    difference: tuple[float, float, float],
+    pvalue: float,
+    confidence: float,
+) -> str:
+    # Enough decimal places to show a small difference.
+    places = next((p for p in range(3, 8) if not 0 < abs(difference[0]) < 10.0**-p), 8)
+    ours, theirs = (f"{value:.{places}f}" for value in values)
+    change, low, high = (f"{value:+.{places}f}" for value in difference)
+    figures = _(
+        "{new} against {old}, a difference of {change} ({level} interval {low} to {high}, {p})"
+    ).format(
+        new=ours,
+        old=theirs,
+        change=change,
+        level=percent(confidence),
+        low=low,
+        high=high,
+        p="p < 0.001" if pvalue < 0.001 else f"p = {pvalue:.3g}",
+    )
+    return {
+        "better": _("{new} is better than {old} on {metric}: {figures}."),
+        "worse": _("{new} is worse than {old} on {metric}: {figures}."),
+        "unclear": _(
+            "These rows cannot tell whether {new} is better or worse than {old} on {metric}: they "
+            "give {figures}."
+        ),
+        "too_few": _(
+            "These rows cannot tell whether {new} is better or worse than {old} on {metric}: they "
+            "give {figures}, but there are too few to trust that interval."
+        ),
+    }[outcome].format(
+        new=quote(new), old=quote(old), metric=in_a_sentence(find(key)), figures=figures
+    )
+
+
+@wording
+def no_verdict(new: str, old: str, key: str, reason: str) -> str:
+    return _(
+        "These rows cannot tell whether {new} is better or worse than {old} on {metric}: {reason}."
+    ).format(new=quote(new), old=quote(old), metric=in_a_sentence(find(key)), reason=reason)
+
+
+@wording
+def several_challengers(challengers: int) -> str:
+    template = _("The p-values, unlike the intervals, allow for {challengers:,} challengers.")
+    return template.format(challengers=challengers)

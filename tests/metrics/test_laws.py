@@ -1,6 +1,7 @@
 """What must hold for every metric in the registry, in every task that has it."""
 
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -147,8 +148,10 @@ def test_standard_errors_follow_from_nudging_each_row(make):
     problem = make(9, rows=36)
     counts = np.full(36, 10**7) + np.arange(36) * 10**4
     ev = evaluate(**problem, counts=counts)
-    # Corners of the ROC curve make a partial area's derivative one-sided.
-    keys = [key for key in EVERY_KEY if key in ev and not key.startswith("partial")]
+    # Corners of the ROC curve make a partial area's derivative one-sided. An estimated cut moves
+    # in jumps, which have no derivative: its tests are by coverage.
+    smooth = [key for key in EVERY_KEY if not re.match("partial|eer|.*_at_", key)]
+    keys = [key for key in smooth if key in ev]
     nudged = [evaluate(**problem, counts=counts + 10 * (np.arange(36) == i)) for i in range(36)]
     for key in (key for key in keys if 0 < abs(ev[key].value) < np.inf):
         slopes = np.array([(other[key].value - ev[key].value) / 10 for other in nudged])

@@ -14,6 +14,7 @@ from truepos._limits import MAX_BINS
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Block, Ranking, sum_after, sum_so_far
 from truepos._types import Array
+from truepos.metrics import _decisions
 from truepos.metrics._calibration import bin_sums
 from truepos.metrics._rates import flagged_share, precision, recall
 
@@ -82,16 +83,15 @@ def net_benefit(sample: Sample) -> dict[str, Array]:
     ranking = sample.ranking
     sums = bin_sums(ranking, _RISK_THRESHOLDS, lambda b: [b.positives, b.negatives])
     outcomes = _accumulated(*sums[:, ::-1]).pick(slice(-2, None, -1))
-    odds = _RISK_THRESHOLDS / (1 - _RISK_THRESHOLDS)
 
     def benefit(tp: Array, fp: Array) -> Array:
-        return (tp - fp * odds) / ranking.total
+        return _decisions.net_benefit(tp, fp, ranking.total, _RISK_THRESHOLDS)
 
     return {
         "threshold": _RISK_THRESHOLDS.copy(),
         "net_benefit": benefit(outcomes.tp, outcomes.fp),
         "treat_all": benefit(ranking.positives, ranking.negatives),
-        "treat_none": np.zeros(len(odds)),
+        "treat_none": np.zeros(len(_RISK_THRESHOLDS)),
         **{name: as_counts(sample, counts) for name, counts in outcomes._asdict().items()},
     }
 

@@ -14,9 +14,11 @@ from truepos._errors import InputError, listing, option, quote
 from truepos._stats.bootstrap import bootstrap_variance
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import Spread, clopper_pearson, limits
+from truepos._stats.profile import profile_limits
 from truepos._stats.rates import rate_spread
 from truepos._stats.statistic import Statistic, reason_for
 from truepos._types import Array
+from truepos.metrics._operating import OperatingPoint
 from truepos.metrics._records import Metric, Rate
 
 
@@ -24,7 +26,8 @@ def methods_of(metric: Metric) -> list[str]:
     """The default first."""
     exact = ["clopper-pearson"] if metric.rate and metric.proportion else []
     plain = ["delong"] if metric.pairwise else []
-    return [metric.interval, *exact, *plain, "bootstrap"]
+    profile = ["profile-score"] if isinstance(metric, OperatingPoint) else []
+    return [*profile, metric.interval, *exact, *plain, "bootstrap"]
 
 
 def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | None) -> Estimate:
@@ -123,6 +126,9 @@ def _interval(
     ends: tuple[float, float] | tuple[Array, Array]
     if method == "clopper-pearson":
         ends = clopper_pearson(*_hits_and_trials(sample, metric), settings.confidence)
+    elif method == "profile-score":
+        assert isinstance(metric, OperatingPoint)
+        ends = profile_limits(metric, sample.ranking, sample.design, spread.variance, z)
     else:
         ends = limits(spread, metric.interval if method == "bootstrap" else method, metric.range, z)
     error = float(np.sqrt(spread.variance))
@@ -158,7 +164,7 @@ def _hits_and_trials(sample: Sample, metric: Metric) -> tuple[float, float]:
 
 def _checked_method(sample: Sample, metric: Metric, method: str | None) -> str:
     if method is None:
-        return metric.interval
+        return methods_of(metric)[0]
     name, methods = str(method).lower().replace("_", "-"), methods_of(metric)
     if name not in methods:
         averaged = " (an average has fewer than its metric)" if metric.averaging else ""

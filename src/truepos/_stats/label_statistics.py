@@ -10,10 +10,9 @@ import numpy as np
 from truepos._errors import listing
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread
-from truepos._stats.rates import derivatives
 from truepos._stats.statistic import RowCells, RowStatistic, Statistic, classes_left_out
 from truepos._summaries.cells import Cells, pool
-from truepos._summaries.outcomes import Outcomes
+from truepos._summaries.outcomes import Outcomes, derivatives
 from truepos._types import Array, Label
 from truepos.metrics._agreement import balanced_accuracy
 from truepos.metrics._rates import recall

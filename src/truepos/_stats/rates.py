@@ -2,34 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread, limits
-from truepos._summaries.outcomes import Outcomes
+from truepos._summaries.outcomes import Outcomes, derivatives
 from truepos._types import Array
 from truepos.metrics._records import Rate
 
 # For TP, FP, FN and TN, the other outcome of the same true class.
 _CLASSMATE = [2, 3, 0, 1]
-
-
-def derivatives(formula: Callable[[Outcomes], Array], outcomes: Outcomes) -> Array:
-    """The formula's derivative by each of the four counts, exact by the complex step.
-
-    It is 0 for an empty count, which no row can move.
-    """
-    counts = np.array(outcomes, np.float64)
-    step = 1e-30 * counts.sum(axis=0).max()
-    # The last axis tries each of the four counts in turn.
-    tried = np.eye(4).reshape(4, *[1] * (counts.ndim - 1), 4) * (counts > 0)[..., None]
-    with np.errstate(all="ignore"):
-        slopes = np.moveaxis(
-            formula(Outcomes(*(counts[..., None] + 1j * step * tried))).imag, -1, 0
-        )
-    return np.where(counts > 0, slopes / step, 0.0)
 
 
 def rate_spread(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -59,3 +60,19 @@ def over_classes(values: Array) -> Array:
     """
     total = values.real.sum(axis=0, keepdims=True)
     return total + 1j * values.imag if values.dtype.kind == "c" else total
+
+
+def derivatives(formula: Callable[[Outcomes], Array], outcomes: Outcomes) -> Array:
+    """The formula's derivative by each of the four counts, exact by the complex step.
+
+    It is 0 for an empty count, which no row can move.
+    """
+    counts = np.array(outcomes, np.float64)
+    step = 1e-30 * counts.sum(axis=0).max()
+    # The last axis tries each of the four counts in turn.
+    tried = np.eye(4).reshape(4, *[1] * (counts.ndim - 1), 4) * (counts > 0)[..., None]
+    with np.errstate(all="ignore"):
+        slopes = np.moveaxis(
+            formula(Outcomes(*(counts[..., None] + 1j * step * tried))).imag, -1, 0
+        )
+    return np.where(counts > 0, slopes / step, 0.0)

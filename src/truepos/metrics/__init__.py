@@ -3,6 +3,7 @@
 `metrics.recall(cm, average="macro")` and `metrics.roc_auc(score_counts)` give plain floats.
 """
 
+from truepos.metrics import _counts  # noqa: F401  (it registers its keys)
 from truepos.metrics._agreement import (
     accuracy,
     balanced_accuracy,
@@ -14,6 +15,7 @@ from truepos.metrics._agreement import (
 )
 from truepos.metrics._calibration import calibration_intercept, calibration_slope, ece
 from truepos.metrics._clustering import adjusted_rand, matched_accuracy, nmi, purity
+from truepos.metrics._decisions import eer
 from truepos.metrics._losses import brier, log_loss, top_k_accuracy
 from truepos.metrics._multilabel import hamming_loss, subset_accuracy
 from truepos.metrics._partial import partial_auc, roc_auc_trapezoid
@@ -49,6 +51,7 @@ __all__ = [
     "calibration_slope",
     "diagnostic_odds_ratio",
     "ece",
+    "eer",
     "error_rate",
     "f1",
     "false_omission_rate",

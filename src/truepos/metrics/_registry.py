@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
@@ -24,6 +25,9 @@ class Family:
     make: Callable[..., Metric]
     examples: tuple[str, ...]
 
+
+# A number in a key, where a minus has become an underscore: 0.001, 1e_3, 100 or 0.5%.
+NUMBER = r"((?:\d+\.?\d*|\.\d+)(?:e[_+]?\d{1,2})?%?)"
 
 REGISTRY: dict[str, Metric] = {}
 FAMILIES: list[Family] = []
@@ -67,6 +71,12 @@ def family(pattern: str, *examples: str) -> Callable[[Callable[..., M]], Callabl
         return make
 
     return add
+
+
+def key_number(text: str) -> Decimal:
+    """What `NUMBER` found. Format it with "f" for its one spelling."""
+    number = Decimal(text.replace("_", "-").removesuffix("%"))
+    return (number / 100 if text.endswith("%") else number).normalize()
 
 
 def averages_of(metric: Metric) -> tuple[Average, ...]:

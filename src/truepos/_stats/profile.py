@@ -1,0 +1,81 @@
+"""The interval of an operating point, which allows for its threshold having been estimated.
+
+It is a profile score interval: the values that a joint score test of the condition and the figure
+does not reject at some threshold (Agresti and Ryu 2010). The thresholds that the condition's test
+allows are Woodruff's (1952) interval for a quantile. No slope or density is estimated, so it holds
+with tied scores and with few rows past the cut.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from truepos._stats.design import Design
+from truepos._stats.intervals import limits
+from truepos._stats.rates import rate_spread
+from truepos._summaries.outcomes import Outcomes, derivatives
+from truepos._summaries.ranking import Ranking
+from truepos._types import Array
+from truepos.metrics._conditions import Condition
+from truepos.metrics._operating import OperatingPoint
+
+# The ways of sharing the test's allowance between the condition (sine) and the figure (cosine).
+_ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 41)
+
+
+def profile_limits(
+    metric: OperatingPoint, ranking: Ranking, design: Design, variance: float, z: float
+) -> tuple[float, float]:
+    """`variance` is the delta method's under this design."""
+    figure, condition, value = metric.figure, metric.condition, float(metric.of(ranking))
+    if np.isnan(variance):
+        return np.nan, np.nan
+    if design.units is not None or design.fixed_prevalence:
+        # Rao and Scott's (1981) correction. Subjects give no more certainty than their rows.
+        of_rows = _variance_of_rows(metric, ranking, value)
+        effect = variance / of_rows if of_rows > 1e-26 else 1.0
+        z *= np.sqrt(effect if design.units is None else max(effect, 1))
+    margins = z * np.sin(_ANGLES)
+    rest: Any = z * np.cos(_ANGLES)
+    _, _, outcomes, squares = condition.cuts(ranking, margins)
+    with np.errstate(all="ignore"):
+        outcomes, squares = _restricted(condition, outcomes, squares, margins)
+        spread = rate_spread(figure, outcomes, squares, Design(), rest)
+        # What the figure shares with the condition has been allowed for.
+        own, other = (derivatives(rate.each, outcomes) for rate in (figure, condition.share))
+        shared = (own * other * squares).sum(axis=0) ** 2 / (other**2 * squares).sum(axis=0)
+        spread = spread._replace(variance=np.maximum(spread.variance - np.nan_to_num(shared), 0))
+        low, high = limits(spread, figure.interval, figure.range, rest)
+    return float(np.fmin.reduce(low, initial=value)), float(np.fmax.reduce(high, initial=value))
+
+
+def _variance_of_rows(metric: OperatingPoint, ranking: Ranking, value: float) -> float:
+    with np.errstate(all="ignore"):
+        influence = metric.influence(ranking, value)
+    return float(ranking.sum(lambda b: np.sum(np.square(influence(b)) * b.squares)))
+
+
+def _restricted(
+    condition: Condition, outcomes: Outcomes, squares: Outcomes, margins: Array
+) -> tuple[Outcomes, Outcomes]:
+    """The likeliest counts if the sample flatters the condition by these many standard errors."""
+    counts, squared = np.array(outcomes), np.array(squares)
+    hits, trials = condition.share.fraction(outcomes)
+    share, rows = hits / trials, condition.effective_trials(outcomes, squares)
+    z, level = condition.sign * margins, condition.level(trials)
+    # Wilson's limit.
+    true = (rows * share + z * z / 2 - z * np.sqrt(rows * share * (1 - share) + z * z / 4)) / (
+        rows + z * z
+    )
+    true = np.maximum(true, level) if condition.sign > 0 else np.minimum(true, level)
+    hit, trial = (cells[:, None] for cells in condition.share.fraction(Outcomes(*np.eye(4))))
+    moved = np.zeros(counts.shape)
+    for cells, sign in ((hit, 1), (trial - hit, -1)):
+        # Cells move in proportion to their variance.
+        parts = np.where((cells * squared).any(axis=0), cells * squared, cells)
+        moved += sign * np.nan_to_num((true - share) * trials) * parts / parts.sum(axis=0)
+    typical = np.nan_to_num(np.where(counts > 0, squared / counts, trials / rows))
+    counts = np.maximum(counts + moved, 0)
+    return Outcomes(*counts), Outcomes(*(counts * typical))

@@ -1,0 +1,117 @@
+"""A condition on a share of the four counts, and the threshold that just meets it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from truepos._summaries.outcomes import Outcomes
+from truepos._summaries.ranking import Block, Ranking
+from truepos._types import Array
+from truepos.metrics._records import Rate
+
+# Sums of weights round, and must not miss a limit that they truly reach.
+ROUNDING = 1e-13
+
+
+class Cuts(NamedTuple):
+    """Outcomes and their squared weights. Where nothing was `found`, nothing is flagged."""
+
+    found: Array
+    scores: Array
+    outcomes: Outcomes
+    squares: Outcomes
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A proportion that is at least (sign 1) or at most (sign -1) a value."""
+
+    share: Rate
+    sign: int
+    value: float
+    # Whether the value is a number of hits, and not their share.
+    counted: bool = False
+    # Whether the highest threshold that meets it is taken, and not the lowest.
+    highest: bool = False
+
+    def level(self, trials: Any) -> Any:
+        return np.minimum(self.value / trials, 1) if self.counted else self.value
+
+    def meets(self, outcomes: Outcomes) -> Array:
+        hits, trials = self.share.fraction(outcomes)
+        limit = self.value * (1 - self.sign * ROUNDING) * (1 if self.counted else trials)
+        return (hits >= limit if self.sign > 0 else hits <= limit) & (trials > 0)
+
+    def effective_trials(self, outcomes: Outcomes, squares: Outcomes | None) -> Array:
+        """How many independent trials would give the share its variance, were it at the limit."""
+        hits, trials = self.share.fraction(outcomes)
+        if squares is None:
+            return trials
+        hit_squares, trial_squares = self.share.fraction(squares)
+        of_hit, of_miss = (
+            np.where(part > ROUNDING * trials, part_squares / part, trial_squares / trials)
+            for part, part_squares in (
+                (hits, hit_squares),
+                (trials - hits, trial_squares - hit_squares),
+            )
+        )
+        level = self.level(trials)
+        return trials / ((1 - level) * of_hit + level * of_miss)
+
+    def margin(self, outcomes: Outcomes, squares: Outcomes | None) -> Array:
+        """The score statistic: by how many standard errors the condition is met."""
+        hits, trials = self.share.fraction(outcomes)
+        level = self.level(trials)
+        variance = np.maximum(level * (1 - level), ROUNDING)
+        spare = self.sign * (hits / trials - level) + ROUNDING * level
+        return spare * np.sqrt(self.effective_trials(outcomes, squares) / variance)
+
+    def cut(self, ranking: Ranking) -> tuple[Array, Outcomes]:
+        """The threshold that just meets it and the outcomes there, for each replicate; or NaN."""
+
+        def of_block(b: Block) -> Array:
+            outcomes = b.outcomes
+            met = self.meets(outcomes)
+            index = met[..., :: self._step].argmax(axis=-1, keepdims=True)
+            index = index if self.highest else met.shape[-1] - 1 - index
+            picked = [np.take_along_axis(column, index, -1) for column in (met, *outcomes)]
+            return np.array([picked[0], b.tally.scores[index], *picked[1:]], np.float64)[..., 0]
+
+        found, score, *counts = self._first(ranking.map(of_block))
+        return np.where(found, score, np.nan), Outcomes(*np.where(found, counts, np.nan))
+
+    def cuts(self, ranking: Ranking, margins: Array) -> Cuts:
+        """The thresholds that just meet it with each of these margins to spare."""
+        weighted = ranking.weighted
+
+        def of_block(b: Block) -> Array:
+            outcomes, squares = b.outcomes, b.outcome_squares if weighted else None
+            spare = np.fmax(self.margin(outcomes, squares), -np.inf)[:: self._step]
+            index = np.searchsorted(np.maximum.accumulate(spare), margins)
+            found, index = index < len(spare), np.minimum(index, len(spare) - 1)
+            columns = b.tally.scores, *outcomes, *(squares or outcomes)
+            return np.array([found, *(c[:: self._step][index] for c in columns)], np.float64)
+
+        found, scores, *columns = self._first(ranking.map(of_block))
+        r = ranking
+        # Past the end of the search: every row flagged for a floor on recall, and otherwise none.
+        end = np.array([[r.positives, r.negatives, 0, 0], [*_squares(r), 0, 0]])
+        end = np.roll(end, 0 if self.highest else 2, axis=1).reshape(8, 1)
+        counts = np.where(found, columns, end)
+        return Cuts(found > 0, scores, Outcomes(*counts[:4]), Outcomes(*counts[4:]))
+
+    @property
+    def _step(self) -> int:
+        return 1 if self.highest else -1
+
+    def _first(self, blocks: list[Array]) -> Array:
+        """Of the blocks' finds, the first in the order of the search."""
+        stacked = np.array(blocks[:: self._step])
+        return np.take_along_axis(stacked, stacked[:, :1].argmax(axis=0, keepdims=True), 0)[0]
+
+
+def _squares(r: Ranking) -> tuple[Any, Any]:
+    return r.positive_squares, r.negative_squares

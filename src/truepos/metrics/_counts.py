@@ -1,0 +1,44 @@
+"""The plain counts as metrics, so that gates, slices and comparisons take them."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import inf
+from typing import Literal
+
+from truepos._summaries.outcomes import Outcomes
+from truepos.metrics._records import Fraction, Rate
+from truepos.metrics._registry import family
+
+_COUNTS: dict[str, tuple[str, str, Literal["higher", "lower"] | None]] = {
+    "flagged": ("Rows flagged", "rows were predicted positive", None),
+    "tp": ("True positives", "actual positives the model found", "higher"),
+    "fp": ("False positives", "actual negatives the model wrongly flagged", "lower"),
+    "fn": ("False negatives", "actual positives the model missed", "lower"),
+    "tn": ("True negatives", "actual negatives the model cleared", "higher"),
+}
+COUNTS = tuple(_COUNTS)
+
+
+@family(f"({'|'.join(COUNTS)})")
+@lru_cache
+def _count(name: str) -> Rate:
+    title, meaning, better = _COUNTS[name]
+
+    def count(c: Outcomes) -> Fraction:
+        # A share of a total that is held fixed: the complex step sees only the share move.
+        return Fraction(getattr(c, name) * c.total.real, c.total)
+
+    return Rate(
+        key=name,
+        title=title,
+        description=f"How many {meaning}, by weight where there are weights.",
+        formula="TP + FP" if name == "flagged" else name.upper(),
+        fraction=count,
+        range=(0.0, inf),
+        better=better,
+        interval="log",
+        listed=False,
+        use=f"To hold a model to a number of rows, as in the requirement {name}<=100.",
+        misleads="It grows with the sample. Its interval is for another sample of this size.",
+    )

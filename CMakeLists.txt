@@ -28,7 +28,8 @@ find_package(Threads REQUIRED)
 nanobind_add_module(_native NOMINSIZE src/truepos/_kernels/cpp/module.cpp)
 target_link_libraries(_native PRIVATE Threads::Threads)
 if(NOT MSVC)
-  # Fused multiply-adds would make the last digit depend on the processor.
-  target_compile_options(_native PRIVATE -Wall -Wextra -ffp-contract=off)
+  # Fused multiply-adds would make the last digit depend on the processor. Traps, which nothing
+  # turns on, would keep loops that choose between two floats from using vectors.
+  target_compile_options(_native PRIVATE -Wall -Wextra -ffp-contract=off -fno-trapping-math)
 endif()
 install(TARGETS _native LIBRARY DESTINATION truepos/_kernels)

@@ -42,6 +42,7 @@ SHAPES = {
 def assert_all_match(positive, scores, weights):
     for kernel in "count_scores", "roc_area", "precision_area":
         assert_matches_twin(kernel, positive, scores, weights)
+    assert_matches_twin("delong", positive, scores)
     squares = np.ones(len(scores)) if weights is None else weights**2
     assert_matches_twin("count_scores", positive, scores, weights, squares)
     # assert_same allows float64 a rounding error, which a score must not have.

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from truepos._engine.sample import Sample
-from truepos._summaries.ranking import Block, Ranking, dot
+from truepos._summaries.moments import pooled_shares, rank_sums
+from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array
 from truepos.metrics._ranks import mann_whitney_u, roc_auc
 
@@ -35,12 +36,6 @@ def mann_whitney(sample: Sample) -> MannWhitney:
     return MannWhitney(u, design.pvalue(gap / sqrt(variance)))
 
 
-def _shares(r: Ranking) -> Array:
-    """What a unit of each class's weight is of the pooled rows, where a class is its worth."""
-    rows = np.array(r.effective_rows)
-    return rows / rows.sum() / [r.positives, r.negatives]
-
-
 def _centred_ranks(b: Block, shares: Array) -> Array:
     """Each score's mid-rank among the pooled rows, from -0.5 to 0.5."""
     return shares[0] * (b.tp - b.positives / 2) + shares[1] * (b.fp - b.negatives / 2) - 0.5
@@ -48,13 +43,9 @@ def _centred_ranks(b: Block, shares: Array) -> Array:
 
 def _null_variance(r: Ranking) -> float:
     """Of the AUC, if the classes scored alike. Without weights it is the textbook's, with ties."""
-    shares, rows = _shares(r), np.array(r.effective_rows)
-
-    def moments(b: Block) -> list[Array]:
-        spread = np.square(_centred_ranks(b, shares))
-        return [dot(spread, amounts) for amounts in (b.positives, b.negatives, *b.squares)]
-
-    by_weight, by_square = r.sum(moments).reshape(2, 2)
+    shares, rows = pooled_shares(r), np.array(r.effective_rows)
+    ranks = r.once(rank_sums).pooled_ranks
+    by_weight, by_square = ranks.scatter(0).sum(axis=0), ranks.noise(0).sum(axis=0)
     # 1 unless a class's heavier rows lie nearer the ends, or the middle, than its others.
     with np.errstate(invalid="ignore"):
         leverage = by_square / by_weight * rows / [r.positives, r.negatives]
@@ -65,7 +56,7 @@ def _null_variance(r: Ranking) -> float:
 def _null_variance_of_units(sample: Sample) -> float:
     r, row_cells = sample.ranking, sample.statistic(roc_auc).row_cells
     assert row_cells is not None
-    shares = _shares(r)
+    shares = pooled_shares(r)
     ranks = np.concatenate(r.map(lambda b: _centred_ranks(b, shares)))
     pulls = np.concatenate([ranks / r.positives, -ranks / r.negatives])
     return sample.design.variance_of(pulls[row_cells()])

@@ -1,4 +1,4 @@
-"""Hot loops. `twins` defines each in NumPy; `compiled` runs the same in C++, where that was built.
+"""Hot loops. `twins` and `moments` define them in NumPy; `compiled` runs them in C++, if built.
 
 Setting TRUEPOS_KERNELS=numpy before the import chooses the twins even so.
 """
@@ -13,34 +13,47 @@ _wanted = os.environ.get("TRUEPOS_KERNELS") != "numpy"
 BACKEND = "compiled" if _wanted and find_spec("truepos._kernels._native") else "numpy"
 
 if TYPE_CHECKING or BACKEND == "numpy":
+    from truepos._kernels import moments as _sums
     from truepos._kernels import twins as _backend
 else:
     from truepos._kernels import compiled as _backend
 
+    _sums = _backend
+
 count_integer_pairs = _backend.count_integer_pairs
 count_scores = _backend.count_scores
+delong = _backend.delong
 encode_integers = _backend.encode_integers
 encode_objects = _backend.encode_objects
 group_rows = _backend.group_rows
+logistic_sums = _sums.logistic_sums
 precision_area = _backend.precision_area
 rank_scores = _backend.rank_scores
+rank_sums = _sums.rank_sums
 resampled_roc_areas = _backend.resampled_roc_areas
 roc_area = _backend.roc_area
 roc_areas_by_class = _backend.roc_areas_by_class
+score_moments = _sums.score_moments
 score_range = _backend.score_range
+surprise_moments = _sums.surprise_moments
 
 __all__ = [
     "BACKEND",
     "count_integer_pairs",
     "count_scores",
+    "delong",
     "encode_integers",
     "encode_objects",
     "group_rows",
+    "logistic_sums",
     "precision_area",
     "rank_scores",
+    "rank_sums",
     "resampled_roc_areas",
     "roc_area",
     "roc_areas_by_class",
+    "score_moments",
     "score_range",
+    "surprise_moments",
     "thread_count",
 ]

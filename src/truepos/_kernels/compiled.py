@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from truepos._kernels import poisson, twins
+from truepos._kernels import moments, poisson, twins
+from truepos._kernels.moments import TallyBlock
 from truepos._kernels.threads import thread_count
 from truepos._types import Array
 
@@ -20,6 +21,8 @@ _SORTED_ROWS_PER_THREAD = 2**15
 _SCANNED_ROWS_PER_THREAD = 2**18
 # Memory, not arithmetic, is the limit beyond this, and each thread needs some of its own.
 _MAX_THREADS = 16
+_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
+_AMOUNTS = np.dtype(np.int64), np.dtype(np.float64)
 
 
 def encode_integers(values: Array) -> tuple[Array, Array]:
@@ -116,6 +119,17 @@ def roc_area(positive: Array, scores: Array, weights: Array | None = None) -> fl
     return _roc_area(positive, scores, weights, _sorting_threads(len(scores)))
 
 
+def delong(positive: Array, scores: Array) -> tuple[float, float]:
+    if not _has_keys(scores):
+        return twins.delong(positive, scores)
+    rows = _scored_rows(positive, scores)
+    area, variance = _native.roc_area(*rows, _sorting_threads(len(scores)))
+    # The C++ also gives NaN where its sums of squares would overflow, near a billion rows.
+    if isnan(variance) and 1 < np.count_nonzero(positive) < len(positive) - 1:
+        return area, twins.delong_variance(*count_scores(positive, scores)[1:])
+    return area, variance
+
+
 def precision_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
     if not _has_keys(scores):
         return twins.precision_area(positive, scores, weights)
@@ -155,9 +169,46 @@ def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, see
     return areas
 
 
+def rank_sums(
+    block: TallyBlock, above: Sequence[float], totals: Sequence[float], shares: Sequence[float]
+) -> tuple[Array, Array]:
+    found = np.zeros(54)
+    _native.rank_sums(_columns(block), above, totals, shares, found)
+    return found[:48].reshape(3, 2, 8), found[48:]
+
+
+def score_moments(block: TallyBlock, bounds: Sequence[int], scale: float) -> Array:
+    found = np.zeros(16 * (len(bounds) - 1))
+    _native.score_moments(_columns(block), bounds, scale, found)
+    return found.reshape(-1, 2, 8)
+
+
+def surprise_moments(block: TallyBlock) -> Array:
+    found = np.zeros(16)
+    _native.surprise_moments(_columns(block), found)
+    return found.reshape(2, 8)
+
+
+def logistic_sums(block: TallyBlock, lines: Array) -> Array:
+    if block[1].ndim > 1:
+        return moments.logistic_sums(block, lines)
+    found = np.zeros(8 * len(lines))
+    _native.logistic_sums(_columns(block), lines.ravel().tolist(), found)
+    return found.reshape(-1, 8)
+
+
+def _columns(block: TallyBlock) -> list[Array]:
+    """In types that the C++ reads. It takes int64 for counts, which are never negative."""
+    scores, *amounts = block
+    return [
+        scores if scores.dtype in _FLOATS else scores.astype(np.float64),
+        *(a if a.dtype in _AMOUNTS else a.astype(np.float64) for a in amounts if a is not None),
+    ]
+
+
 def _roc_area(positive: Array, scores: Array, weights: Array | None, threads: int) -> float:
     if _has_keys(scores):
-        area = _native.roc_area(*_scored_rows(positive, scores, weights), threads)
+        area, _ = _native.roc_area(*_scored_rows(positive, scores, weights), threads)
         if not isinf(area):  # Only the twin rescales weights whose products leave a float's range.
             return area
     return twins.roc_area(positive, scores, weights)

@@ -104,6 +104,24 @@ def roc_area(positive: Array, scores: Array, weights: Array | None = None) -> fl
     return float(_roc_areas(_near_one(positives), _near_one(negatives)))
 
 
+def delong(positive: Array, scores: Array) -> tuple[float, float]:
+    """The ROC area of rows of equal weight, and its variance."""
+    _, positives, negatives = count_scores(positive, scores)
+    return float(_roc_areas(positives, negatives)), delong_variance(positives, negatives)
+
+
+def delong_variance(positives: Array, negatives: Array) -> float:
+    """From counts (DeLong, DeLong and Clarke-Pearson, 1988); NaN if a class has under two rows."""
+    if min(positives.sum(), negatives.sum()) < 2:
+        return np.nan
+    variance = 0.0
+    for own, other in (positives, negatives), (negatives, positives):
+        placements, rows = (np.cumsum(other) - other / 2) / other.sum(), float(own.sum())
+        away = placements - (own * placements).sum() / rows
+        variance += (own * away * away).sum() / (rows - 1) / rows
+    return float(variance)
+
+
 def precision_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
     """Average precision; NaN when the positives have no weight."""
     _, positives, negatives = count_scores(positive, scores, weights)

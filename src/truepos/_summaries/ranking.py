@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -17,9 +18,6 @@ T = TypeVar("T")
 
 # A formula's temporary arrays stay in the processor's cache at this length.
 BLOCK_LENGTH = 2**15
-# glibc keeps freed memory up to twice the largest allocation that it has seen freed. Without this
-# untouched one, each block faults its temporary arrays in afresh, which doubles the time.
-np.empty(32 * BLOCK_LENGTH)
 
 
 class Store(Protocol):
@@ -152,7 +150,10 @@ def dot(first: Array, second: Array) -> Array:
 
 def totals_below(totals: Array) -> Array:
     """For each block's total (the first axis), the sum of those of the later blocks."""
-    return np.moveaxis(sum_after(np.moveaxis(totals, 0, -1), 0.0), -1, 0)
+    below = np.zeros(totals.shape)
+    if len(totals) > 1:
+        np.cumsum(totals[:0:-1], axis=0, out=below[-2::-1])
+    return below
 
 
 class Ranking:
@@ -180,10 +181,20 @@ class Ranking:
         return self.positives + self.negatives
 
     @property
+    def totals(self) -> Array:
+        return np.array([self.positives, self.negatives])
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it has no replicates, and no weights so extreme that their powers overflow."""
+        totals = self.totals
+        return totals.ndim == 1 and all(not t or 1e-40 < t < 1e40 for t in totals.tolist())
+
+    @property
     def is_probability(self) -> bool:
         return self.lowest >= 0 and self.highest <= 1
 
-    @property
+    @cached_property
     def effective_rows(self) -> tuple[Any, Any]:
         """Kish's count of positives and of negatives; without weights, their number."""
         with np.errstate(invalid="ignore"):
@@ -203,12 +214,13 @@ class Ranking:
         return self.store.map(run)
 
     def sum(self, job: Callable[[Block], Any]) -> Any:
-        return np.sum(self.map(job), axis=0)
+        return np.add.reduce(self.map(job))
 
     def once(self, work: Callable[[Ranking], T]) -> T:
         """The result of a pass that several metrics share."""
         if work not in self._kept:
-            self._kept[work] = work(self)
+            with np.errstate(all="ignore"):
+                self._kept[work] = work(self)
         return self._kept[work]
 
     def __getstate__(self) -> dict[str, Any]:

@@ -9,29 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from truepos._summaries.ranking import Block, Ranking, dot
+from truepos import _kernels
+from truepos._kernels.moments import fitted_risks, log_odds
+from truepos._summaries.moments import TENTHS, bin_bounds, score_sums
+from truepos._summaries.ranking import Block, Ranking
 from truepos._summaries.tally import Tally
 from truepos._types import Array
-from truepos.metrics._losses import log_loss
+from truepos.metrics._losses import OUTCOMES, log_loss
 from truepos.metrics._ranks import MEAN_ABSOLUTE_ERROR
 from truepos.metrics._records import Influence
 from truepos.metrics._registry import score_metric
 
-_ECE_EDGES = np.arange(1, 10) / 10
 _NO_FIT = (
     "no finite line fits: a class has no rows, the scores are all equal or part the classes "
     "perfectly, or a probability of 0 or 1 is wrong"
 )
-
-
-def bin_bounds(b: Block, edges: Array) -> list[int]:
-    """Where each bin begins in a block, highest bin first, and where the last ends.
-
-    `edges` are the rising inner edges. A bin holds its lower edge, compared in the scores' type.
-    """
-    scores = b.tally.scores
-    own = edges.astype(scores.dtype) if scores.dtype.kind == "f" else edges
-    return [0, *(len(scores) - np.searchsorted(scores[::-1], own[::-1])).tolist(), len(scores)]
 
 
 def bin_sums(r: Ranking, edges: Array, amounts: Callable[[Block], list[Array]]) -> Array:
@@ -40,38 +32,42 @@ def bin_sums(r: Ranking, edges: Array, amounts: Callable[[Block], list[Array]]) 
     def sums(b: Block) -> Array:
         columns = amounts(b)
         totals = np.zeros((len(columns), *columns[0].shape[:-1], len(edges) + 1))
-        for place, (start, stop) in enumerate(pairwise(bin_bounds(b, edges))):
+        for index, (start, stop) in enumerate(pairwise(bin_bounds(b, edges))):
             if start < stop:
-                totals[..., -1 - place] = [c[..., start:stop].sum(axis=-1) for c in columns]
+                totals[..., -1 - index] = [c[..., start:stop].sum(axis=-1) for c in columns]
         return totals
 
     return r.sum(sums)
 
 
 def _bin_gaps(r: Ranking) -> Array:
-    return bin_sums(
-        r, _ECE_EDGES, lambda b: [b.positives - (b.positives + b.negatives) * b.scores]
-    )[0]
+    return bin_sums(r, TENTHS, lambda b: [b.positives - (b.positives + b.negatives) * b.scores])[0]
 
 
 def _ece_influence(r: Ranking, value: float) -> Influence:
     signs, share = np.where(r.once(_bin_gaps) < 0, -1.0, 1.0)[::-1], 1 / r.total
 
     def influence(b: Block) -> tuple[Array, Array]:
-        sign = np.repeat(signs * share, np.diff(bin_bounds(b, _ECE_EDGES)))
+        sign = np.repeat(signs * share, np.diff(bin_bounds(b, TENTHS)))
         negative = -value * share - sign * b.scores
         return negative + sign, negative
 
     return influence
 
 
+def _fused_ece(r: Ranking) -> tuple[float, float]:
+    bins = r.once(score_sums).probabilities
+    assert bins is not None
+    gaps = (bins.weight * OUTCOMES - bins.total).sum(axis=(0, 2))
+    value, signs = np.abs(gaps).sum() / r.total, np.where(gaps < 0, -1.0, 1.0)
+    return value, bins.noise(OUTCOMES - value * signs[:, None]).sum() / r.total**2
+
+
 def _ece_bias(r: Ranking, _: float) -> float:
     """The ECE that noise alone would give a perfectly calibrated model."""
-
-    def variances(b: Block) -> list[Array]:
-        return [b.squares[0] * np.square(1 - b.scores) + b.squares[1] * np.square(b.scores)]
-
-    return MEAN_ABSOLUTE_ERROR * np.sqrt(bin_sums(r, _ECE_EDGES, variances)).sum() / r.total
+    bins = r.once(score_sums).probabilities
+    assert bins is not None
+    return MEAN_ABSOLUTE_ERROR * np.sqrt(bins.noise(OUTCOMES).sum(axis=(0, 2))).sum() / r.total
 
 
 @score_metric(
@@ -81,6 +77,7 @@ def _ece_bias(r: Ranking, _: float) -> float:
     better="lower",
     needs_probabilities=True,
     influence=_ece_influence,
+    fused=_fused_ece,
     bias=_ece_bias,
     multiclass="top_score",
     use="To check that a probability of 0.8 comes true 80% of the time. With several classes, it "
@@ -93,31 +90,9 @@ def ece(r: Ranking) -> Any:
     return np.abs(r.once(_bin_gaps)).sum(axis=-1) / r.total
 
 
-def _log_odds(b: Block) -> tuple[Array, Array, Array]:
-    """Log odds, and the positive and negative weight. A right 0 or 1 adds nothing to the fit."""
-    odds = np.log(b.scores / (1 - b.scores))
-    if b.scores[0] < 1 and b.scores[-1] > 0:
-        return odds, b.positives, b.negatives
-    finite = np.isfinite(odds)
-    return np.where(finite, odds, 0), b.positives * finite, b.negatives * finite
-
-
-def _fitted(line: Array, odds: Array) -> Array:
-    return 1 / (1 + np.exp(-line[0][..., None] - line[1][..., None] * odds))
-
-
-def _newton_sums(r: Ranking, line: Array) -> Array:
-    """The log likelihood's two slopes and three curvatures, by intercept and slope."""
-
-    def sums(b: Block) -> list[Array]:
-        odds, positives, negatives = _log_odds(b)
-        fitted = _fitted(line, odds)
-        expected = (positives + negatives) * fitted
-        gaps, spread = positives - expected, expected * (1 - fitted)
-        moment = spread * odds
-        return [gaps.sum(-1), dot(gaps, odds), spread.sum(-1), moment.sum(-1), dot(moment, odds)]
-
-    return r.sum(sums)
+def _logistic_sums(r: Ranking, line: Array) -> Array:
+    lines = line[None]
+    return r.sum(lambda b: _kernels.logistic_sums(b.tally, lines)[0])
 
 
 def _solve(curvatures: Array, by_intercept: Any, by_slope: Any, free_slope: bool) -> Array:
@@ -135,7 +110,8 @@ def _pooled(r: Ranking) -> Ranking:
     run_length = max(64, r.distinct >> 18)
 
     def runs(b: Block) -> list[Array]:
-        odds, positives, negatives = _log_odds(b)
+        odds, finite = log_odds(b.scores)
+        positives, negatives = b.positives * finite, b.negatives * finite
         starts = np.arange(0, len(odds), run_length)
         positive, negative, moment = (
             np.add.reduceat(c, starts)
@@ -158,14 +134,14 @@ def _fit(r: Ranking, free_slope: bool) -> tuple[Array, Array]:
         guess = _fit(r.once(_pooled), free_slope)[0]
         line = line if np.isnan(guess).any() else guess
     for _ in range(60):
-        sums = _newton_sums(r, line)
-        step = _solve(sums[2:], sums[0], sums[1], free_slope)
+        sums = _logistic_sums(r, line)
+        step = _solve(sums[2:5], sums[0], sums[1], free_slope)
         size = np.abs(step).max(axis=0)
         # Long steps overshoot. After a step of 1e-6, the error left is near its square.
         line = line + step / np.maximum(1, size / (2 + np.abs(line[1])))
         if not (size > 1e-6).any():
             break
-    return np.where((size <= 1e-6) & np.isfinite(log_loss.of(r)), line, np.nan), sums[2:]
+    return np.where((size <= 1e-6) & np.isfinite(log_loss.of(r)), line, np.nan), sums[2:5]
 
 
 def _free_fit(r: Ranking) -> tuple[Array, Array]:
@@ -176,17 +152,31 @@ def _offset_fit(r: Ranking) -> tuple[Array, Array]:
     return _fit(r, free_slope=False)
 
 
+def _influence_line(curvatures: Array, free_slope: bool) -> Array:
+    """A row's influence is its residual times this line's value at its log odds."""
+    return _solve(curvatures, np.array([1.0, 0]), np.array([0, 1.0]), free_slope)[+free_slope]
+
+
 def _fit_influence(fit: tuple[Array, Array], free_slope: bool) -> Influence:
-    line, curvatures = fit
-    base, lean = _solve(curvatures, np.array([1.0, 0]), np.array([0, 1.0]), free_slope)[+free_slope]
+    line, (base, lean) = fit[0], _influence_line(fit[1], free_slope)
 
     def influence(b: Block) -> tuple[Array, Array]:
-        odds = _log_odds(b)[0]
-        pull = (base + lean * odds) * ((b.scores > 0) & (b.scores < 1))
-        negative = -pull * _fitted(line, odds)
-        return pull + negative, negative
+        odds, finite = log_odds(b.scores)
+        leverage = (base + lean * odds) * finite
+        negative = -leverage * fitted_risks(line, odds)
+        return leverage + negative, negative
 
     return influence
+
+
+def _fused_fit(r: Ranking, free_slope: bool) -> tuple[float, float]:
+    """With the sandwich variance (White, 1982)."""
+    line, curvatures = r.once(_free_fit if free_slope else _offset_fit)
+    base, lean = _influence_line(curvatures, free_slope)
+    first, mixed, second = _logistic_sums(r, line)[5:]
+    return line[+free_slope], max(
+        base * base * first + lean * (2 * base * mixed + lean * second), 0
+    )
 
 
 @score_metric(
@@ -199,6 +189,7 @@ def _fit_influence(fit: tuple[Array, Array], free_slope: bool) -> Influence:
     undefined=_NO_FIT,
     needs_probabilities=True,
     influence=lambda r, _: _fit_influence(r.once(_free_fit), free_slope=True),
+    fused=lambda r: _fused_fit(r, free_slope=True),
     use="To detect over-confident probabilities, the mark of overfitting.",
     misleads="It can be 1 while every probability is too high: read the intercept too.",
 )
@@ -218,6 +209,7 @@ def calibration_slope(r: Ranking) -> Any:
     undefined=_NO_FIT,
     needs_probabilities=True,
     influence=lambda r, _: _fit_influence(r.once(_offset_fit), free_slope=False),
+    fused=lambda r: _fused_fit(r, free_slope=False),
     use="To detect a shift in prevalence since the model was trained.",
     misleads="It can be 0 while probabilities are too extreme: read the slope too.",
 )

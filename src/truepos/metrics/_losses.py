@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 from truepos._errors import InputError, quote
+from truepos._kernels.moments import surprises as surprises
+from truepos._summaries.moments import score_sums
 from truepos._summaries.ranking import Block, Ranking, dot
 from truepos._types import Array
 from truepos.metrics._records import Influence, Metric, RowMetric, ScoreMetric
@@ -18,6 +20,8 @@ from truepos.metrics._registry import family, find, register
 
 # The loss of a positive and of a negative row at each probability.
 Losses = Callable[[Array], tuple[Array, Array]]
+# The truth of a positive and of a negative row.
+OUTCOMES = np.array([1.0, 0.0])
 
 
 def own_scores(true: Array, scores: Array) -> Array:
@@ -29,9 +33,18 @@ def squared_errors(probabilities: Array) -> tuple[Array, Array]:
     return np.square(1 - probabilities), np.square(probabilities)
 
 
-def surprises(probabilities: Array) -> tuple[Array, Array]:
-    with np.errstate(divide="ignore"):
-        return -np.log(probabilities), -np.log1p(-probabilities)
+def _fused_brier(r: Ranking) -> tuple[float, float]:
+    probabilities = r.once(score_sums).probabilities
+    assert probabilities is not None
+    mean = probabilities.scatter(OUTCOMES).sum() / r.total
+    return mean, probabilities.quadratic_noise(OUTCOMES, -mean, 0, 1).sum() / r.total**2
+
+
+def _fused_log_loss(r: Ranking) -> tuple[float, float]:
+    losses = r.once(score_sums).surprises
+    assert losses is not None
+    mean = losses.total.sum() / r.total
+    return mean, losses.noise(mean).sum() / r.total**2
 
 
 def _squared_error_of_rows(true: Array, scores: Array) -> Array:
@@ -41,7 +54,11 @@ def _squared_error_of_rows(true: Array, scores: Array) -> Array:
 
 
 def _mean_loss(
-    losses: Losses, of_rows: Callable[[Array, Array], Array], highest: float, **traits: Any
+    losses: Losses,
+    of_rows: Callable[[Array, Array], Array],
+    highest: float,
+    fused: Callable[[Ranking], tuple[float, float]] | None,
+    **traits: Any,
 ) -> ScoreMetric:
     """A loss for one probability, with its form for a matrix, which reaches up to `highest`."""
 
@@ -69,6 +86,7 @@ def _mean_loss(
     return ScoreMetric(
         value=lambda r: r.sum(total) / r.total,
         influence=influence,
+        fused=fused,
         multiclass=replace(RowMetric(of_rows=of_rows, **traits), range=(0.0, highest)),
         **traits,
     )
@@ -79,6 +97,7 @@ brier = register(
         squared_errors,
         _squared_error_of_rows,
         2.0,
+        _fused_brier,
         key="brier",
         title="Brier score",
         description="The mean squared gap between probability and outcome: 0 is perfect.",
@@ -103,6 +122,7 @@ def _log_loss(key: str, clip: float) -> ScoreMetric:
         losses,
         lambda true, scores: losses(own_scores(true, scores).astype(np.float64))[0],
         inf,
+        None if clip else _fused_log_loss,
         key=key,
         title=f"Log loss (clipped at {clip:g})" if clip else "Log loss",
         description="How surprised the model is by the truth, on average: 0 is perfect.",

@@ -1,7 +1,8 @@
 """How well one score puts positives above negatives.
 
 Each metric comes with its influence: its derivative by the weight at each score, from which
-_stats makes variances for weights, units and paired models alike.
+_stats makes variances for weights, units and paired models alike. The fused form
+gives the same value, and the same sum of squared influences, from the kernels' moments.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import numpy as np
 
 from truepos import _kernels
 from truepos._kernels.areas import pairs_won, precision_sum
+from truepos._summaries.moments import rank_sums, score_scale, score_sums
 from truepos._summaries.ranking import Block, Ranking, dot, sum_after, totals_below
 from truepos._types import Array
 from truepos.metrics._rates import NO_POSITIVES, ONE_CLASS
@@ -24,6 +26,8 @@ MEAN_ABSOLUTE_ERROR = sqrt(2 / pi)
 
 
 def mann_whitney_u(r: Ranking) -> Any:
+    if r.is_plain:
+        return r.once(rank_sums).placements.total[:, 1].sum()
     return r.sum(lambda b: pairs_won(b.positives, b.negatives, b.tp))
 
 
@@ -43,6 +47,13 @@ def delong_influence(r: Ranking, area: float) -> Influence:
     )
 
 
+def _fused_auc(r: Ranking) -> tuple[float, float]:
+    placements, pairs = r.once(rank_sums).placements, r.positives * r.negatives
+    lost_and_won = placements.total.sum(axis=0)
+    noise = placements.noise(lost_and_won / r.totals).sum(axis=0)
+    return lost_and_won[1] / pairs, (noise * r.once(bessel_factors)).sum() / pairs**2
+
+
 @score_metric(
     title="ROC AUC",
     formula="Mann-Whitney U / (positives × negatives), a tie counting half",
@@ -51,6 +62,7 @@ def delong_influence(r: Ranking, area: float) -> Influence:
     pairwise=True,
     undefined=ONE_CLASS,
     influence=delong_influence,
+    fused=_fused_auc,
     direct=_kernels.roc_area,
     ordinal=True,
     use="To judge or compare rankings before a threshold is chosen. Prevalence does not move it.",
@@ -72,6 +84,11 @@ def _gini_influence(r: Ranking, value: float) -> Influence:
     return doubled
 
 
+def _fused_gini(r: Ranking) -> tuple[float, float]:
+    area, variance = r.once(_fused_auc)
+    return 2 * area - 1, 4 * variance
+
+
 @score_metric(
     title="Gini coefficient",
     formula="2 × ROC AUC − 1",
@@ -81,6 +98,7 @@ def _gini_influence(r: Ranking, value: float) -> Influence:
     pairwise=True,
     undefined=ONE_CLASS,
     influence=_gini_influence,
+    fused=_fused_gini,
     ordinal=True,
     use="In credit scoring, where it is the customary form of ROC AUC.",
     misleads="It holds nothing that ROC AUC does not.",
@@ -91,22 +109,29 @@ def gini(r: Ranking) -> Any:
 
 
 def _precision_influence(r: Ranking, value: float) -> Influence:
-    def pulls(b: Block) -> tuple[Array, Array]:
+    def terms(b: Block) -> tuple[Array, Array]:
         """How a row at or above each score moves the precision summed there."""
         share = b.positives / np.square(b.tp + b.fp)
         return share * b.fp, share * b.tp
 
-    below = totals_below(np.array(r.map(lambda b: [pull.sum() for pull in pulls(b)])))
+    below = totals_below(np.array(r.map(lambda b: [term.sum() for term in terms(b)])))
     positives = r.positives
 
     def influence(b: Block) -> tuple[Array, Array]:
         up, down = (
-            pull + sum_after(pull, rest)
-            for pull, rest in zip(pulls(b), below[b.index], strict=True)
+            term + sum_after(term, rest)
+            for term, rest in zip(terms(b), below[b.index], strict=True)
         )
         return (b.tp / (b.tp + b.fp) + up - value) / positives, down / -positives
 
     return influence
+
+
+def _fused_precision(r: Ranking) -> tuple[float, float]:
+    sums = r.once(rank_sums)
+    value = sums.precision_sum / r.positives
+    noise = sums.precisions.noise((value, 0) - sums.precision_offsets)
+    return value, noise.sum() / r.positives**2
 
 
 def _precision_bias(r: Ranking, _: float) -> float:
@@ -126,6 +151,7 @@ def _precision_bias(r: Ranking, _: float) -> float:
     aliases=("ap", "pr_auc", "auprc"),
     undefined=NO_POSITIVES,
     influence=_precision_influence,
+    fused=_fused_precision,
     bias=_precision_bias,
     direct=_kernels.precision_area,
     ordinal=True,
@@ -138,14 +164,16 @@ def average_precision(r: Ranking) -> Any:
 
 
 def _widest_gap(r: Ranking) -> Array:
-    """TPR, FPR, block number and place in the block where the two rates are furthest apart."""
+    """TPR, FPR, block number and index in the block where the two rates are furthest apart."""
+    if r.is_plain:
+        return r.once(rank_sums).widest_gap
     positives, negatives = np.asarray(r.positives)[..., None], np.asarray(r.negatives)[..., None]
 
     def widest(b: Block) -> list[Array]:
         tpr, fpr = b.tp / positives, b.fp / negatives
-        place = np.abs(tpr - fpr).argmax(axis=-1, keepdims=True)
-        rates = [np.take_along_axis(rate, place, -1) for rate in (tpr, fpr)]
-        return [*rates, np.full(place.shape, b.index), place]
+        index = np.abs(tpr - fpr).argmax(axis=-1, keepdims=True)
+        rates = [np.take_along_axis(rate, index, -1) for rate in (tpr, fpr)]
+        return [*rates, np.full(index.shape, b.index), index]
 
     found = np.array(r.map(widest))[..., 0]
     best = np.abs(found[:, :1] - found[:, 1:2]).argmax(axis=0, keepdims=True)
@@ -153,16 +181,31 @@ def _widest_gap(r: Ranking) -> Array:
 
 
 def _ks_influence(r: Ranking, _: float) -> Influence:
-    tpr, fpr, block, place = r.once(_widest_gap)
+    tpr, fpr, block, index = r.once(_widest_gap)
     sign, positives, negatives = (1 if tpr >= fpr else -1), r.positives, r.negatives
 
     def influence(b: Block) -> tuple[Array, Array]:
         flagged = np.full(len(b.tally.scores), float(b.index < block))
         if b.index == block:
-            flagged[: int(place) + 1] = 1
+            flagged[: int(index) + 1] = 1
         return (flagged - tpr) * (sign / positives), (fpr - flagged) * (sign / negatives)
 
     return influence
+
+
+def _fused_ks(r: Ranking) -> tuple[float, float]:
+    tpr, fpr, block, index = r.once(_widest_gap)
+    rates = np.array([tpr, fpr])
+    flagged, passed = rates * r.totals, (1 - rates) * r.totals
+    if r.weighted:
+
+        def squares(b: Block) -> list[list[float]]:
+            cut = int(index) + 1 if b.index == block else (b.index < block) * len(b.tally.scores)
+            return [[s[side].sum() for s in b.squares] for side in (slice(cut), slice(cut, None))]
+
+        flagged, passed = r.sum(squares)
+    noise = flagged * np.square(1 - rates) + passed * np.square(rates)
+    return abs(tpr - fpr), (noise / np.square(r.totals)).sum()
 
 
 @score_metric(
@@ -171,6 +214,7 @@ def _ks_influence(r: Ranking, _: float) -> Influence:
     aliases=("kolmogorov_smirnov",),
     undefined=ONE_CLASS,
     influence=_ks_influence,
+    fused=_fused_ks,
     bias=lambda _, error: MEAN_ABSOLUTE_ERROR * error,
     ordinal=True,
     use="In credit scoring, to say how far apart the two classes' scores lie.",
@@ -183,14 +227,13 @@ def ks(r: Ranking) -> Any:
     return np.abs(tpr - fpr)
 
 
-def _score_scale(r: Ranking) -> float:
-    """A power of two that keeps squares finite without changing any digit."""
-    return float(np.ldexp(1.0, -np.frexp(max(abs(r.lowest), abs(r.highest), 1e-300) * 1.0)[1]))
-
-
 def _moments(r: Ranking) -> tuple[Array, Array]:
     """The (positive, negative) means and variances of the scaled scores."""
-    scale, totals = _score_scale(r), np.array([r.positives, r.negatives])
+    scale, totals = score_scale(r), r.totals
+    if r.is_plain:
+        scores = r.once(score_sums).scaled_scores
+        means = scores.total.sum(axis=(0, 1)) / totals
+        return means, scores.scatter(means).sum(axis=(0, 1)) / totals
     means = r.sum(lambda b: [dot(w, b.scores * scale) for w in (b.positives, b.negatives)]) / totals
 
     def squares(b: Block) -> list[Array]:
@@ -203,12 +246,12 @@ def _moments(r: Ranking) -> tuple[Array, Array]:
 
 def _binormal_distance(r: Ranking) -> tuple[Any, Any]:
     means, variances = r.once(_moments)
-    spread = np.sqrt(np.sum(variances * bessel_factors(r), axis=0))
+    spread = np.sqrt(np.sum(variances * r.once(bessel_factors), axis=0))
     return (means[0] - means[1]) / spread, spread
 
 
 def _binormal_influence(r: Ranking, _: float) -> Influence:
-    scale, (means, variances) = _score_scale(r), r.once(_moments)
+    scale, (means, variances) = score_scale(r), r.once(_moments)
     distance, spread = _binormal_distance(r)
     if spread == 0:
         return lambda b: (0 * b.positives, 0 * b.negatives)
@@ -222,11 +265,23 @@ def _binormal_influence(r: Ranking, _: float) -> Influence:
     return lambda b: (side(b.scores * scale, 0), side(b.scores * scale, 1))
 
 
+def _fused_binormal(r: Ranking) -> tuple[float, float]:
+    (means, variances), (distance, spread) = r.once(_moments), _binormal_distance(r)
+    value = erfc(-distance / sqrt(2)) / 2
+    if spread == 0:
+        return value, 0.0
+    slopes = np.exp(-(distance**2) / 2) / sqrt(2 * pi) / r.totals
+    widening = slopes * (distance / (2 * spread**2))
+    terms = widening * variances, slopes * (1, -1) / spread, -widening
+    return value, r.once(score_sums).scaled_scores.quadratic_noise(means, *terms).sum()
+
+
 @score_metric(
     title="Binormal AUC",
     formula="Φ((mean₁ − mean₀) / √(variance₁ + variance₀))",
     undefined="a class has fewer than two rows, or the scores are all equal or not all finite",
     influence=_binormal_influence,
+    fused=_fused_binormal,
     use="For a smooth estimate when each class's scores are about normal.",
     misleads="On skewed scores, such as probabilities, it can be far from the real AUC.",
 )

@@ -232,6 +232,9 @@ class ScoreMetric(Metric):
     bias: Callable[[Ranking, float], float] | None = None
     # A kernel that gives the value from rows (positive, scores, weights) without a tally.
     direct: Callable[[Array, Array, Array | None], float] | None = None
+    # The value and its variance over independent rows, from sums that all metrics share. It is
+    # the fast twin of `value` and `influence`, which define the metric.
+    fused: Callable[[Ranking], tuple[float, float]] | None = None
     # Whether the value depends only on the order of the scores.
     ordinal: bool = False
     # What it means for a score matrix: a figure for each class, to be averaged; the figure for
@@ -251,8 +254,13 @@ class ScoreMetric(Metric):
         return self.multiclass if isinstance(self.multiclass, RowMetric) else self
 
     def of(self, ranking: Ranking) -> Any:
-        with np.errstate(all="ignore"):
-            return np.clip(ranking.once(self.value), *self.range)
+        if self.fused and ranking.is_plain:
+            return np.float64(min(max(ranking.once(self.fused)[0], self.range[0]), self.range[1]))
+        return np.clip(ranking.once(self.value), *self.range)
+
+    def fused_variance(self, ranking: Ranking) -> float | None:
+        """Σ weight² × influence² without another pass, or None if there is no such shortcut."""
+        return float(ranking.once(self.fused)[1]) if self.fused and ranking.is_plain else None
 
     def __call__(self, summary: Any, *, average: Any = None, pos_label: Any = None) -> float:
         _refuse_options(self, average, pos_label)

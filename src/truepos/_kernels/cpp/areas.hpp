@@ -27,6 +27,8 @@ void each_run(Buckets<Key, N>& buckets, size_t rows, Use use) {
 template <int N>
 struct Contest {
     Running<N> positives{}, negatives{}, won{}, lost{};
+    // For counts: each class's sum of squared deviations of its placements within these rows.
+    double positive_scatter = 0, negative_scatter = 0;
 
     // Adds rows that score below all so far, given the results of the pairs among them.
     void append(double positive, double negative, double won_within, double lost_within) {
@@ -38,38 +40,71 @@ struct Contest {
 };
 
 // Counts need no tallies: in order of score, each row loses to the other class's rows above it.
+// That number, a tie counting half, is the row's placement. They are doubled here, to be whole.
 struct PairCount {
-    uint64_t rows = 0, positives = 0, above = 0, positives_above = 0, won = 0, lost = 0;
+    static constexpr uint64_t MOST_ROWS = 1 << 20;  // Past this, the sums of squares overflow.
+    uint64_t positives = 0, negatives = 0, won = 0, positive_squares = 0, negative_squares = 0;
+    uint64_t positives_above = 0, negatives_above = 0;
 
     void add(bool has_new_score, uint64_t positive) {
-        uint64_t is_new = 0 - uint64_t{has_new_score}, is_positive = 0 - positive;
-        above = std::max(above, rows++ & is_new);
-        positives_above = std::max(positives_above, positives & is_new);
-        won += positives_above & ~is_positive;
-        lost += (above - positives_above) & is_positive;
+        end_score(0 - uint64_t{has_new_score});
         positives += positive;
+        negatives += 1 - positive;
     }
 
-    Contest<0> contest() const {
-        uint64_t negatives = rows - positives;
-        double half = 0.5 * double(positives * negatives - won - lost);
-        return {double(positives), double(negatives), double(won) + half, double(lost) + half};
+    Contest<0> contest() {
+        end_score(UINT64_MAX);
+        uint64_t lost = 2 * positives * negatives - won;
+        return {double(positives), double(negatives), 0.5 * double(won), 0.5 * double(lost),
+                scatter(positives, lost, positive_squares), scatter(negatives, won, negative_squares)};
+    }
+
+private:
+    // Places the rows of the last score, unless `mask` is 0. Ties come at random: no branch.
+    void end_score(uint64_t mask) {
+        uint64_t tied_positives = (positives - positives_above) & mask;
+        uint64_t tied_negatives = (negatives - negatives_above) & mask;
+        uint64_t of_positive = negatives + negatives_above, of_negative = positives + positives_above;
+        won += tied_negatives * of_negative;
+        negative_squares += tied_negatives * of_negative * of_negative;
+        positive_squares += tied_positives * of_positive * of_positive;
+        positives_above += tied_positives;
+        negatives_above += tied_negatives;
+    }
+
+    // The whole part of the mean is taken out in integers, which lose no digit.
+    double scatter(uint64_t rows, uint64_t sum, uint64_t squares) const {
+        if (positives + negatives > MOST_ROWS) return NAN;
+        if (rows == 0) return 0;
+        uint64_t whole = sum / rows, rest = sum % rows;
+        return (double(squares - whole * (sum + rest)) - double(rest * rest) / double(rows)) / 4;
     }
 };
 
-// Where no positive ties with a negative, the sum of the positives' places tells all.
+// Where no positive ties with a negative, the k-th positive, at index i, has i - k negatives
+// above it. So sums of i, of its square, and of the squared count of positives so far tell all.
 template <class Key>
 VECTORISED std::optional<PairCount> count_untied(Span<Row<Key, 0>> rows) {
-    uint64_t positives = rows.size ? rows.data[0].tagged & 1 : 0, places = 0, ties = 0;
+    uint64_t indices = 0, index_squares = 0, ties = 0;
     for (size_t i = 1; i < rows.size; ++i) {
-        uint64_t is_positive = rows.data[i].tagged & 1;
-        positives += is_positive;
-        places += i & (0 - is_positive);
+        uint64_t index = i & (0 - uint64_t{rows.data[i].tagged & 1});
+        indices += index;
+        index_squares += uint64_t{uint32_t(index)} * uint32_t(index);
         ties += (rows.data[i].tagged ^ rows.data[i - 1].tagged) == 1;
     }
     if (ties) return std::nullopt;
-    uint64_t lost = places - positives * (positives - 1) / 2;
-    return PairCount{rows.size, positives, 0, 0, positives * (rows.size - positives) - lost, lost};
+    uint64_t positives = 0, count_squares = 0;
+    for (const auto& row : rows) {
+        count_squares += positives * positives;
+        positives += row.tagged & 1;
+    }
+    uint64_t negatives = rows.size - positives, sum_k = positives * (positives - 1) / 2;
+    uint64_t sum_k_squared = sum_k * (2 * positives - 1) / 3, lost = indices - sum_k;
+    uint64_t negative_squares = count_squares - sum_k_squared;
+    uint64_t twice_products = negatives * positives * positives - lost - negative_squares;
+    uint64_t positive_squares = index_squares - twice_products - sum_k_squared;
+    return PairCount{positives, negatives, 2 * (positives * negatives - lost),
+                     4 * positive_squares, 4 * negative_squares, positives, negatives};
 }
 
 template <class Key>
@@ -85,8 +120,8 @@ Contest<0> count_contest(Span<Row<Key, 0>> rows) {
 // Rows that already rise or fall are counted as they are read. Others are given up on at once.
 template <class Key>
 std::optional<Contest<0>> presorted_contest(const ScoredRows& input) {
-    constexpr size_t MOST_ROWS = 1 << 20;  // Past this, several threads dealing are as quick.
-    if (input.scores.size > MOST_ROWS) return std::nullopt;
+    // Past this, several threads dealing are as quick.
+    if (input.scores.size > PairCount::MOST_ROWS) return std::nullopt;
     alignas(64) Key keys[BATCH];
     const Column positive = input.positive;
     PairCount count;
@@ -103,8 +138,9 @@ std::optional<Contest<0>> presorted_contest(const ScoredRows& input) {
             count.add(keys[i] != last, positive.get<uint8_t>(start + i) != 0);
         }
     }
-    if (rises) std::swap(count.won, count.lost);
-    return count.contest();
+    Contest<0> contest = count.contest();
+    if (rises) std::swap(contest.won, contest.lost);
+    return contest;
 }
 
 template <class Key, int N>
@@ -136,18 +172,41 @@ std::vector<Contest<N>> contests_by_range(const ScoredRows& input, size_t thread
     return contests;
 }
 
-// NaN when a class has no weight; infinite when the weights are too large or small to multiply.
+// DeLong's variance of the area. NaN when a class has under two rows, or a range too many.
+inline double delong_variance(const std::vector<Contest<0>>& parts, const Contest<1>& all) {
+    double positives = double(all.positives), negatives = double(all.negatives);
+    if (positives < 2 || negatives < 2) return NAN;
+    double of_positives = 0, of_negatives = 0, positives_above = 0, negatives_above = 0;
+    auto between = [](double rows, double sum, double offset) {
+        return rows == 0 ? 0 : (sum + rows * offset) * (sum + rows * offset) / rows;
+    };
+    for (const Contest<0>& part : parts) {
+        of_positives += part.positive_scatter + between(part.positives, part.lost,
+                                                        negatives_above - double(all.lost) / positives);
+        of_negatives += part.negative_scatter + between(part.negatives, part.won,
+                                                        positives_above - double(all.won) / negatives);
+        positives_above += part.positives;
+        negatives_above += part.negatives;
+    }
+    return (of_positives / (positives - 1) / negatives + of_negatives / (negatives - 1) / positives) /
+           (positives * negatives);
+}
+
+// The area and, without weights, its variance. The area is NaN when a class has no weight, and
+// infinite when the weights are too large or small to multiply.
 template <class Key, int N>
-double roc_area(const ScoredRows& input, size_t threads) {
+std::pair<double, double> roc_area(const ScoredRows& input, size_t threads) {
+    const std::vector<Contest<N>> parts = contests_by_range<Key, N>(input, threads);
     Contest<1> all;
-    for (const Contest<N>& part : contests_by_range<Key, N>(input, threads))
+    for (const Contest<N>& part : parts)
         all.append(double(part.positives), double(part.negatives), double(part.won),
                    double(part.lost));
-    if (double(all.positives) == 0 || double(all.negatives) == 0) return NAN;
-    double pairs = std::abs(double(all.positives) * double(all.negatives));
-    if (!(pairs > 1e-250 && pairs < 1e250)) return INFINITY;
+    if (double(all.positives) == 0 || double(all.negatives) == 0) return {NAN, NAN};
+    double pairs = std::abs(double(all.positives) * double(all.negatives)), variance = NAN;
+    if (!(pairs > 1e-250 && pairs < 1e250)) return {INFINITY, NAN};
+    if constexpr (N == 0) variance = delong_variance(parts, all);
     // Dividing by the product of the totals could round to just over 1.
-    return double(all.won) / (double(all.won) + double(all.lost));
+    return {double(all.won) / (double(all.won) + double(all.lost)), variance};
 }
 
 template <class Key, int N>

@@ -1,6 +1,8 @@
 // The Python bindings. compiled.py is their only caller, and settles types and byte order.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include "areas.hpp"
@@ -9,6 +11,7 @@
 #include "counts.hpp"
 #include "encode.hpp"
 #include "groups.hpp"
+#include "moments.hpp"
 #include "objects.hpp"
 #include "pairs.hpp"
 
@@ -39,7 +42,7 @@ auto dispatch(const ScoredRows& rows, Run run) {
 }
 
 template <bool IS_ROC>
-double bind_area(handle positive, handle scores, nb::list amounts, size_t threads) {
+auto bind_area(handle positive, handle scores, nb::list amounts, size_t threads) {
     Arrays arrays;
     ScoredRows rows = scored_rows(arrays, positive, scores, amounts);
     WithoutGil released;
@@ -184,6 +187,65 @@ void bind_resample(Dense<int64_t, 1> counts, Dense<uint64_t, 2> limits, Dense<ui
     resample_roc_areas(job, out, threads);
 }
 
+// `columns` are the scores, the two weights and, unless those are counts, their squares.
+TallyBlock tally_block(Arrays& arrays, nb::list columns) {
+    require(columns.size() == 3 || columns.size() == 5, "expected three or five columns");
+    TallyBlock block{};
+    block.has_squares = columns.size() == 5;
+    Column* slots[] = {&block.scores, block.weights, block.weights + 1, block.squares,
+                       block.squares + 1};
+    for (size_t i = 0; i < columns.size(); ++i) {
+        const Column& column = *slots[i] = arrays.numbers(columns[i]);
+        require(column.width == 8 || (column.width == 4 && column.kind == Kind::Float),
+                "an array has the wrong type");
+        require(column.size == block.scores.size, "the arrays differ in length");
+    }
+    return block;
+}
+
+// Views an array of zeros, float64, as `count` records of doubles.
+template <class Record>
+Record* records(Arrays& arrays, handle zeros, size_t count) {
+    return reinterpret_cast<Record*>(arrays.output<double>(zeros, count * sizeof(Record) / 8));
+}
+
+using Pair = std::array<double, 2>;
+
+void bind_rank_sums(nb::list columns, Pair above, Pair totals, Pair shares, handle zeros) {
+    Arrays arrays;
+    TallyBlock block = tally_block(arrays, columns);
+    RankSums* out = records<RankSums>(arrays, zeros, 1);
+    WithoutGil released;
+    rank_sums(block, above.data(), totals.data(), shares.data(), *out);
+}
+
+void bind_score_moments(nb::list columns, std::vector<size_t> bounds, double scale, handle zeros) {
+    Arrays arrays;
+    TallyBlock block = tally_block(arrays, columns);
+    require(!bounds.empty() && *std::max_element(bounds.begin(), bounds.end()) <= block.scores.size,
+            "a bound is outside the block");
+    Moments* out = records<Moments>(arrays, zeros, 2 * (bounds.size() - 1));
+    WithoutGil released;
+    for (size_t i = 0; i + 1 < bounds.size(); ++i)
+        score_moments(block, bounds[i], bounds[i + 1], scale, out + 2 * i);
+}
+
+void bind_surprise_moments(nb::list columns, handle zeros) {
+    Arrays arrays;
+    TallyBlock block = tally_block(arrays, columns);
+    Moments* out = records<Moments>(arrays, zeros, 2);
+    WithoutGil released;
+    surprise_moments(block, out);
+}
+
+void bind_logistic_sums(nb::list columns, std::vector<double> lines, handle zeros) {
+    Arrays arrays;
+    TallyBlock block = tally_block(arrays, columns);
+    double* out = arrays.output<double>(zeros, lines.size() / 2 * 8);
+    WithoutGil released;
+    logistic_sums(block, lines.data(), lines.size() / 2, out);
+}
+
 }  // namespace
 
 NB_MODULE(_native, module) {
@@ -192,6 +254,10 @@ NB_MODULE(_native, module) {
     module.def("precision_area", bind_area<false>);
     module.def("count_scores", bind_count_scores);
     module.def("rank_scores", bind_rank_scores);
+    module.def("rank_sums", bind_rank_sums);
+    module.def("score_moments", bind_score_moments);
+    module.def("surprise_moments", bind_surprise_moments);
+    module.def("logistic_sums", bind_logistic_sums);
     module.def("find_extremes", bind_find_extremes);
     module.def("count_pairs", bind_count_pairs, arg(), arg(), arg().none(), arg(), arg(), arg());
     module.def("encode_close_integers", bind_encode_close_integers);

@@ -17,6 +17,13 @@
 #define VECTORISED
 #endif
 
+// GCC makes vectors of a short loop only if it has not unrolled it first.
+#if defined(__GNUC__) && !defined(__clang__)
+#define KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define KEEP_LOOP
+#endif
+
 // Asks for the memory some bytes past an address. A prefetch never faults.
 inline void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] size_t ahead = 0) {
 #ifdef __GNUC__

@@ -1,0 +1,237 @@
+// Sums over one block of a tally, a chunk at a time. moments.py defines each of them.
+#pragma once
+
+#include <array>
+
+#include "column.hpp"
+#include "elementary.hpp"
+
+// Chunks stay in the first cache. Sums run in LANES fixed strands, whatever the vectors' width.
+constexpr size_t CHUNK = 256, LANES = 8;
+
+struct TallyBlock {
+    Column scores, weights[2], squares[2];  // Positives, then negatives.
+    bool has_squares;
+};
+
+// Some scores of a block as doubles, padded to whole lanes by weightless copies of the last.
+struct Chunk {
+    alignas(64) double scores[CHUNK], weights[2][CHUNK], own_squares[2][CHUNK];
+    const double* squares[2];
+    size_t size;
+
+    void read(const TallyBlock& block, size_t start, size_t end) {
+        size_t count = std::min(CHUNK, end - start);
+        size = (count + LANES - 1) / LANES * LANES;
+        read_doubles(block.scores, start, count, scores);
+        std::fill(scores + count, scores + size, scores[count - 1]);
+        for (int side = 0; side < 2; ++side) {
+            read_amounts(block.weights[side], start, count, weights[side]);
+            if (block.has_squares) read_amounts(block.squares[side], start, count, own_squares[side]);
+            squares[side] = block.has_squares ? own_squares[side] : weights[side];
+        }
+    }
+
+private:
+    void read_amounts(const Column& column, size_t start, size_t count, double* out) const {
+        read_doubles(column, start, count, out);
+        std::fill(out + count, out + size, 0.0);
+    }
+
+    // Floats of 32 or 64 bits, or counts of 64.
+    VECTORISED static void read_doubles(const Column& column, size_t start, size_t count,
+                                        double* out) {
+        auto widen = [](auto value) { return static_cast<double>(value); };
+        if (column.kind != Kind::Float)
+            column.read<uint64_t>(start, count, out, [](uint64_t value) {
+                return small_to_double(value >> 32) * 0x1p32 + small_to_double(value & 0xFFFFFFFF);
+            });
+        else if (column.width == 4) column.read<float>(start, count, out, widen);
+        else column.read<double>(start, count, out, widen);
+    }
+};
+
+// The totals of terms(i), an array of N, for i below `size`.
+template <size_t N, class Terms>
+std::array<double, N> add_up(size_t size, Terms terms) {
+    double strands[N][LANES] = {};
+    for (size_t start = 0; start < size; start += LANES) {
+        KEEP_LOOP
+        for (size_t lane = 0; lane < LANES; ++lane) {
+            const std::array<double, N> own = terms(start + lane);
+            for (size_t k = 0; k < N; ++k) strands[k][lane] += own[k];
+        }
+    }
+    std::array<double, N> totals;
+    for (size_t k = 0; k < N; ++k) {
+        const double* s = strands[k];
+        totals[k] = ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+    }
+    return totals;
+}
+
+// Of one class's values, about their mean so far, so that no large sums are ever subtracted.
+struct Moments {
+    double weight, total, scatter, powers[5];
+
+    VECTORISED void add(const Chunk& chunk, int side, const double* values) {
+        const double *weights = chunk.weights[side], *squares = chunk.squares[side];
+        // An infinite value that no row has must not make the sums NaN.
+        auto value = [=](size_t i) {
+            double own = values[i];
+            return weights[i] > 0 ? own : 0;
+        };
+        auto [more, sum] = add_up<2>(chunk.size, [=](size_t i) {
+            return std::array{weights[i], weights[i] * value(i)};
+        });
+        if (more == 0) return;
+        double mean = (total + sum) / (weight + more);
+        if (weight > 0) recentre(total / weight - mean);
+        weight += more;
+        total += sum;
+        auto sums = add_up<6>(chunk.size, [=](size_t i) {
+            double d = value(i) - mean, d2 = d * d, s = squares[i], s2 = s * d2;
+            return std::array{weights[i] * d2, s, s * d, s2, s2 * d, s2 * d2};
+        });
+        scatter += sums[0];
+        for (int k = 0; k < 5; ++k) powers[k] += sums[k + 1];
+    }
+
+private:
+    // Adds `shift` to every deviation, by the binomial theorem.
+    void recentre(double shift) {
+        scatter += weight * shift * shift;
+        for (int first = 1; first < 5; ++first)
+            for (int k = 4; k >= first; --k) powers[k] += shift * powers[k - 1];
+    }
+};
+
+struct RankSums {
+    Moments placements[2], precisions[2], ranks[2];
+    double precision, influences[2], tp, fp, index;
+};
+
+// `above`, `totals` and `shares` are pairs: the positives' and the negatives'.
+VECTORISED inline void rank_sums(const TallyBlock& block, const double* above, const double* totals,
+                                 const double* shares, RankSums& out) {
+    Chunk chunk;
+    alignas(64) double tp[CHUNK], fp[CHUNK], first[CHUNK], second[CHUNK], third[CHUNK];
+    const double *positives = chunk.weights[0], *negatives = chunk.weights[1];
+    const double tp_above = above[0], fp_above = above[1];
+    const double all_positives = totals[0], all_negatives = totals[1];
+    const double positive_share = shares[0], negative_share = shares[1];
+    double found = 0, false_alarms = 0, up = 0, down = 0;
+    int64_t widest = -1;
+    for (size_t start = 0; start < block.scores.size; start += CHUNK) {
+        chunk.read(block, start, block.scores.size);
+        const size_t size = chunk.size;
+        for (size_t i = 0; i < size; ++i) {
+            tp[i] = (found += positives[i]) + tp_above;
+            fp[i] = (false_alarms += negatives[i]) + fp_above;
+        }
+
+        for (size_t i = 0; i < size; ++i) {
+            first[i] = fp[i] - 0.5 * negatives[i];
+            second[i] = tp[i] - 0.5 * positives[i];
+            third[i] = positive_share * second[i] + negative_share * first[i] - 0.5;
+        }
+        out.placements[0].add(chunk, 0, first);
+        out.placements[1].add(chunk, 1, second);
+        for (int side = 0; side < 2; ++side) out.ranks[side].add(chunk, side, third);
+
+        for (size_t i = 0; i < size; ++i) {
+            double flagged = tp[i] + fp[i];
+            flagged = flagged == 0 ? 1 : flagged;
+            third[i] = tp[i] / flagged;
+            double share = positives[i] / (flagged * flagged);
+            first[i] = share * fp[i];
+            second[i] = share * tp[i];
+        }
+        out.precision += add_up<1>(size, [&](size_t i) {
+            return std::array{positives[i] * third[i]};
+        })[0];
+        for (size_t i = 0; i < size; ++i) {
+            double rise = first[i], fall = second[i];
+            first[i] = third[i] - up;
+            second[i] = -down;
+            up += rise;
+            down += fall;
+        }
+        out.precisions[0].add(chunk, 0, first);
+        out.precisions[1].add(chunk, 1, second);
+
+        // The bits of numbers with no sign are in the numbers' order, with NaN last.
+        alignas(64) int64_t gaps[CHUNK];
+        int64_t most = -1;
+        for (size_t i = 0; i < size; ++i) {
+            gaps[i] = same_bits<int64_t>(tp[i] / all_positives - fp[i] / all_negatives) & INT64_MAX;
+            most = gaps[i] > most ? gaps[i] : most;
+        }
+        if (most > widest) {
+            widest = most;
+            size_t i = static_cast<size_t>(std::find(gaps, gaps + size, most) - gaps);
+            out.tp = tp[i], out.fp = fp[i], out.index = static_cast<double>(start + i);
+        }
+    }
+    out.influences[0] = up, out.influences[1] = down;
+}
+
+// Fills a pair of moments with those of the scaled scores in [start, end).
+VECTORISED inline void score_moments(const TallyBlock& block, size_t start, size_t end,
+                                     double scale, Moments* out) {
+    Chunk chunk;
+    for (; start < end; start += CHUNK) {
+        chunk.read(block, start, end);
+        for (size_t i = 0; i < chunk.size; ++i) chunk.scores[i] *= scale;
+        for (int side = 0; side < 2; ++side) out[side].add(chunk, side, chunk.scores);
+    }
+}
+
+VECTORISED inline void surprise_moments(const TallyBlock& block, Moments* out) {
+    Chunk chunk;
+    alignas(64) double surprises[CHUNK];
+    for (size_t start = 0; start < block.scores.size; start += CHUNK) {
+        chunk.read(block, start, block.scores.size);
+        for (size_t i = 0; i < chunk.size; ++i) surprises[i] = 0 - log_of(chunk.scores[i]);
+        out[0].add(chunk, 0, surprises);
+        for (size_t i = 0; i < chunk.size; ++i) surprises[i] = 0 - log_of_complement(chunk.scores[i]);
+        out[1].add(chunk, 1, surprises);
+    }
+}
+
+// For each line, an intercept and a slope, adds its eight sums to `out`.
+VECTORISED inline void logistic_sums(const TallyBlock& block, const double* lines, size_t count,
+                                     double* out) {
+    Chunk chunk;
+    alignas(64) double inner[CHUNK], odds[CHUNK], counted[CHUNK], fitted[CHUNK];
+    for (size_t start = 0; start < block.scores.size; start += CHUNK) {
+        chunk.read(block, start, block.scores.size);
+        for (size_t i = 0; i < chunk.size; ++i) {
+            double score = chunk.scores[i];
+            counted[i] = (score > 0) & (score < 1) ? 1 : 0;
+            inner[i] = (score > 0) & (score < 1) ? score : 0.5;
+        }
+        for (size_t i = 0; i < chunk.size; ++i) odds[i] = log_of(inner[i] / (1 - inner[i]));
+        for (size_t line = 0; line < count; ++line) {
+            const double intercept = lines[2 * line], slope = lines[2 * line + 1];
+            if (slope == 1 && std::abs(intercept) < 700) {  // Then the odds are only multiplied.
+                const double factor = exp_of(-intercept);
+                for (size_t i = 0; i < chunk.size; ++i)
+                    fitted[i] = inner[i] / (inner[i] + factor * (1 - inner[i]));
+            } else {
+                for (size_t i = 0; i < chunk.size; ++i)
+                    fitted[i] = 1 / (1 + exp_of(-intercept - slope * odds[i]));
+            }
+            const double *positive_squares = chunk.squares[0], *negative_squares = chunk.squares[1];
+            auto sums = add_up<8>(chunk.size, [&](size_t i) {
+                double p = fitted[i], q = 1 - p, x = odds[i], positives = chunk.weights[0][i];
+                double expected = (positives + chunk.weights[1][i]) * p * counted[i];
+                double gap = positives * counted[i] - expected, spread = expected * q;
+                double noise = (positive_squares[i] * q * q + negative_squares[i] * p * p) * counted[i];
+                return std::array{gap, gap * x, spread, spread * x, spread * x * x,
+                                  noise, noise * x, noise * x * x};
+            });
+            for (size_t k = 0; k < 8; ++k) out[8 * line + k] += sums[k];
+        }
+    }
+}

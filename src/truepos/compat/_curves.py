@@ -17,7 +17,7 @@ from truepos._summaries.tally import Tally
 from truepos._types import Array, Label
 from truepos.compat._alerts import warn, warn_undefined
 from truepos.compat._numbers import as_numbers, check_rows, read_numbers, read_weights
-from truepos.compat._options import check_flag, read_pos_label
+from truepos.compat._options import check_flag, read_pos_label, refusal
 from truepos.compat._targets import Classes, read_single_classes
 from truepos.metrics._records import Fraction
 
@@ -134,6 +134,31 @@ def det_curve(
     return fpr.divided(), fnr.divided(), thresholds[shown]
 
 
+def metric_at_thresholds(
+    y_true: Any,
+    y_score: Any,
+    metric_func: Callable[..., Any],
+    *,
+    sample_weight: Any = None,
+    metric_params: dict[str, Any] | None = None,
+) -> tuple[Array, Array]:
+    """Any metric of predicted labels, at each distinct score from the highest down."""
+    if not callable(metric_func):
+        raise refusal("metric_func", metric_func, "a function such as f1_score")
+    if not isinstance(metric_params, dict | None):
+        raise refusal("metric_params", metric_params, "a dict of the metric's options, or None")
+    rows = read_single_classes(y_true).rows
+    truth, scores = np.asarray(y_true).ravel(), read_numbers(y_score, "y_score", rows).values
+    require_one_column(scores)
+    options = dict(metric_params or {})
+    if (weights := read_weights(sample_weight, rows).values) is not None:
+        kept = weights != 0
+        truth, scores, options["sample_weight"] = truth[kept], scores[kept], weights[kept]
+    thresholds = np.unique(scores)[::-1]
+    values = [metric_func(truth, (scores >= cut).astype(np.int32), **options) for cut in thresholds]
+    return np.asarray(values), thresholds
+
+
 def auc(x: Any, y: Any) -> float:
     """The area under any curve by the trapezoid rule. `x` must only rise, or only fall."""
     across, up = as_numbers(x, "x"), as_numbers(y, "y")
@@ -165,19 +190,35 @@ def count_weighted_scores(positive: Array, scores: Array, weights: Array | None)
     return Tally.count(positive, scores, weights)
 
 
-def require_one_column(scores: Array) -> None:
+def require_one_column(scores: Array, name: str = "y_score") -> None:
     if scores.ndim != 1:
         raise InputError(
-            f"y_score has {scores.shape[1]} columns, but two classes take one score a row. "
-            "Give the positive class's column, as in y_score[:, 1]."
+            f"{name} has {scores.shape[1]} columns, but two classes take one score a row. "
+            f"Give the positive class's column, as in {name}[:, 1]."
         )
 
 
+def binary_positive(y_true: Any, pos_label: Any) -> Label:
+    """The positive class of a truth that may hold no more than two."""
+    truth = read_single_classes(y_true)
+    if len(truth.labels) > 2:
+        raise InputError(
+            f"This curve is for two classes, but the truth holds {listing(truth.labels)}. "
+            "Draw one class against the rest, with y_true == that class."
+        )
+    return _positive(truth, pos_label)
+
+
+def _positive(truth: Classes, pos_label: Any) -> Label:
+    if (positive := read_pos_label(pos_label)) is not None:
+        return positive
+    if conventional_pair(truth.labels) is None:
+        raise unnamed_positive(truth.labels)
+    return 1
+
+
 def _tally(truth: Classes, y_score: Any, pos_label: Any, sample_weight: Any) -> Tally:
-    if (positive := read_pos_label(pos_label)) is None:
-        if (pair := conventional_pair(truth.labels)) is None:
-            raise unnamed_positive(truth.labels)
-        positive = pair[1]
+    positive = _positive(truth, pos_label)
     scores = read_numbers(y_score, "y_score", truth.rows).values
     require_one_column(scores)
     weights = read_weights(sample_weight, len(scores))

@@ -1,8 +1,8 @@
-"""Means over rows: log loss, the Brier score and top-k accuracy."""
+"""Means over rows: log loss, the Brier score, hinge loss and top-k accuracy."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
 from math import log, log1p, sqrt
 from typing import Any
 
@@ -12,14 +12,26 @@ from truepos import metrics
 from truepos._data.inference import not_probabilities
 from truepos._data.labels import conventional_pair, unnamed_positive
 from truepos._errors import InputError, listing
-from truepos._summaries.ranking import BLOCK_LENGTH
 from truepos._types import Array, Label
 from truepos.compat._alerts import warn, warn_undefined
 from truepos.compat._columns import check_columns, classes_of_columns
 from truepos.compat._curves import require_one_column
-from truepos.compat._numbers import Numbers, read_numbers, read_weights, rows_sum_to_one
-from truepos.compat._options import check_flag, check_whole, read_pos_label, refusal
-from truepos.compat._targets import Classes, Indicators, read_classes, read_single_classes
+from truepos.compat._numbers import (
+    Numbers,
+    Weights,
+    by_blocks,
+    read_numbers,
+    read_weights,
+    rows_sum_to_one,
+)
+from truepos.compat._options import check_flag, check_whole, read_pos_label, refusal, renamed
+from truepos.compat._targets import (
+    Classes,
+    Indicators,
+    read_classes,
+    read_labels,
+    read_single_classes,
+)
 from truepos.metrics._losses import Losses, own_scores, squared_errors, surprises
 from truepos.metrics._records import RowMetric, ScoreMetric
 
@@ -40,29 +52,9 @@ def log_loss(
     `y_proba`.
     """
     check_flag("normalize", normalize)
-    if not isinstance(y_pred, str):
-        if y_proba is not None:
-            raise InputError("y_pred is the former name of y_proba. Give only y_proba.")
-        warn("y_pred is the former name of y_proba. Pass y_proba instead.", FutureWarning)
-        y_proba = y_pred
-    truth = read_classes(y_true)
-    given = _read_probabilities(y_proba, truth.rows)
-    weights = read_weights(sample_weight, truth.rows)
-    truth = _aligned(truth, given, labels)
-    limits = -log1p(-given.epsilon), -log(given.epsilon)
-
-    def clipped(probabilities: Array) -> tuple[Array, Array]:
-        positive, negative = surprises(probabilities)
-        return positive.clip(*limits), negative.clip(*limits)
-
-    if isinstance(truth, Indicators):
-        # Labels that a row lacks cost nothing.
-        losses = _of_marks(lambda p: (clipped(p)[0], np.zeros(())), truth.marks, _both(given))
-    elif given.values.ndim == 1:
-        losses = _of_marks(clipped, truth.rows_of(truth.labels[1]), given.values)
-    else:
-        losses = _of_classes(metrics.log_loss, truth, given.values).clip(*limits)
-    return weights.mean(losses, normalize)
+    y_proba = renamed("y_pred", y_pred, "y_proba", y_proba)
+    truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
+    return weights.mean(log_loss_of_rows(truth, given, labels), normalize)
 
 
 def brier_score_loss(
@@ -83,19 +75,28 @@ def brier_score_loss(
     if not (automatic or isinstance(scale_by_half, bool | np.bool_)):
         raise refusal("scale_by_half", scale_by_half, 'True, False or "auto"')
     positive = read_pos_label(pos_label)
-    truth = read_classes(y_true)
-    given = _read_probabilities(y_proba, truth.rows)
-    weights = read_weights(sample_weight, truth.rows)
-    values = given.values
-    if values.ndim == 1:
-        # The other class's gap is the same again.
-        score = 2 * weights.mean(_of_marks(squared_errors, _positives(truth, positive), values))
-    elif isinstance(truth := _aligned(truth, given, labels), Indicators):
-        score = weights.mean(_of_marks(squared_errors, truth.marks, values))
-    else:
-        score = weights.mean(_of_classes(metrics.brier, truth, values))
-    halve = values.ndim == 1 or values.shape[1] == 2 if automatic else scale_by_half
+    truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
+    score = weights.mean(brier_of_rows(truth, given, positive, labels))
+    halve = given.values.shape[1:] in ((), (2,)) if automatic else scale_by_half
     return score / 2 if halve else score
+
+
+def hinge_loss(
+    y_true: Any, pred_decision: Any, *, labels: Any = None, sample_weight: Any = None
+) -> float:
+    """The mean of max(0, 1 − margin); with more than two classes, Crammer and Singer's margin."""
+    truth = read_single_classes(y_true)
+    if labels is not None:
+        truth = truth.among(sorted(set(read_labels(labels, truth.labels))))
+    scores = read_numbers(pred_decision, "pred_decision", truth.rows).values
+    weights = read_weights(sample_weight, truth.rows)
+    if len(truth.labels) > 2:
+        check_columns(scores, len(truth.labels), "pred_decision")
+        margins = by_blocks(_margins, truth.codes, scores)
+    else:
+        require_one_column(scores, "pred_decision")
+        margins = scores * (2.0 * truth.codes - 1)
+    return weights.mean(np.maximum(1 - margins, 0))
 
 
 def top_k_accuracy_score(
@@ -123,7 +124,7 @@ def top_k_accuracy_score(
         ahead = flagged != truth.rows_of(truth.labels[1])
     else:
         check_columns(scores.values, len(truth.labels), "y_score")
-        ahead = _by_blocks(_classes_ahead, truth.codes, scores.values)
+        ahead = by_blocks(_classes_ahead, truth.codes, scores.values)
     if k >= len(truth.labels):
         warn_undefined(f"k={k} takes in all {len(truth.labels)} classes, so every row is right.")
     return weights.mean(ahead < min(k, len(truth.labels)), normalize)
@@ -137,11 +138,53 @@ def _classes_ahead(true: Array, scores: Array) -> Array:
     return ((columns > own) | ((columns == own) & later)).sum(axis=0, dtype=np.int32)
 
 
-def _read_probabilities(y_proba: Any, rows: int) -> Numbers:
-    given = read_numbers(y_proba, "y_proba", rows)
+def _margins(true: Array, scores: Array) -> Array:
+    """How far each row's own class is ahead of its best rival."""
+    rivals = scores.T.astype(np.float64, order="C")
+    rivals[true, np.arange(len(true))] = -np.inf
+    return own_scores(true, scores) - rivals.max(axis=0)
+
+
+def read_forecast(
+    y_true: Any, y_proba: Any, sample_weight: Any
+) -> tuple[Classes | Indicators, Numbers, Weights]:
+    truth = read_classes(y_true)
+    given = read_numbers(y_proba, "y_proba", truth.rows)
     if not given.are_probabilities:
         raise InputError(f"y_proba {not_probabilities(given.lowest, given.highest)}.")
-    return given
+    return truth, given, read_weights(sample_weight, truth.rows)
+
+
+def clipped_surprises(probabilities: Array, epsilon: float) -> tuple[Array, Array]:
+    positive, negative = surprises(probabilities)
+    return _clipped(positive, epsilon), _clipped(negative, epsilon)
+
+
+def _clipped(losses: Array, epsilon: float) -> Array:
+    return losses.clip(-log1p(-epsilon), -log(epsilon))
+
+
+def log_loss_of_rows(truth: Classes | Indicators, given: Numbers, labels: Any) -> Array:
+    truth = _aligned(truth, given, labels)
+    clipped = partial(clipped_surprises, epsilon=given.epsilon)
+    if isinstance(truth, Indicators):
+        # Labels that a row lacks cost nothing.
+        return _of_marks(lambda p: (clipped(p)[0], np.zeros(())), truth.marks, _both(given))
+    if given.values.ndim == 1:
+        return _of_marks(clipped, truth.rows_of(truth.labels[1]), given.values)
+    return _clipped(_of_classes(metrics.log_loss, truth, given.values), given.epsilon)
+
+
+def brier_of_rows(
+    truth: Classes | Indicators, given: Numbers, positive: Label | None, labels: Any
+) -> Array:
+    """Each row's squared errors, summed over the classes."""
+    if given.values.ndim == 1:
+        # The other class's gap is the same again.
+        return 2 * _of_marks(squared_errors, _positives(truth, positive), given.values)
+    if isinstance(truth := _aligned(truth, given, labels), Indicators):
+        return _of_marks(squared_errors, truth.marks, given.values)
+    return _of_classes(metrics.brier, truth, given.values)
 
 
 def _aligned(truth: Classes | Indicators, given: Numbers, labels: Any) -> Classes | Indicators:
@@ -186,15 +229,9 @@ def _of_marks(losses: Losses, marks: Array, probabilities: Array) -> Array:
         incurred = np.where(outcomes, *losses(block.astype(np.float64, copy=False)))
         return incurred if incurred.ndim == 1 else np.einsum("ij->i", incurred)
 
-    return _by_blocks(of_block, marks, probabilities)
+    return by_blocks(of_block, marks, probabilities)
 
 
 def _of_classes(loss: ScoreMetric, truth: Classes, probabilities: Array) -> Array:
     assert isinstance(loss.multiclass, RowMetric)
-    return _by_blocks(loss.multiclass.of_rows, truth.codes, probabilities)
-
-
-def _by_blocks(of_rows: Callable[[Array, Array], Array], truth: Array, scores: Array) -> Array:
-    step = max(1, BLOCK_LENGTH * len(scores) // scores.size)
-    blocks = (slice(start, start + step) for start in range(0, len(scores), step))
-    return np.concatenate([of_rows(truth[rows], scores[rows]) for rows in blocks])
+    return by_blocks(loss.multiclass.of_rows, truth.codes, probabilities)

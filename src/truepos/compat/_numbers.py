@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from truepos import _kernels
 from truepos._data.columns import number_column
 from truepos._errors import InputError, plural
+from truepos._summaries.ranking import BLOCK_LENGTH
 from truepos._types import Array
 from truepos.compat._alerts import ArgumentError, CancelledWeightsError
 
@@ -118,9 +119,10 @@ def without_index(values: Any) -> Any:
     return values.to_numpy() if backed else values
 
 
-def read_numbers(values: Any, name: str, rows: int) -> Numbers:
+def read_numbers(values: Any, name: str, rows: int | None = None) -> Numbers:
     array = as_numbers(values, name)
-    check_rows(name, len(array), rows)
+    if rows is not None:
+        check_rows(name, len(array), rows)
     if not array.size:
         raise empty_error(name)
     lowest, highest = _kernels.score_range(array)
@@ -147,3 +149,9 @@ def rows_sum_to_one(scores: Numbers, tolerance: float) -> bool:
     sums = np.einsum("ij->i", scores.values, dtype=np.float64, casting="same_kind")
     lowest, highest = _kernels.score_range(sums)
     return max(1 - lowest, highest - 1) <= tolerance + 1e-8
+
+
+def by_blocks(of_rows: Callable[[Array, Array], Array], truth: Array, scores: Array) -> Array:
+    step = max(1, BLOCK_LENGTH * len(scores) // scores.size)
+    blocks = (slice(start, start + step) for start in range(0, len(scores), step))
+    return np.concatenate([of_rows(truth[rows], scores[rows]) for rows in blocks])

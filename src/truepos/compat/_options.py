@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from truepos._data.labels import given_label
-from truepos._errors import listing
+from truepos._errors import InputError, listing
 from truepos._types import Label
-from truepos.compat._alerts import ArgumentError
+from truepos.compat._alerts import ArgumentError, warn
 
 
 def refusal(name: str, value: Any, wanted: str) -> ArgumentError:
@@ -48,3 +48,13 @@ def read_pos_label(value: Any) -> Label | None:
     if not isinstance(value, int | str | np.bool_ | Real):
         raise refusal("pos_label", value, "text, a number or a boolean")
     return given_label(value, "pos_label")
+
+
+def renamed(old_name: str, old: Any, new_name: str, new: Any) -> Any:
+    """The value of an argument that scikit-learn still takes under its former name."""
+    if isinstance(old, str) and old == "deprecated":
+        return new
+    if new is not None:
+        raise InputError(f"{new_name} has replaced {old_name}. Give only {new_name}.")
+    warn(f"{new_name} has replaced {old_name}. Pass {new_name} instead.", FutureWarning)
+    return old

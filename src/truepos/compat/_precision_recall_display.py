@@ -1,0 +1,213 @@
+"""The precision-recall curve, drawn as scikit-learn draws it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
+
+from numpy.typing import ArrayLike
+
+from truepos._errors import InputError
+from truepos._types import Array, Label
+from truepos.compat import _drawing as drawing
+from truepos.compat._areas import average_precision_score
+from truepos.compat._curves import binary_positive, precision_recall_curve
+from truepos.compat._drawing import Names, Style, Styles
+from truepos.compat._estimators import folds_of, scores_of
+from truepos.compat._numbers import read_weights
+from truepos.compat._options import renamed
+from truepos.compat._targets import read_single_classes
+from truepos.compat._types import ArrayOrSparse, Classifier
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
+
+class PrecisionRecallDisplay:
+    """One or more precision-recall curves, ready to draw. Make one with a `from_` method."""
+
+    def __init__(
+        self,
+        precision: Array | list[Array],
+        recall: Array | list[Array],
+        *,
+        average_precision: float | list[float] | None = None,
+        name: Names = None,
+        pos_label: Label | None = None,
+        prevalence_pos_label: float | list[float] | None = None,
+        estimator_name: str | None = "deprecated",
+    ) -> None:
+        self.precision, self.recall, self.average_precision = precision, recall, average_precision
+        self.name: Names = renamed("estimator_name", estimator_name, "name", name)
+        self.pos_label, self.prevalence_pos_label = pos_label, prevalence_pos_label
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        name: Names = None,
+        curve_kwargs: Styles = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Style | None = None,
+        despine: bool = False,
+        **kwargs: Any,
+    ) -> Self:
+        """Draws the stored curves as steps, whose area is the average precision."""
+        if kwargs:
+            curve_kwargs = renamed("**kwargs", kwargs, "curve_kwargs", curve_kwargs or None)
+        precision = drawing.each_curve(self.precision, "precision")
+        curves = len(precision)
+        recall = drawing.each_curve(self.recall, "recall", curves)
+        areas = drawing.each_curve(self.average_precision, "average_precision", curves)
+        shares = drawing.each_curve(self.prevalence_pos_label, "prevalence_pos_label", curves)
+        if plot_chance_level and self.prevalence_pos_label is None:
+            raise InputError(
+                "The chance level is the share of positives, which this display was not given. "
+                "Pass prevalence_pos_label, or use from_predictions."
+            )
+        name = self.name if name is None else name
+        styles = drawing.curve_styles(name, "AP", areas, curve_kwargs, {"drawstyle": "steps-post"})
+        self.ax_ = ax = drawing.axes_or_new(ax)
+        self.figure_ = ax.figure
+        self.line_ = drawing.draw_lines(ax, recall, precision, styles)
+        self.chance_level_: Line2D | list[Line2D] | None = None
+        if plot_chance_level:
+            faint = {"alpha": 0.3} if curves > 1 else {}
+            entries = [drawing.legend_entry("Chance level", "AP", shares), *[None] * (curves - 1)]
+            levels = [drawing.chance_style(chance_level_kw, label=e, **faint) for e in entries]
+            heights = [(share, share) for share in shares]
+            self.chance_level_ = drawing.draw_lines(ax, [(0, 1)] * curves, heights, levels)
+            styles += levels
+        legend = "lower left" if any(style["label"] for style in styles) else None
+        drawing.finish_unit_square(ax, ("Recall", "Precision"), self.pos_label, despine, legend)
+        return self
+
+    @classmethod
+    def from_predictions(
+        cls,
+        y_true: ArrayLike,
+        y_score: ArrayLike | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+        drop_intermediate: bool = False,
+        pos_label: Label | None = None,
+        name: str | None = None,
+        ax: Axes | None = None,
+        curve_kwargs: Styles = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Style | None = None,
+        despine: bool = False,
+        y_pred: ArrayLike = "deprecated",
+        **kwargs: Any,
+    ) -> Self:
+        """Draws the curve of these scores."""
+        y_score = renamed("y_pred", y_pred, "y_score", y_score)
+        positive = binary_positive(y_true, pos_label)
+        precision, recall, area, share = _curve(
+            y_true, y_score, positive, sample_weight, drop_intermediate
+        )
+        return cls(
+            precision=precision,
+            recall=recall,
+            average_precision=area,
+            name="Classifier" if name is None else name,
+            pos_label=positive,
+            prevalence_pos_label=share,
+        ).plot(
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            chance_level_kw=chance_level_kw,
+            despine=despine,
+            **kwargs,
+        )
+
+    @classmethod
+    def from_estimator(
+        cls,
+        estimator: Classifier,
+        X: ArrayOrSparse,
+        y: ArrayLike,
+        *,
+        sample_weight: ArrayLike | None = None,
+        drop_intermediate: bool = False,
+        response_method: str = "auto",
+        pos_label: Label | None = None,
+        name: str | None = None,
+        ax: Axes | None = None,
+        curve_kwargs: Styles = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Style | None = None,
+        despine: bool = False,
+        **kwargs: Any,
+    ) -> Self:
+        """Draws the curve of a fitted binary classifier on these rows."""
+        scores, pos_label = scores_of(estimator, X, response_method, pos_label)
+        name = type(estimator).__name__ if name is None else name
+        return cls.from_predictions(
+            y,
+            scores,
+            sample_weight=sample_weight,
+            drop_intermediate=drop_intermediate,
+            pos_label=pos_label,
+            name=name,
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            chance_level_kw=chance_level_kw,
+            despine=despine,
+            **kwargs,
+        )
+
+    @classmethod
+    def from_cv_results(
+        cls,
+        cv_results: Mapping[str, Any],
+        X: ArrayOrSparse,
+        y: ArrayLike,
+        *,
+        sample_weight: ArrayLike | None = None,
+        drop_intermediate: bool = True,
+        response_method: str = "auto",
+        pos_label: Label | None = None,
+        name: Names = None,
+        ax: Axes | None = None,
+        curve_kwargs: Styles = None,
+        plot_chance_level: bool = False,
+        chance_level_kwargs: Style | None = None,
+        despine: bool = False,
+    ) -> Self:
+        """Draws a curve for each test fold of a cross-validation."""
+        binary_positive(y, 1)
+        curves = []
+        for estimator, features, truth, weights in folds_of(cv_results, X, y, sample_weight):
+            scores, positive = scores_of(estimator, features, response_method, pos_label)
+            curves.append(_curve(truth, scores, positive, weights, drop_intermediate))
+        precision, recall, areas, shares = map(list, zip(*curves, strict=True))
+        return cls(
+            precision=precision,
+            recall=recall,
+            average_precision=areas,
+            name=name,
+            pos_label=positive,
+            prevalence_pos_label=shares,
+        ).plot(
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            chance_level_kw=chance_level_kwargs,
+            despine=despine,
+        )
+
+
+def _curve(
+    truth: Any, scores: Any, positive: Label, weights: Any, drop: bool
+) -> tuple[Array, Array, float, float]:
+    """Precision, recall, average precision and the positives' share of the weight."""
+    marks = read_single_classes(truth).rows_of(positive)
+    precision, recall, _ = precision_recall_curve(
+        truth, scores, pos_label=positive, sample_weight=weights, drop_intermediate=drop
+    )
+    area = average_precision_score(truth, scores, pos_label=positive, sample_weight=weights)
+    return precision, recall, area, read_weights(weights, len(marks)).mean(marks)

@@ -1,0 +1,75 @@
+"""D² scores: the share of a loss that a model saves over always giving the class shares."""
+
+from __future__ import annotations
+
+from math import nan
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from truepos._types import Array, Label
+from truepos.compat._alerts import warn, warn_undefined
+from truepos.compat._losses import (
+    brier_of_rows,
+    clipped_surprises,
+    log_loss_of_rows,
+    read_forecast,
+)
+from truepos.compat._numbers import Weights
+from truepos.compat._options import read_pos_label, renamed
+from truepos.compat._targets import Classes, Indicators
+
+
+def d2_log_loss_score(
+    y_true: ArrayLike,
+    y_proba: ArrayLike | None = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    y_pred: ArrayLike = "deprecated",
+) -> float:
+    """1 − log loss / the log loss of always giving the class shares: McFadden's R²."""
+    y_proba = renamed("y_pred", y_pred, "y_proba", y_proba)
+    truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
+    if truth.rows < 2:
+        return _of_one_row()
+    loss = weights.mean(log_loss_of_rows(truth, given, labels))
+    shares = _shares(truth, weights)
+    return _skill(loss, shares @ clipped_surprises(shares, np.finfo(float).eps)[0])
+
+
+def d2_brier_score(
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    pos_label: Label | None = None,
+    labels: ArrayLike | None = None,
+) -> float:
+    """1 − Brier score / that of always giving the class shares: the Brier skill score."""
+    positive = read_pos_label(pos_label)
+    truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
+    if truth.rows < 2:
+        return _of_one_row()
+    loss = weights.mean(brier_of_rows(truth, given, positive, labels))
+    shares = _shares(truth, weights)
+    return _skill(loss, shares @ (1 - shares))
+
+
+def _shares(truth: Classes | Indicators, weights: Weights) -> Array:
+    if isinstance(truth, Indicators):
+        return weights.total(truth.marks) / weights.total(np.ones(truth.rows))
+    totals = np.bincount(truth.codes, weights.values)
+    return totals / totals.sum()
+
+
+def _skill(loss: float, null_loss: float) -> float:
+    if null_loss:
+        return float(1 - loss / null_loss)
+    warn("D² has no finite value because y_true holds only one class.", RuntimeWarning)
+    return -np.inf if loss else nan
+
+
+def _of_one_row() -> float:
+    warn_undefined("D² is NaN because there is only one row.")
+    return nan

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from truepos._api.evaluation import Evaluation
     from truepos._api.gate import Gate
     from truepos._api.result import Finding
+    from truepos._api.scorer import scorer
     from truepos._api.table import Table
     from truepos._errors import InputError, UnreachableError
     from truepos._io import Files
@@ -37,6 +38,7 @@ __all__ = [
     "compare",
     "evaluate",
     "metrics",
+    "scorer",
 ]
 
 # Names load on first use, so that `truepos.compat` and `--help` pay for nothing else.
@@ -55,6 +57,7 @@ _HOMES = {
     "UnreachableError": "_errors",
     "compare": "_api.compare",
     "evaluate": "_api.evaluate",
+    "scorer": "_api.scorer",
 }
 
 if not TYPE_CHECKING:

@@ -57,6 +57,8 @@ def pytest_configure(config):
         # Swapped in both, so that pickle finds the function under its own name.
         patch.setattr(compat, name, _counted(function))
         patch.setattr(sklearn.metrics, name, getattr(compat, name))
+        if name.startswith("d2_"):  # The tests import these from their private module.
+            patch.setattr(sklearn.metrics._classification, name, getattr(compat, name))
     for name, display in DISPLAYS.items():
         patch.setattr(sklearn.metrics, name, display)
         for member, method in list(vars(display).items()):

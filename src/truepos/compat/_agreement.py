@@ -7,6 +7,7 @@ from math import frexp, isfinite, nan
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truepos import metrics
 from truepos._data.labels import conventional_pair
@@ -17,6 +18,7 @@ from truepos._types import Array
 from truepos.compat._alerts import warn, warn_undefined
 from truepos.compat._options import check_choice, check_flag, is_between, is_nan, refusal
 from truepos.compat._pairs import read_mistakes, read_table
+from truepos.compat._types import ArrayOrSparse
 from truepos.metrics._records import Rate
 
 _ORDERED_KAPPAS = {"linear": metrics.kappa_linear, "quadratic": metrics.kappa_quadratic}
@@ -25,33 +27,114 @@ _RATIO_RANGES = {"LR+": (1.0, np.inf), "LR-": (0.0, 1.0)}
 
 
 def accuracy_score(
-    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
+    *,
+    normalize: bool = True,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The share of rows that are right in every label; without `normalize`, their weight."""
+    """The share of rows that are right in every label.
+
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        normalize: False gives the weighted count in place of the share.
+        sample_weight: The weight of each row.
+
+    Returns:
+        The share, from 0 to 1, or the count.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length.
+
+    Example:
+        >>> accuracy_score([0, 1, 1, 1], [0, 1, 1, 0])
+        0.75
+    """
     check_flag("normalize", normalize)
     wrong, _, weights = read_mistakes(y_true, y_pred, sample_weight)
     return weights.mean(np.logical_not(wrong), normalize)
 
 
 def zero_one_loss(
-    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
+    *,
+    normalize: bool = True,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The share of rows that are wrong in any label; without `normalize`, their weight."""
+    """The share of rows that are wrong in any label.
+
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        normalize: False gives the weighted count in place of the share.
+        sample_weight: The weight of each row.
+
+    Returns:
+        The share, from 0 to 1, or the count.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length.
+
+    Example:
+        >>> zero_one_loss([0, 1, 1, 1], [0, 1, 1, 0])
+        0.25
+    """
     check_flag("normalize", normalize)
     wrong, _, weights = read_mistakes(y_true, y_pred, sample_weight)
     return weights.mean(wrong.astype(np.bool_, copy=False), normalize)
 
 
-def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The share of labels that are wrong."""
+def hamming_loss(
+    y_true: ArrayOrSparse, y_pred: ArrayOrSparse, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """The share of labels that are wrong.
+
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        sample_weight: The weight of each row.
+
+    Returns:
+        The share, from 0 to 1.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length.
+
+    Example:
+        >>> hamming_loss([[1, 0], [1, 1]], [[1, 0], [0, 1]])
+        0.25
+    """
     wrong, labels_a_row, weights = read_mistakes(y_true, y_pred, sample_weight)
     return weights.mean(wrong) / labels_a_row
 
 
 def balanced_accuracy_score(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    adjusted: bool = False,
 ) -> float:
-    """The mean recall of the true classes. `adjusted` rescales it so that guessing scores 0."""
+    """The mean recall of the true classes.
+
+    Args:
+        y_true: The true label of each row.
+        y_pred: The predicted label of each row.
+        sample_weight: The weight of each row.
+        adjusted: Whether to rescale it so that guessing scores 0.
+
+    Returns:
+        The mean; 1 is best.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length.
+
+    Example:
+        >>> balanced_accuracy_score([0, 1, 1], [0, 1, 0])
+        0.75
+    """
     check_flag("adjusted", adjusted)
     outcomes = read_table(y_true, y_pred, sample_weight).within(None).outcomes
     classes = np.count_nonzero(outcomes.positives)
@@ -64,26 +147,59 @@ def balanced_accuracy_score(
     return float(score)
 
 
-def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The correlation of prediction and truth; 0 when either holds only one class."""
+def matthews_corrcoef(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """The correlation of prediction and truth; 0 when either holds only one class.
+
+    Args:
+        y_true: The true label of each row.
+        y_pred: The predicted label of each row.
+        sample_weight: The weight of each row.
+
+    Returns:
+        A value from -1 to 1.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length.
+
+    Example:
+        >>> round(matthews_corrcoef([0, 1, 1, 1], [0, 1, 1, 0]), 3)
+        0.577
+    """
     cells = _scaled(read_table(y_true, y_pred, sample_weight).within(None))
     fraction = metrics.mcc.fraction(cells.outcomes)
     return float(fraction.divided()[0]) if fraction.denominator[0] else 0.0
 
 
 def cohen_kappa_score(
-    y1: Any,
-    y2: Any,
+    y1: ArrayLike,
+    y2: ArrayLike,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     weights: str | None = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     replace_undefined_by: float = nan,
 ) -> float:
     """Two raters' agreement beyond chance.
 
-    With `weights` "linear" or "quadratic", a disagreement counts by the distance between the two
-    classes in `labels`, or else in sorted order.
+    Args:
+        y1: The first rater's label for each row.
+        y2: The second rater's.
+        labels: The classes to include, in order; by default all, sorted.
+        weights: "linear" or "quadratic" counts a disagreement by its distance in `labels`.
+        sample_weight: The weight of each row.
+        replace_undefined_by: The result, with a warning, when only one class occurs.
+
+    Returns:
+        A value from -1 to 1.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length, or an option is invalid.
+
+    Example:
+        >>> cohen_kappa_score([0, 1, 1, 1], [0, 1, 1, 0])
+        0.5
     """
     check_choice("weights", weights, (*_ORDERED_KAPPAS, None))
     if not (is_between(replace_undefined_by, -1, 1) or is_nan(replace_undefined_by)):
@@ -104,17 +220,32 @@ def cohen_kappa_score(
 
 
 def class_likelihood_ratios(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     replace_undefined_by: float | dict[str, float] = nan,
 ) -> tuple[float, float]:
-    """LR+ and LR- of a binary test. The later of the two `labels` is the positive class.
+    """How much a positive and a negative result of a binary test change the odds.
 
-    `replace_undefined_by` (NaN, 1, or a dict with the keys "LR+" and "LR-") stands in for LR+
-    when there are no false positives, and for LR- when there are no true negatives.
+    Args:
+        y_true: The true label of each row.
+        y_pred: The predicted label of each row.
+        labels: The negative class, then the positive; by default in sorted order.
+        sample_weight: The weight of each row.
+        replace_undefined_by: What stands in for LR+ without false positives, and for LR- without
+            true negatives: NaN, 1, or a dict with the keys "LR+" and "LR-".
+
+    Returns:
+        LR+ and LR-.
+
+    Raises:
+        InputError: The input is malformed, or does not have two classes.
+
+    Example:
+        >>> class_likelihood_ratios([0, 0, 1, 1], [0, 1, 1, 1])
+        (2.0, 0.0)
     """
     stand_ins = _ratio_stand_ins(replace_undefined_by)
     table = read_table(y_true, y_pred, sample_weight)

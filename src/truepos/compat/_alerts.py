@@ -14,6 +14,12 @@ class UndefinedMetricWarning(UserWarning):
     """A metric has no value for this input, so a stand-in is returned.
 
     Once scikit-learn has been imported, a filter on its warning of this name catches this too.
+
+    Example:
+        >>> import warnings
+        >>> with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+        ...     precision_score([0, 1], [0, 0])
+        0.0
     """
 
 

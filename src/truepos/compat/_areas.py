@@ -9,6 +9,7 @@ from math import isnan, nan
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truepos import _kernels, metrics
 from truepos._data.labels import unknown_positive
@@ -36,20 +37,36 @@ _Area = Callable[[Array, Array, Weights], float]
 
 
 def roc_auc_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     average: str | None = "macro",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     max_fpr: float | None = None,
     multi_class: str = "raise",
-    labels: Any = None,
+    labels: ArrayLike | None = None,
 ) -> Any:
-    """The area under the ROC curve; NaN, with a warning, when a class is absent.
+    """The area under the ROC curve.
 
-    Of two classes the greater is positive. More need a probability column each, in sorted order,
-    and `multi_class`: "ovr" (each against the rest) or "ovo" (each pair). `max_fpr` gives the
-    partial area up to that false positive rate, on McClish's scale.
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_score: For two classes, the greater one's score. For more, a probability column for each
+            in sorted order. For an indicator matrix, a score for each cell.
+        average: "macro", "micro", "weighted", "samples", or None for each class.
+        sample_weight: The weight of each row.
+        max_fpr: Gives the partial area up to this false positive rate, on McClish's scale.
+        multi_class: For more than two classes: "ovr" (each against the rest) or "ovo" (pairs).
+        labels: Every class in sorted order, if `y_true` lacks some.
+
+    Returns:
+        The area, or an array of areas. It is NaN, with a warning, when a class is absent.
+
+    Raises:
+        InputError: The input is malformed, or the options do not suit its classes.
+
+    Example:
+        >>> roc_auc_score([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9])
+        0.75
     """
     check_choice("average", average, _AVERAGES)
     check_choice("multi_class", multi_class, ("ovr", "ovo", "raise"))
@@ -70,16 +87,31 @@ def roc_auc_score(
 
 
 def average_precision_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     average: str | None = "macro",
     pos_label: Label = 1,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
 ) -> Any:
-    """The mean precision on reaching each positive; 0, with a warning, when there is none.
+    """The mean precision on reaching each positive.
 
-    More than two classes need a score column each, in sorted order.
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_score: The positive class's score, or a column for each class in sorted order.
+        average: "macro", "micro", "weighted", "samples", or None for each class.
+        pos_label: The positive one of two classes.
+        sample_weight: The weight of each row.
+
+    Returns:
+        The mean, or an array of them. It is 0, with a warning, when there is no positive.
+
+    Raises:
+        InputError: The input is malformed, or `average` or `pos_label` does not suit its classes.
+
+    Example:
+        >>> round(average_precision_score([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9]), 3)
+        0.833
     """
     check_choice("average", average, _AVERAGES)
     if (positive := read_pos_label(pos_label)) is None:

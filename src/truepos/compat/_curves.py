@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truepos import metrics
 from truepos._data.labels import conventional_pair, unnamed_positive
@@ -40,9 +41,30 @@ def _options_once_positional(function: _Function) -> _Function:
 
 @_options_once_positional
 def confusion_matrix_at_thresholds(
-    y_true: Any, y_score: Any, *, pos_label: Label | None = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Label | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> tuple[Array, Array, Array, Array, Array]:
-    """TN, FP, FN, TP and the threshold, for each distinct score from the highest down."""
+    """The four counts at each distinct score, from the highest down.
+
+    Args:
+        y_true: The true label of each row.
+        y_score: A score for each row, higher for the positive class.
+        pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+        sample_weight: The weight of each row.
+
+    Returns:
+        Arrays of TN, FP, FN, TP and the thresholds.
+
+    Raises:
+        InputError: The input is malformed, or the positive class is not known.
+
+    Example:
+        >>> confusion_matrix_at_thresholds([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9])[3]
+        array([1., 1., 2., 2.])
+    """
     tally = _tally(read_single_classes(y_true), y_score, pos_label, sample_weight)
     fn, tn = sum_after(tally.positives, 0), sum_after(tally.negatives, 0)
     tp, fp = _flagged(tally)
@@ -50,16 +72,31 @@ def confusion_matrix_at_thresholds(
 
 
 def roc_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = True,
 ) -> tuple[Array, Array, Array]:
-    """False and true positive rates, and their thresholds from infinity down.
+    """The receiver operating characteristic.
 
-    `drop_intermediate` leaves out the points that lie midway between their neighbours.
+    Args:
+        y_true: The true label of each row.
+        y_score: A score for each row, higher for the positive class.
+        pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+        sample_weight: The weight of each row.
+        drop_intermediate: Whether to leave out points that lie midway between their neighbours.
+
+    Returns:
+        False positive rates, true positive rates, and their thresholds from infinity down.
+
+    Raises:
+        InputError: The input is malformed, or the positive class is not known.
+
+    Example:
+        >>> roc_curve([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9])[1]
+        array([0. , 0.5, 0.5, 1. , 1. ])
     """
     check_flag("drop_intermediate", drop_intermediate)
     tally = _tally(read_single_classes(y_true), y_score, pos_label, sample_weight)
@@ -75,16 +112,31 @@ def roc_curve(
 
 
 def precision_recall_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = False,
 ) -> tuple[Array, Array, Array]:
-    """Precision, recall and their rising thresholds. A last point, (1, 0), has no threshold.
+    """Precision and recall at each threshold.
 
-    `drop_intermediate` keeps only the two ends of each run of equal recall.
+    Args:
+        y_true: The true label of each row.
+        y_score: A score for each row, higher for the positive class.
+        pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+        sample_weight: The weight of each row.
+        drop_intermediate: Whether to keep only the two ends of each run of equal recall.
+
+    Returns:
+        Precision, recall and their rising thresholds. A last point, (1, 0), has no threshold.
+
+    Raises:
+        InputError: The input is malformed, or the positive class is not known.
+
+    Example:
+        >>> precision_recall_curve([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9])[1]
+        array([1. , 1. , 0.5, 0.5, 0. ])
     """
     check_flag("drop_intermediate", drop_intermediate)
     tally = _tally(read_single_classes(y_true), y_score, pos_label, sample_weight)
@@ -102,16 +154,32 @@ def precision_recall_curve(
 
 
 def det_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     pos_label: Label | None = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = False,
 ) -> tuple[Array, Array, Array]:
-    """False positive and false negative rates, and their rising thresholds.
+    """The detection error trade-off.
 
     It runs from the last threshold that misses no positive to the first that flags no negative.
-    `drop_intermediate` keeps only the two ends of each run of equal false negative rate.
+
+    Args:
+        y_true: The true label of each row.
+        y_score: A score for each row, higher for the positive class.
+        pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+        sample_weight: The weight of each row.
+        drop_intermediate: Whether to keep only the two ends of each run of equal recall.
+
+    Returns:
+        False positive rates, false negative rates, and their rising thresholds.
+
+    Raises:
+        InputError: The input is malformed, lacks two classes, or the positive one is not known.
+
+    Example:
+        >>> det_curve([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9])[1]
+        array([0. , 0.5, 0.5])
     """
     check_flag("drop_intermediate", drop_intermediate)
     truth = read_single_classes(y_true)
@@ -135,14 +203,32 @@ def det_curve(
 
 
 def metric_at_thresholds(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     metric_func: Callable[..., Any],
     *,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     metric_params: dict[str, Any] | None = None,
 ) -> tuple[Array, Array]:
-    """Any metric of predicted labels, at each distinct score from the highest down."""
+    """Any metric of predicted labels, at each distinct score from the highest down.
+
+    Args:
+        y_true: The true label of each row, passed on as it is.
+        y_score: A score for each row, higher for the positive class.
+        metric_func: Takes the truth, and predictions of 1 at or above the threshold, else 0.
+        sample_weight: The weight of each row.
+        metric_params: Its other arguments.
+
+    Returns:
+        The metric's values, and the thresholds.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length, or an option is invalid.
+
+    Example:
+        >>> metric_at_thresholds([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9], accuracy_score)[0]
+        array([0.75, 0.5 , 0.75, 0.5 ])
+    """
     if not callable(metric_func):
         raise refusal("metric_func", metric_func, "a function such as f1_score")
     if not isinstance(metric_params, dict | None):
@@ -159,8 +245,23 @@ def metric_at_thresholds(
     return np.asarray(values), thresholds
 
 
-def auc(x: Any, y: Any) -> float:
-    """The area under any curve by the trapezoid rule. `x` must only rise, or only fall."""
+def auc(x: ArrayLike, y: ArrayLike) -> float:
+    """The area under any curve, by the trapezoid rule.
+
+    Args:
+        x: The points' positions, which must only rise or only fall.
+        y: Their heights.
+
+    Returns:
+        The area.
+
+    Raises:
+        InputError: There are fewer than two points, or `x` is out of order.
+
+    Example:
+        >>> auc([0, 0.5, 1], [0, 1, 1])
+        0.75
+    """
     across, up = as_numbers(x, "x"), as_numbers(y, "y")
     check_rows("y", len(up), len(across))
     if across.ndim != 1 or up.ndim != 1 or len(across) < 2:

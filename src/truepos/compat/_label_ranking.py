@@ -22,7 +22,23 @@ from truepos.compat._types import ArrayOrSparse
 def coverage_error(
     y_true: ArrayLike, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> float:
-    """How many of a row's best scored labels it takes to include all its true ones, on average."""
+    """How many of a row's best scored labels it takes to include all its true ones, on average.
+
+    Args:
+        y_true: An indicator matrix, with a column for each label.
+        y_score: A score for each label of each row.
+        sample_weight: The weight of each row.
+
+    Returns:
+        The mean depth; at best, the mean number of true labels. Ties all count.
+
+    Raises:
+        InputError: The two are not finite matrices of one shape.
+
+    Example:
+        >>> coverage_error([[1, 0, 1], [0, 1, 0]], [[0.9, 0.5, 0.2], [0.1, 0.8, 0.3]])
+        2.0
+    """
 
     def depths(marks: Array, scores: Array) -> Array:
         lowest = np.where(marks, scores, scores.max()).min(axis=1, keepdims=True)
@@ -34,7 +50,24 @@ def coverage_error(
 def label_ranking_average_precision_score(
     y_true: ArrayOrSparse, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> float:
-    """The mean over rows of average precision among a row's labels; 1 for a row with none."""
+    """The mean over rows of average precision among a row's labels; 1 for a row with none.
+
+    Args:
+        y_true: An indicator matrix, with a column for each label.
+        y_score: A score for each label of each row.
+        sample_weight: The weight of each row.
+
+    Returns:
+        A value from 0 to 1; 1 is best.
+
+    Raises:
+        InputError: The two are not finite matrices of one shape.
+
+    Example:
+        >>> y_true, y_score = [[1, 0, 1], [0, 1, 0]], [[0.9, 0.5, 0.2], [0.1, 0.8, 0.3]]
+        >>> round(label_ranking_average_precision_score(y_true, y_score), 3)
+        0.917
+    """
 
     def precisions(marks: Array, scores: Array) -> Array:
         positives, tp, fp = _flagged_at_each_label(marks, scores)
@@ -52,7 +85,23 @@ def label_ranking_average_precision_score(
 def label_ranking_loss(
     y_true: ArrayOrSparse, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> float:
-    """The mean share of a row's (true, false) label pairs that are tied or in the wrong order."""
+    """The mean share of a row's (true, false) label pairs that are tied or in the wrong order.
+
+    Args:
+        y_true: An indicator matrix, with a column for each label.
+        y_score: A score for each label of each row.
+        sample_weight: The weight of each row.
+
+    Returns:
+        A value from 0 to 1; 0 is best.
+
+    Raises:
+        InputError: The two are not finite matrices of one shape.
+
+    Example:
+        >>> label_ranking_loss([[1, 0, 1], [0, 1, 0]], [[0.9, 0.5, 0.2], [0.1, 0.8, 0.3]])
+        0.25
+    """
 
     def losses(marks: Array, scores: Array) -> Array:
         positives, tp, fp = _flagged_at_each_label(marks, scores)
@@ -70,7 +119,26 @@ def dcg_score(
     sample_weight: ArrayLike | None = None,
     ignore_ties: bool = False,
 ) -> float:
-    """Discounted cumulative gain: the mean over rows of Σ relevance / log(1 + rank)."""
+    """Discounted cumulative gain: the mean over rows of Σ relevance / log(1 + rank).
+
+    Args:
+        y_true: The relevance of each label of each row.
+        y_score: A score for each label of each row.
+        k: Only this many of each row's top ranks count.
+        log_base: The base of the logarithm.
+        sample_weight: The weight of each row.
+        ignore_ties: Whether to break ties arbitrarily, which is quicker than averaging over them.
+
+    Returns:
+        The gain; higher is better.
+
+    Raises:
+        InputError: The two are not finite matrices of one shape.
+
+    Example:
+        >>> round(dcg_score([[3, 0, 2]], [[0.9, 0.5, 0.2]]), 3)
+        4.0
+    """
     if not (is_between(log_base, 0) and 0 < log_base < inf):
         raise refusal("log_base", log_base, "a finite number above 0")
     gains = partial(_gains, k=k, ignore_ties=ignore_ties)
@@ -86,7 +154,25 @@ def ndcg_score(
     sample_weight: ArrayLike | None = None,
     ignore_ties: bool = False,
 ) -> float:
-    """The mean over rows of DCG as a share of the best possible; 0 where nothing is relevant."""
+    """The mean over rows of DCG as a share of the best possible; 0 where nothing is relevant.
+
+    Args:
+        y_true: The relevance of each label of each row.
+        y_score: A score for each label of each row.
+        k: Only this many of each row's top ranks count.
+        sample_weight: The weight of each row.
+        ignore_ties: Whether to break ties arbitrarily, which is quicker than averaging over them.
+
+    Returns:
+        A value from 0 to 1; 1 is best.
+
+    Raises:
+        InputError: The two are not finite matrices of one shape, or a relevance is negative.
+
+    Example:
+        >>> round(ndcg_score([[3, 0, 2]], [[0.9, 0.5, 0.2]]), 3)
+        0.939
+    """
 
     def shares(relevance: Array, scores: Array) -> Array:
         gains = _gains(relevance, scores, k, ignore_ties)

@@ -7,6 +7,7 @@ from math import log, log1p, sqrt
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truepos import metrics
 from truepos._data.inference import not_probabilities
@@ -37,19 +38,35 @@ from truepos.metrics._records import RowMetric, ScoreMetric
 
 
 def log_loss(
-    y_true: Any,
-    y_proba: Any = None,
+    y_true: ArrayLike,
+    y_proba: ArrayLike | None = None,
     *,
     normalize: bool = True,
-    sample_weight: Any = None,
-    labels: Any = None,
-    y_pred: Any = "deprecated",
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    y_pred: ArrayLike = "deprecated",
 ) -> float:
-    """The mean of −ln(probability of the true class); without `normalize`, the sum.
+    """The mean of −ln(probability of the true class).
 
-    Give a column for each class in sorted order, or for two classes the greater one's alone.
-    Probabilities are kept their type's epsilon away from 0 and 1. `y_pred` is the former name of
-    `y_proba`.
+    Probabilities are kept their type's epsilon away from 0 and 1.
+
+    Args:
+        y_true: The true label of each row.
+        y_proba: A column for each class in sorted order; for two, the greater one's alone.
+        normalize: False gives the sum in place of the mean.
+        sample_weight: The weight of each row.
+        labels: Every class in sorted order, if `y_true` lacks some.
+        y_pred: The former name of `y_proba`.
+
+    Returns:
+        The loss; 0 is best.
+
+    Raises:
+        InputError: The input is malformed, or is not probabilities for these classes.
+
+    Example:
+        >>> round(log_loss([0, 1], [0.25, 0.5]), 3)
+        0.49
     """
     check_flag("normalize", normalize)
     y_proba = renamed("y_pred", y_pred, "y_proba", y_proba)
@@ -58,18 +75,33 @@ def log_loss(
 
 
 def brier_score_loss(
-    y_true: Any,
-    y_proba: Any,
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
     *,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     pos_label: Label | None = None,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     scale_by_half: bool | str = "auto",
 ) -> float:
     """The mean squared gap between probabilities and outcomes, summed over the classes.
 
-    Give a column for each class in sorted order, or for two classes that of `pos_label` alone.
-    `scale_by_half` brings the range from 0–2 to 0–1; "auto" does so for two classes.
+    Args:
+        y_true: The true label of each row.
+        y_proba: A column for each class in sorted order; for two, that of `pos_label` alone.
+        sample_weight: The weight of each row.
+        pos_label: The class of a lone column; needed if the labels are text.
+        labels: Every class in sorted order, if `y_true` lacks some.
+        scale_by_half: Whether to bring the range from 0–2 to 0–1; "auto" does for two classes.
+
+    Returns:
+        The loss; 0 is best.
+
+    Raises:
+        InputError: The input is malformed, or is not probabilities for these classes.
+
+    Example:
+        >>> brier_score_loss([0, 1], [0.25, 0.5])
+        0.15625
     """
     automatic = isinstance(scale_by_half, str) and scale_by_half == "auto"
     if not (automatic or isinstance(scale_by_half, bool | np.bool_)):
@@ -82,9 +114,30 @@ def brier_score_loss(
 
 
 def hinge_loss(
-    y_true: Any, pred_decision: Any, *, labels: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    pred_decision: ArrayLike,
+    *,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The mean of max(0, 1 − margin); with more than two classes, Crammer and Singer's margin."""
+    """The mean of max(0, 1 − margin); with more than two classes, Crammer and Singer's margin.
+
+    Args:
+        y_true: The true label of each row.
+        pred_decision: A column for each class in sorted order; for two, the greater one's alone.
+        labels: Every class, if `y_true` lacks some.
+        sample_weight: The weight of each row.
+
+    Returns:
+        The loss; 0 is best.
+
+    Raises:
+        InputError: The input is malformed, or the columns do not match the classes.
+
+    Example:
+        >>> hinge_loss([0, 1], [-2.0, 0.5])
+        0.25
+    """
     truth = read_single_classes(y_true)
     if labels is not None:
         truth = truth.among(sorted(set(read_labels(labels, truth.labels))))
@@ -100,18 +153,34 @@ def hinge_loss(
 
 
 def top_k_accuracy_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     k: int = 2,
     normalize: bool = True,
-    sample_weight: Any = None,
-    labels: Any = None,
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
 ) -> float:
     """The share of rows whose class is among the `k` highest scored; a tie goes to the later one.
 
-    Give a column for each class in sorted order, or for two classes the greater one's alone,
-    which is cut at 0.5 if it holds probabilities and otherwise at 0.
+    Args:
+        y_true: The true label of each row.
+        y_score: A column for each class in sorted order. For two, the greater one's alone, which is
+            cut at 0.5 if it holds probabilities and otherwise at 0.
+        k: Only this many of each row's top ranks count.
+        normalize: False gives the weighted count in place of the share.
+        sample_weight: The weight of each row.
+        labels: Every class in sorted order, if `y_true` lacks some.
+
+    Returns:
+        The share, from 0 to 1, or the count.
+
+    Raises:
+        InputError: The input is malformed, or the columns do not match the classes.
+
+    Example:
+        >>> top_k_accuracy_score([0, 1, 2], [[5, 3, 2], [5, 3, 2], [5, 3, 2]], normalize=False)
+        2.0
     """
     check_whole("k", k, 1)
     check_flag("normalize", normalize)

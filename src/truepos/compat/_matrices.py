@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truepos._errors import InputError
 from truepos._limits import MAX_DENSE_CLASSES
@@ -15,22 +16,37 @@ from truepos._types import Array, Label
 from truepos.compat._options import check_choice, check_flag
 from truepos.compat._pairs import Multilabel, Table, read_pairs, read_table
 from truepos.compat._targets import read_labels
+from truepos.compat._types import ArrayOrSparse
 
 _NORMALISED_AXES = {"true": 1, "pred": 0, "all": None}
 
 
 def confusion_matrix(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     normalize: str | None = None,
 ) -> Array:
     """The weight of each true class (row) given each predicted class (column).
 
-    `labels` picks and orders the classes. `normalize` makes each row ("true"), each column
-    ("pred") or the whole matrix ("all") add up to 1.
+    Args:
+        y_true: The true label of each row.
+        y_pred: The predicted label of each row.
+        labels: The classes to include, in order; by default all, sorted.
+        sample_weight: The weight of each row.
+        normalize: Makes each row ("true"), each column ("pred") or "all" add up to 1.
+
+    Returns:
+        A square array: of integers, unless it is normalised or the weights are floats.
+
+    Raises:
+        InputError: The input is malformed, or has more than 10,000 classes.
+
+    Example:
+        >>> confusion_matrix([0, 1, 1, 1], [0, 1, 1, 0]).tolist()
+        [[1, 0], [1, 2]]
     """
     check_choice("normalize", normalize, (*_NORMALISED_AXES, None))
     table = read_table(y_true, y_pred, sample_weight)
@@ -49,14 +65,32 @@ def confusion_matrix(
 
 
 def multilabel_confusion_matrix(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
     *,
-    sample_weight: Any = None,
-    labels: Any = None,
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
     samplewise: bool = False,
 ) -> Array:
-    """`[[tn, fp], [fn, tp]]` for each class, or with `samplewise` for each multilabel row."""
+    """A two-by-two table for each class against the rest.
+
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        sample_weight: The weight of each row.
+        labels: The classes to include, in order; by default all, sorted.
+        samplewise: Whether to give a table for each row of an indicator matrix instead.
+
+    Returns:
+        An array that holds `[[tn, fp], [fn, tp]]` for each.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length, or an option is invalid.
+
+    Example:
+        >>> multilabel_confusion_matrix([0, 1, 1, 1], [0, 1, 1, 0])[1].tolist()
+        [[1, 0], [1, 2]]
+    """
     check_flag("samplewise", samplewise)
     pairs = read_pairs(y_true, y_pred, sample_weight)
     counts = outcomes_of(pairs, chosen_labels(pairs, labels), by_row=samplewise)

@@ -22,7 +22,22 @@ if TYPE_CHECKING:
 
 
 class ConfusionMatrixDisplay:
-    """A confusion matrix, ready to draw as a heat map."""
+    """A confusion matrix, ready to draw as a heat map.
+
+    Args:
+        confusion_matrix: A square matrix, with a row for each true class.
+        display_labels: The name to show for each class.
+
+    Attributes:
+        im_: The image drawn.
+        text_: A matrix of the cells' texts, or None.
+        ax_: The axes.
+        figure_: Their figure.
+
+    Example:
+        >>> ConfusionMatrixDisplay([[5, 1], [2, 7]]).plot().ax_.get_ylabel()
+        'True label'
+    """
 
     # The names that came from the data, which are never read as formulas.
     _found_labels: Array | None = None
@@ -45,7 +60,28 @@ class ConfusionMatrixDisplay:
         im_kw: Style | None = None,
         text_kw: Style | None = None,
     ) -> Self:
-        """Draws the stored matrix, with true classes down and predicted classes across."""
+        """Draws the stored matrix, with true classes down and predicted classes across.
+
+        Args:
+            include_values: Whether to write each cell's value.
+            cmap: The colour map.
+            xticks_rotation: "horizontal", "vertical" or degrees, for the names below.
+            values_format: The format of the values, such as ".1%".
+            ax: The axes to draw on; by default those of a new figure.
+            colorbar: Whether to add a colour bar.
+            im_kw: Arguments for `imshow`.
+            text_kw: Properties of the cells' text.
+
+        Returns:
+            The display, with what was drawn.
+
+        Raises:
+            InputError: The matrix is not square, or the names do not match it.
+
+        Example:
+            >>> ConfusionMatrixDisplay([[5, 1], [2, 7]]).plot().text_[1, 0].get_text()
+            '2'
+        """
         from matplotlib.image import AxesImage
 
         matrix = np.asarray(self.confusion_matrix)
@@ -83,7 +119,35 @@ class ConfusionMatrixDisplay:
         im_kw: Style | None = None,
         text_kw: Style | None = None,
     ) -> Self:
-        """Draws the matrix of these predictions."""
+        """Draws the matrix of these predictions.
+
+        Args:
+            y_true: The true label of each row.
+            y_pred: The predicted label of each row.
+            labels: The classes to include, in order; by default all, sorted.
+            sample_weight: The weight of each row.
+            normalize: Makes each row ("true"), each column ("pred") or "all" add up to 1.
+            display_labels: The name to show for each class.
+            include_values: Whether to write each cell's value.
+            xticks_rotation: "horizontal", "vertical" or degrees, for the names below.
+            values_format: The format of the values, such as ".1%".
+            cmap: The colour map.
+            ax: The axes to draw on; by default those of a new figure.
+            colorbar: Whether to add a colour bar.
+            im_kw: Arguments for `imshow`.
+            text_kw: Properties of the cells' text.
+
+        Returns:
+            The display, with what was drawn.
+
+        Raises:
+            InputError: The input is malformed, or the names do not match the classes.
+
+        Example:
+            >>> display = ConfusionMatrixDisplay.from_predictions([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> display.confusion_matrix.tolist()
+            [[1, 0], [1, 2]]
+        """
         matrix = confusion_matrix(
             y_true, y_pred, labels=labels, sample_weight=sample_weight, normalize=normalize
         )
@@ -124,7 +188,38 @@ class ConfusionMatrixDisplay:
         im_kw: Style | None = None,
         text_kw: Style | None = None,
     ) -> Self:
-        """Draws the matrix of a fitted classifier on these rows."""
+        """Draws the matrix of a fitted classifier on these rows.
+
+        Args:
+            estimator: A fitted classifier.
+            X: The rows to predict.
+            y: Their true labels.
+            labels: The classes to include, in order; by default all, sorted.
+            sample_weight: The weight of each row.
+            normalize: Makes each row ("true"), each column ("pred") or "all" add up to 1.
+            display_labels: The name to show for each class.
+            include_values: Whether to write each cell's value.
+            xticks_rotation: "horizontal", "vertical" or degrees, for the names below.
+            values_format: The format of the values, such as ".1%".
+            cmap: The colour map.
+            ax: The axes to draw on; by default those of a new figure.
+            colorbar: Whether to add a colour bar.
+            im_kw: Arguments for `imshow`.
+            text_kw: Properties of the cells' text.
+
+        Returns:
+            The display, with what was drawn.
+
+        Raises:
+            InputError: The estimator is not a classifier, or the input is malformed.
+
+        Example:
+            >>> from sklearn.naive_bayes import GaussianNB
+            >>> X, y = [[0], [1], [2], [3], [6], [7], [8], [9]], [0, 0, 0, 0, 1, 1, 1, 1]
+            >>> display = ConfusionMatrixDisplay.from_estimator(GaussianNB().fit(X, y), X, y)
+            >>> display.confusion_matrix.tolist()
+            [[4, 0], [0, 4]]
+        """
         check_classifier(estimator)
         return cls.from_predictions(
             y,

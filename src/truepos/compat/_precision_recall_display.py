@@ -25,7 +25,27 @@ if TYPE_CHECKING:
 
 
 class PrecisionRecallDisplay:
-    """One or more precision-recall curves, ready to draw. Make one with a `from_` method."""
+    """One or more precision-recall curves, ready to draw. Make one with a `from_` method.
+
+    Args:
+        precision: The precisions, or a list with those of each curve.
+        recall: The recalls, likewise.
+        average_precision: The figure to show in the legend, or a list of them.
+        name: The name in the legend, or a list with one for each curve.
+        pos_label: The positive class, for the axes' titles.
+        prevalence_pos_label: The share of positives, which is the chance level; or a list.
+        estimator_name: The former name of `name`.
+
+    Attributes:
+        line_: The line drawn, or a list of several.
+        chance_level_: The chance level drawn, or None.
+        ax_: The axes.
+        figure_: Their figure.
+
+    Example:
+        >>> PrecisionRecallDisplay.from_predictions([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9]).name
+        'Classifier'
+    """
 
     def __init__(
         self,
@@ -53,7 +73,31 @@ class PrecisionRecallDisplay:
         despine: bool = False,
         **kwargs: Any,
     ) -> Self:
-        """Draws the stored curves as steps, whose area is the average precision."""
+        """Draws the stored curves as steps, whose area is the average precision.
+
+                Args:
+                    ax: The axes to draw on; by default those of a new figure.
+                    name: The name in the legend, or a list with one for each curve.
+                    curve_kwargs: Line properties, or a list with those of each curve.
+                    plot_chance_level: Whether to draw the line that guessing gives.
+                    chance_level_kw: That line's properties.
+                    despine: Whether to hide the top and right edges.
+                    **kwargs: The former way to give `curve_kwargs`.
+
+                Returns:
+                    The display, with what was drawn.
+
+                Raises:
+                    InputError: The lists differ in length, or several names share one style.
+
+                Example:
+                    >>> import numpy as np
+        from numpy.typing import ArrayLike
+        from truepos.compat._types import ArrayOrSparse
+                    >>> display = PrecisionRecallDisplay(np.array([0.5, 1]), np.array([1, 0]))
+                    >>> display.plot(name="new").line_.get_label()
+                    'new'
+        """
         if kwargs:
             curve_kwargs = renamed("**kwargs", kwargs, "curve_kwargs", curve_kwargs or None)
         precision = drawing.each_curve(self.precision, "precision")
@@ -101,7 +145,34 @@ class PrecisionRecallDisplay:
         y_pred: ArrayLike = "deprecated",
         **kwargs: Any,
     ) -> Self:
-        """Draws the curve of these scores."""
+        """Draws the curve of these scores.
+
+        Args:
+            y_true: The true label of each row.
+            y_score: A score for each row, higher for the positive class.
+            sample_weight: The weight of each row.
+            drop_intermediate: Whether to keep only the two ends of each run of equal recall.
+            pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+            name: The name in the legend.
+            ax: The axes to draw on; by default those of a new figure.
+            curve_kwargs: Line properties, or a list with those of each curve.
+            plot_chance_level: Whether to draw the line that guessing gives.
+            chance_level_kw: That line's properties.
+            despine: Whether to hide the top and right edges.
+            y_pred: The former name of `y_score`.
+            **kwargs: The former way to give `curve_kwargs`.
+
+        Returns:
+            The display, with what was drawn.
+
+        Raises:
+            InputError: The input is malformed or not binary, or the positive class is not known.
+
+        Example:
+            >>> display = PrecisionRecallDisplay.from_predictions([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9])
+            >>> round(display.average_precision, 3)
+            0.833
+        """
         y_score = renamed("y_pred", y_pred, "y_score", y_score)
         positive = binary_positive(y_true, pos_label)
         precision, recall, area, share = _curve(
@@ -142,7 +213,37 @@ class PrecisionRecallDisplay:
         despine: bool = False,
         **kwargs: Any,
     ) -> Self:
-        """Draws the curve of a fitted binary classifier on these rows."""
+        """Draws the curve of a fitted binary classifier on these rows.
+
+        Args:
+            estimator: A fitted classifier.
+            X: The rows to predict.
+            y: Their true labels.
+            sample_weight: The weight of each row.
+            drop_intermediate: Whether to keep only the two ends of each run of equal recall.
+            response_method: "predict_proba", "decision_function", or "auto" for the first that
+                exists.
+            pos_label: The positive class; by default the estimator's second.
+            name: The name in the legend.
+            ax: The axes to draw on; by default those of a new figure.
+            curve_kwargs: Line properties, or a list with those of each curve.
+            plot_chance_level: Whether to draw the line that guessing gives.
+            chance_level_kw: That line's properties.
+            despine: Whether to hide the top and right edges.
+            **kwargs: The former way to give `curve_kwargs`.
+
+        Returns:
+            The display, with what was drawn.
+
+        Raises:
+            InputError: The estimator is not a binary classifier, or the input is malformed.
+
+        Example:
+            >>> from sklearn.naive_bayes import GaussianNB
+            >>> X, y = [[0], [1], [2], [3], [6], [7], [8], [9]], [0, 0, 0, 0, 1, 1, 1, 1]
+            >>> PrecisionRecallDisplay.from_estimator(GaussianNB().fit(X, y), X, y).average_precision
+            1.0
+        """
         scores, pos_label = scores_of(estimator, X, response_method, pos_label)
         name = type(estimator).__name__ if name is None else name
         return cls.from_predictions(
@@ -178,7 +279,39 @@ class PrecisionRecallDisplay:
         chance_level_kwargs: Style | None = None,
         despine: bool = False,
     ) -> Self:
-        """Draws a curve for each test fold of a cross-validation."""
+        """Draws a curve for each test fold of a cross-validation.
+
+        Args:
+            cv_results: What `cross_validate` gives with `return_estimator` and `return_indices`.
+            X: All the rows that `cross_validate` had.
+            y: Their true labels.
+            sample_weight: The weight of each row.
+            drop_intermediate: Whether to keep only the two ends of each run of equal recall.
+            response_method: "predict_proba", "decision_function", or "auto" for the first that
+                exists.
+            pos_label: The positive class; by default the estimator's second.
+            name: The name in the legend, or a list with one for each curve.
+            ax: The axes to draw on; by default those of a new figure.
+            curve_kwargs: Line properties, or a list with those of each curve.
+            plot_chance_level: Whether to draw the line that guessing gives.
+            chance_level_kwargs: That line's properties.
+            despine: Whether to hide the top and right edges.
+
+        Returns:
+            The display, with what was drawn.
+
+        Raises:
+            InputError: `cv_results` is incomplete, or is not for these rows of two classes.
+
+        Example:
+            >>> from sklearn.model_selection import cross_validate
+            >>> from sklearn.naive_bayes import GaussianNB
+            >>> X, y = [[0], [1], [2], [3], [6], [7], [8], [9]], [0, 0, 0, 0, 1, 1, 1, 1]
+            >>> keep = {"return_estimator": True, "return_indices": True}
+            >>> folds = cross_validate(GaussianNB(), X, y, cv=2, **keep)
+            >>> PrecisionRecallDisplay.from_cv_results(folds, X, y).average_precision
+            [1.0, 1.0]
+        """
         binary_positive(y, 1)
         curves = []
         for estimator, features, truth, weights in folds_of(cv_results, X, y, sample_weight):

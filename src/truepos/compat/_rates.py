@@ -7,6 +7,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truepos import metrics
 from truepos._data.labels import unknown_positive
@@ -17,6 +18,7 @@ from truepos.compat._alerts import warn, warn_undefined
 from truepos.compat._matrices import chosen_labels, outcomes_of
 from truepos.compat._options import check_choice, is_between, is_nan, read_pos_label, refusal
 from truepos.compat._pairs import Multilabel, Table, read_pairs
+from truepos.compat._types import ArrayOrSparse
 from truepos.metrics._records import Rate, mean_over_classes
 
 _AVERAGES = ("binary", "micro", "macro", "weighted", "samples", None)
@@ -71,24 +73,42 @@ class Averaging(NamedTuple):
 
 
 def precision_recall_fscore_support(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
     *,
     beta: float = 1.0,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Label | None = 1,
     average: str | None = None,
     warn_for: Collection[str] = ("precision", "recall", "f-score"),
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> tuple[Any, Any, Any, Array | None]:
-    """Precision, recall, the F-measure and each class's true weight (None for an average).
+    """Precision, recall, the F-measure and each class's true weight.
 
-    `average` is None for a value a class; "binary" for the class `pos_label`; "micro" to pool the
-    counts; "macro" or "weighted" for the plain or support-weighted mean over classes; "samples"
-    for the mean over multilabel rows. `labels` picks and orders the classes. `zero_division` is
-    the value of 0/0: 0, 1, NaN (left out of averages) or "warn" (0 with a warning, for the
-    figures named in `warn_for`).
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        beta: How many times as much recall matters as precision.
+        labels: The classes to include, in order; by default all, sorted.
+        pos_label: The class that `average="binary"` reports.
+        average: None for each class; "binary" for `pos_label`; "micro" to pool the counts; "macro"
+            or "weighted" for the plain or support-weighted mean over classes; "samples" for the
+            mean over multilabel rows.
+        warn_for: The figures that warn of 0/0.
+        sample_weight: The weight of each row.
+        zero_division: The value of 0/0: 0, 1, NaN (left out of averages), or "warn" for 0 with a
+            warning.
+
+    Returns:
+        Four arrays with a value for each class, or for an average three floats and None.
+
+    Raises:
+        InputError: The input is malformed, or `average` or `pos_label` does not suit its classes.
+
+    Example:
+        >>> precision_recall_fscore_support([0, 1, 1, 1], [0, 1, 1, 0])[0]
+        array([0.5, 1. ])
     """
     if not isinstance(warn_for, list | tuple | set):
         raise refusal("warn_for", warn_for, "a list, a tuple or a set")
@@ -107,64 +127,142 @@ def precision_recall_fscore_support(
 
 
 def precision_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Label | None = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """TP / (TP + FP). The options are those of `precision_recall_fscore_support`."""
+    """The share of predicted positives that are right: TP / (TP + FP).
+
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        labels: The classes to include, in order; by default all, sorted.
+        pos_label: The class that `average="binary"` reports.
+        average: "binary", "micro", "macro", "weighted", "samples", or None for each class.
+        sample_weight: The weight of each row.
+        zero_division: The value of 0/0: 0, 1, NaN, or "warn" for 0 with a warning.
+
+    Returns:
+        A float, or with `average=None` an array with a value for each class.
+
+    Raises:
+        InputError: The input is malformed, or `average` or `pos_label` does not suit its classes.
+
+    Example:
+        >>> precision_score([0, 1, 1, 1], [0, 1, 1, 0])
+        1.0
+    """
     averaging = _read(y_true, y_pred, labels, pos_label, average, sample_weight, zero_division)
     return averaging.score(metrics.precision, zero_division)
 
 
 def recall_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Label | None = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """TP / (TP + FN). The options are those of `precision_recall_fscore_support`."""
+    """The share of positives that are found: TP / (TP + FN).
+
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        labels: The classes to include, in order; by default all, sorted.
+        pos_label: The class that `average="binary"` reports.
+        average: "binary", "micro", "macro", "weighted", "samples", or None for each class.
+        sample_weight: The weight of each row.
+        zero_division: The value of 0/0: 0, 1, NaN, or "warn" for 0 with a warning.
+
+    Returns:
+        A float, or with `average=None` an array with a value for each class.
+
+    Raises:
+        InputError: The input is malformed, or `average` or `pos_label` does not suit its classes.
+
+    Example:
+        >>> recall_score([0, 1, 1, 1], [0, 1, 1, 0])
+        0.6666666666666666
+    """
     averaging = _read(y_true, y_pred, labels, pos_label, average, sample_weight, zero_division)
     return averaging.score(metrics.recall, zero_division)
 
 
 def f1_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Label | None = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """2 TP / (2 TP + FP + FN). The options are those of `precision_recall_fscore_support`."""
+    """The harmonic mean of precision and recall: 2 TP / (2 TP + FP + FN).
+
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        labels: The classes to include, in order; by default all, sorted.
+        pos_label: The class that `average="binary"` reports.
+        average: "binary", "micro", "macro", "weighted", "samples", or None for each class.
+        sample_weight: The weight of each row.
+        zero_division: The value of 0/0: 0, 1, NaN, or "warn" for 0 with a warning.
+
+    Returns:
+        A float, or with `average=None` an array with a value for each class.
+
+    Raises:
+        InputError: The input is malformed, or `average` or `pos_label` does not suit its classes.
+
+    Example:
+        >>> f1_score([0, 1, 1, 1], [0, 1, 1, 0])
+        0.8
+    """
     averaging = _read(y_true, y_pred, labels, pos_label, average, sample_weight, zero_division)
     return averaging.score(metrics.f1, zero_division)
 
 
 def fbeta_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
     *,
     beta: float,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Label | None = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """The F-measure in which recall matters `beta` times as much as precision.
+    """The weighted harmonic mean of precision and recall.
 
-    The options are those of `precision_recall_fscore_support`.
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        beta: How many times as much recall matters as precision.
+        labels: The classes to include, in order; by default all, sorted.
+        pos_label: The class that `average="binary"` reports.
+        average: "binary", "micro", "macro", "weighted", "samples", or None for each class.
+        sample_weight: The weight of each row.
+        zero_division: The value of 0/0: 0, 1, NaN, or "warn" for 0 with a warning.
+
+    Returns:
+        A float, or with `average=None` an array with a value for each class.
+
+    Raises:
+        InputError: The input is malformed, or `average` or `pos_label` does not suit its classes.
+
+    Example:
+        >>> fbeta_score([0, 1, 1, 1], [0, 1, 1, 0], beta=0)
+        1.0
     """
     measure = _f_measure(beta)
     averaging = _read(y_true, y_pred, labels, pos_label, average, sample_weight, zero_division)
@@ -173,16 +271,36 @@ def fbeta_score(
 
 
 def jaccard_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Label | None = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """TP / (TP + FP + FN). The options are those of `precision_recall_fscore_support`."""
+    """The overlap of true and predicted positives: TP / (TP + FP + FN).
+
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        labels: The classes to include, in order; by default all, sorted.
+        pos_label: The class that `average="binary"` reports.
+        average: "binary", "micro", "macro", "weighted", "samples", or None for each class.
+        sample_weight: The weight of each row.
+        zero_division: The value of 0/0: 0, 1, NaN, or "warn" for 0 with a warning.
+
+    Returns:
+        A float, or with `average=None` an array with a value for each class.
+
+    Raises:
+        InputError: The input is malformed, or `average` or `pos_label` does not suit its classes.
+
+    Example:
+        >>> jaccard_score([0, 1, 1, 1], [0, 1, 1, 0])
+        0.6666666666666666
+    """
     averaging = _read(y_true, y_pred, labels, pos_label, average, sample_weight, zero_division)
     return averaging.score(metrics.jaccard, zero_division)
 

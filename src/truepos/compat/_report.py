@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truepos import metrics
 from truepos._errors import InputError, plural
@@ -15,6 +16,7 @@ from truepos.compat._matrices import chosen_labels
 from truepos.compat._options import check_flag, check_whole, refusal
 from truepos.compat._pairs import Multilabel, Table, read_pairs
 from truepos.compat._rates import Averaging, check_zero_division
+from truepos.compat._types import ArrayOrSparse
 
 _HEADINGS = ("precision", "recall", "f1-score", "support")
 _RATES = (metrics.precision, metrics.recall, metrics.f1)
@@ -28,20 +30,37 @@ class _Line(NamedTuple):
 
 
 def classification_report(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayOrSparse,
+    y_pred: ArrayOrSparse,
     *,
-    labels: Any = None,
-    target_names: Any = None,
-    sample_weight: Any = None,
+    labels: ArrayLike | None = None,
+    target_names: Iterable[object] | None = None,
+    sample_weight: ArrayLike | None = None,
     digits: int = 2,
     output_dict: bool = False,
     zero_division: str | float = "warn",
 ) -> Any:
-    """Precision, recall, F1 and support for each class and on average, as text or as a dict.
+    """Precision, recall, F1 and support, for each class and on average.
 
-    `target_names` renames the classes; `digits` rounds the text only. The other options are
-    those of `precision_recall_fscore_support`.
+    Args:
+        y_true: The true label of each row, or an indicator matrix of several.
+        y_pred: The predictions, in the same form.
+        labels: The classes to include, in order; by default all, sorted.
+        target_names: The name to show for each class.
+        sample_weight: The weight of each row.
+        digits: The decimal places of the text.
+        output_dict: Whether to give unrounded figures in a dict.
+        zero_division: The value of 0/0: 0, 1, NaN, or "warn" for 0 with a warning.
+
+    Returns:
+        The table as text, or a dict keyed by class and average.
+
+    Raises:
+        InputError: The input is empty, has gaps or differs in length, or an option is invalid.
+
+    Example:
+        >>> classification_report([0, 1, 1, 1], [0, 1, 1, 0], output_dict=True)["accuracy"]
+        0.75
     """
     check_whole("digits", digits, 0)
     check_flag("output_dict", output_dict)

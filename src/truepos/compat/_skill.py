@@ -28,7 +28,25 @@ def d2_log_loss_score(
     labels: ArrayLike | None = None,
     y_pred: ArrayLike = "deprecated",
 ) -> float:
-    """1 − log loss / the log loss of always giving the class shares: McFadden's R²."""
+    """1 − log loss / the log loss of always giving the class shares: McFadden's R².
+
+    Args:
+        y_true: The true label of each row.
+        y_proba: A column for each class in sorted order; for two, the greater one's alone.
+        sample_weight: The weight of each row.
+        labels: Every class in sorted order, if `y_true` lacks some.
+        y_pred: The former name of `y_proba`.
+
+    Returns:
+        1 for a perfect model, 0 for one no better than the shares, and less for a worse one.
+
+    Raises:
+        InputError: The input is malformed, or is not probabilities for these classes.
+
+    Example:
+        >>> round(d2_log_loss_score([0, 1], [0.25, 0.5]), 3)
+        0.292
+    """
     y_proba = renamed("y_pred", y_pred, "y_proba", y_proba)
     truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
     if truth.rows < 2:
@@ -46,7 +64,25 @@ def d2_brier_score(
     pos_label: Label | None = None,
     labels: ArrayLike | None = None,
 ) -> float:
-    """1 − Brier score / that of always giving the class shares: the Brier skill score."""
+    """1 − Brier score / that of always giving the class shares: the Brier skill score.
+
+    Args:
+        y_true: The true label of each row.
+        y_proba: A column for each class in sorted order; for two, that of `pos_label` alone.
+        sample_weight: The weight of each row.
+        pos_label: The class of a lone column; needed if the labels are text.
+        labels: Every class in sorted order, if `y_true` lacks some.
+
+    Returns:
+        1 for a perfect model, 0 for one no better than the shares, and less for a worse one.
+
+    Raises:
+        InputError: The input is malformed, or is not probabilities for these classes.
+
+    Example:
+        >>> d2_brier_score([0, 1], [0.25, 0.5])
+        0.375
+    """
     positive = read_pos_label(pos_label)
     truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
     if truth.rows < 2:

@@ -19,6 +19,8 @@ from truepos import compat
 
 SIZES = (100, 10_000, 1_000_000)
 CLASSES = 5
+# scikit-learn ranks labels in a Python loop over rows, which would take minutes beyond this.
+MOST_ROWS_FOR_LOOPS = 10_000
 
 
 class Case(NamedTuple):
@@ -41,6 +43,8 @@ def cases(rows: int) -> Iterator[Case]:
         "multilabel": ((logits > 0.5).astype(np.int8), (probabilities > 0.2).astype(np.int8)),
         "one score": (truth, score),
         "score matrix": (classes, probabilities),
+        "label scores": ((logits > 0.5).astype(np.int8), probabilities),
+        "rounded score": (truth, score.round(1)),
         "points": (np.sort(score), score),
     }
 
@@ -91,6 +95,19 @@ def cases(rows: int) -> Iterator[Case]:
     for function in ("brier_score_loss", "log_loss", "top_k_accuracy_score"):
         yield case(function, "score matrix")
     yield case("auc", "points")
+    for function in ("d2_brier_score", "d2_log_loss_score", "hinge_loss"):
+        yield case(function, "score matrix")
+    if rows > MOST_ROWS_FOR_LOOPS:
+        return
+    for function in (
+        "coverage_error",
+        "dcg_score",
+        "label_ranking_average_precision_score",
+        "label_ranking_loss",
+        "ndcg_score",
+    ):
+        yield case(function, "label scores")
+    yield case("metric_at_thresholds", "rounded score", metric_func=compat.f1_score)
 
 
 def measure(case: Case) -> tuple[float, float]:
@@ -114,12 +131,13 @@ def run() -> None:
     if untimed := functions - {function for function, _ in times}:
         raise RuntimeError(f"These functions have no case: {sorted(untimed)}")
     print(f"truepos.compat against scikit-learn {sklearn.__version__}: speed-up (our time)\n")
-    print(f"{'function':<33}{'input':<22}" + "".join(f"{f'{n:,} rows':>22}" for n in SIZES))
+    print(f"{'function':<39}{'input':<22}" + "".join(f"{f'{n:,} rows':>22}" for n in SIZES))
     for (function, data), pairs in sorted(times.items()):
         cells = (f"{theirs / ours:.1f}x ({ours * 1e3:.3g} ms)" for ours, theirs in pairs)
-        print(f"{function:<33}{data:<22}" + "".join(f"{cell:>22}" for cell in cells))
+        print(f"{function:<39}{data:<22}" + "".join(f"{cell:>22}" for cell in cells))
     slower = sum(ours > theirs for pairs in times.values() for ours, theirs in pairs)
-    print(f"\nAll answers agree. Slower than scikit-learn: {slower} of {len(times) * len(SIZES)}.")
+    timings = sum(map(len, times.values()))
+    print(f"\nAll answers agree. Slower than scikit-learn: {slower} of {timings}.")
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ import sklearn.metrics
 
 from truepos import compat
 
-LEAST_PASSING = 2_000
+LEAST_PASSING = 2_250
 
 _WORDING = "compares a warning's text with scikit-learn's own"
+_PRIVATE = "calls a private method of scikit-learn's display"
 KNOWN_FAILURES = {
     "test_classification_report_zero_division_warning[warn]": _WORDING,
     "test_fscore_warnings[warn]": _WORDING,
@@ -24,6 +25,8 @@ KNOWN_FAILURES = {
     "test_prf_warnings": _WORDING,
     "test_recall_warnings[warn]": _WORDING,
     "test_confusion_matrix_dtype": "expects a total past int64 to wrap round to -2",
+    "test_display_validate_plot_params[PrecisionRecallDisplay-display_args0]": _PRIVATE,
+    "test_display_validate_plot_params[RocCurveDisplay-display_args1]": _PRIVATE,
 }
 FUNCTIONS = dict(inspect.getmembers(compat, inspect.isfunction))
 DISPLAYS = {name: getattr(compat, name) for name in compat.__all__ if name.endswith("Display")}
@@ -79,7 +82,7 @@ def pytest_collection_modifyitems(items):
     items[:] = [item for item in items if not any(name in item.name for name in _OTHER_DISPLAYS)]
     for item in items:
         if reason := KNOWN_FAILURES.get(item.name):
-            raises = AssertionError, AttributeError
+            raises = AttributeError if reason == _PRIVATE else AssertionError
             item.add_marker(pytest.mark.xfail(reason=reason, raises=raises, strict=True))
 
 

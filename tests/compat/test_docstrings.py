@@ -34,6 +34,7 @@ def test_every_argument_is_described_and_typed(name):
     thing = DOCUMENTED[name]
     text, parameters = inspect.getdoc(thing), inspect.signature(thing).parameters
     described = text.partition("Args:\n")[2].partition("\n\n")[0]
-    assert re.findall(r"^    \**(\w+):", described, re.MULTILINE) == list(parameters)
+    names = re.findall(r"^    \**(\w+):", described, re.MULTILINE)
+    assert names == [n for n in parameters if n != "self"]
     assert {key for key, each in parameters.items() if each.annotation == "Any"} <= {"kwargs"}
     assert inspect.isclass(thing) or ("\nReturns:\n" in text and "\nRaises:\n" in text)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -108,9 +108,14 @@ def draw_lines(
 
 
 def finish_unit_square(
-    ax: Axes, titles: tuple[str, str], pos_label: Label | None, despine: bool, legend: str | None
+    ax: Axes,
+    titles: tuple[str, str],
+    pos_label: Label | None,
+    despine: bool,
+    corner: Literal["lower left", "lower right"],
+    styles: Sequence[Style],
 ) -> None:
-    """Titles and frames the axes, and puts any legend in the corner named."""
+    """Titles and frames the axes, and adds a legend if any of these lines has an entry."""
     note = "" if pos_label is None else f" (Positive label: {literal(pos_label)})"
     limits = -0.01, 1.01
     ax.set(xlabel=titles[0] + note, ylabel=titles[1] + note, xlim=limits, ylim=limits)
@@ -118,5 +123,5 @@ def finish_unit_square(
     if despine:
         ax.spines[["top", "right"]].set_visible(False)
         ax.spines[["bottom", "left"]].set_bounds(0, 1)
-    if legend:
-        ax.legend(loc=legend)
+    if any(style["label"] for style in styles):
+        ax.legend(loc=corner)

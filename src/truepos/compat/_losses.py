@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from math import log, log1p, sqrt
 from typing import Any
 
@@ -71,7 +70,7 @@ def log_loss(
     check_flag("normalize", normalize)
     y_proba = renamed("y_pred", y_pred, "y_proba", y_proba)
     truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
-    return weights.mean(log_loss_of_rows(truth, given, labels), normalize)
+    return weights.mean(log_loss_of_rows(aligned(truth, given, labels), given), normalize)
 
 
 def brier_score_loss(
@@ -108,7 +107,7 @@ def brier_score_loss(
         raise refusal("scale_by_half", scale_by_half, 'True, False or "auto"')
     positive = read_pos_label(pos_label)
     truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
-    score = weights.mean(brier_of_rows(truth, given, positive, labels))
+    score = weights.mean(brier_of_rows(aligned_for_brier(truth, given, positive, labels), given))
     halve = given.values.shape[1:] in ((), (2,)) if automatic else scale_by_half
     return score / 2 if halve else score
 
@@ -224,39 +223,41 @@ def read_forecast(
     return truth, given, read_weights(sample_weight, truth.rows)
 
 
-def clipped_surprises(probabilities: Array, epsilon: float) -> tuple[Array, Array]:
-    positive, negative = surprises(probabilities)
-    return _clipped(positive, epsilon), _clipped(negative, epsilon)
+def log_loss_of_rows(truth: Classes | Indicators, given: Numbers) -> Array:
+    limits = -log1p(-given.epsilon), -log(given.epsilon)
 
+    def clipped(probabilities: Array) -> tuple[Array, Array]:
+        positive, negative = surprises(probabilities)
+        return positive.clip(*limits), negative.clip(*limits)
 
-def _clipped(losses: Array, epsilon: float) -> Array:
-    return losses.clip(-log1p(-epsilon), -log(epsilon))
-
-
-def log_loss_of_rows(truth: Classes | Indicators, given: Numbers, labels: Any) -> Array:
-    truth = _aligned(truth, given, labels)
-    clipped = partial(clipped_surprises, epsilon=given.epsilon)
     if isinstance(truth, Indicators):
         # Labels that a row lacks cost nothing.
         return _of_marks(lambda p: (clipped(p)[0], np.zeros(())), truth.marks, _both(given))
     if given.values.ndim == 1:
         return _of_marks(clipped, truth.rows_of(truth.labels[1]), given.values)
-    return _clipped(_of_classes(metrics.log_loss, truth, given.values), given.epsilon)
+    return _of_classes(metrics.log_loss, truth, given.values).clip(*limits)
 
 
-def brier_of_rows(
-    truth: Classes | Indicators, given: Numbers, positive: Label | None, labels: Any
-) -> Array:
+def brier_of_rows(truth: Classes | Indicators, given: Numbers) -> Array:
     """Each row's squared errors, summed over the classes."""
+    if isinstance(truth, Indicators):
+        return _of_marks(squared_errors, truth.marks, given.values)
     if given.values.ndim == 1:
         # The other class's gap is the same again.
-        return 2 * _of_marks(squared_errors, _positives(truth, positive), given.values)
-    if isinstance(truth := _aligned(truth, given, labels), Indicators):
-        return _of_marks(squared_errors, truth.marks, given.values)
+        return 2 * _of_marks(squared_errors, truth.rows_of(truth.labels[1]), given.values)
     return _of_classes(metrics.brier, truth, given.values)
 
 
-def _aligned(truth: Classes | Indicators, given: Numbers, labels: Any) -> Classes | Indicators:
+def aligned_for_brier(
+    truth: Classes | Indicators, given: Numbers, positive: Label | None, labels: Any
+) -> Classes | Indicators:
+    """Here a lone column is that of `pos_label`, which becomes the second of two classes."""
+    if given.values.ndim == 2:
+        return aligned(truth, given, labels)
+    return Classes(_positives(truth, positive).view(np.uint8), (0, 1))
+
+
+def aligned(truth: Classes | Indicators, given: Numbers, labels: Any) -> Classes | Indicators:
     """The truth in terms of the probability columns, of which a lone one implies a second."""
     if isinstance(truth, Indicators):
         if labels is not None:

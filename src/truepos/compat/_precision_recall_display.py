@@ -123,8 +123,9 @@ class PrecisionRecallDisplay:
             heights = [(share, share) for share in shares]
             self.chance_level_ = drawing.draw_lines(ax, [(0, 1)] * curves, heights, levels)
             styles += levels
-        legend = "lower left" if any(style["label"] for style in styles) else None
-        drawing.finish_unit_square(ax, ("Recall", "Precision"), self.pos_label, despine, legend)
+        drawing.finish_unit_square(
+            ax, ("Recall", "Precision"), self.pos_label, despine, "lower left", styles
+        )
         return self
 
     @classmethod
@@ -169,7 +170,8 @@ class PrecisionRecallDisplay:
             InputError: The input is malformed or not binary, or the positive class is not known.
 
         Example:
-            >>> display = PrecisionRecallDisplay.from_predictions([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9])
+            >>> y_true, y_score = [0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9]
+            >>> display = PrecisionRecallDisplay.from_predictions(y_true, y_score)
             >>> round(display.average_precision, 3)
             0.833
         """
@@ -241,7 +243,8 @@ class PrecisionRecallDisplay:
         Example:
             >>> from sklearn.naive_bayes import GaussianNB
             >>> X, y = [[0], [1], [2], [3], [6], [7], [8], [9]], [0, 0, 0, 0, 1, 1, 1, 1]
-            >>> PrecisionRecallDisplay.from_estimator(GaussianNB().fit(X, y), X, y).average_precision
+            >>> model = GaussianNB().fit(X, y)
+            >>> PrecisionRecallDisplay.from_estimator(model, X, y).average_precision
             1.0
         """
         scores, pos_label = scores_of(estimator, X, response_method, pos_label)

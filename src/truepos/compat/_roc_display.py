@@ -98,9 +98,8 @@ class RocCurveDisplay:
         if plot_chance_level:
             styles.append(drawing.chance_style(chance_level_kw, label="Chance level (AUC = 0.5)"))
             self.chance_level_ = ax.plot((0, 1), (0, 1), **styles[-1])[0]
-        legend = "lower right" if any(style["label"] for style in styles) else None
         titles = "False Positive Rate", "True Positive Rate"
-        drawing.finish_unit_square(ax, titles, self.pos_label, despine, legend)
+        drawing.finish_unit_square(ax, titles, self.pos_label, despine, "lower right", styles)
         return self
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import nan
 
 import numpy as np
@@ -10,12 +11,13 @@ from numpy.typing import ArrayLike
 from truepos._types import Array, Label
 from truepos.compat._alerts import warn, warn_undefined
 from truepos.compat._losses import (
+    aligned,
+    aligned_for_brier,
     brier_of_rows,
-    clipped_surprises,
     log_loss_of_rows,
     read_forecast,
 )
-from truepos.compat._numbers import Weights
+from truepos.compat._numbers import Numbers, Weights
 from truepos.compat._options import read_pos_label, renamed
 from truepos.compat._targets import Classes, Indicators
 
@@ -51,9 +53,7 @@ def d2_log_loss_score(
     truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
     if truth.rows < 2:
         return _of_one_row()
-    loss = weights.mean(log_loss_of_rows(truth, given, labels))
-    shares = _shares(truth, weights)
-    return _skill(loss, shares @ clipped_surprises(shares, np.finfo(float).eps)[0])
+    return _skill(log_loss_of_rows, aligned(truth, given, labels), given, weights)
 
 
 def d2_brier_score(
@@ -87,19 +87,25 @@ def d2_brier_score(
     truth, given, weights = read_forecast(y_true, y_proba, sample_weight)
     if truth.rows < 2:
         return _of_one_row()
-    loss = weights.mean(brier_of_rows(truth, given, positive, labels))
-    shares = _shares(truth, weights)
-    return _skill(loss, shares @ (1 - shares))
+    return _skill(brier_of_rows, aligned_for_brier(truth, given, positive, labels), given, weights)
 
 
-def _shares(truth: Classes | Indicators, weights: Weights) -> Array:
+def _skill(
+    of_rows: Callable[[Classes | Indicators, Numbers], Array],
+    truth: Classes | Indicators,
+    given: Numbers,
+    weights: Weights,
+) -> float:
+    """Both losses take one path, so that a model which gives the shares scores exactly 0."""
+    loss = weights.mean(of_rows(truth, given))
     if isinstance(truth, Indicators):
-        return weights.total(truth.marks) / weights.total(np.ones(truth.rows))
-    totals = np.bincount(truth.codes, weights.values)
-    return totals / totals.sum()
-
-
-def _skill(loss: float, null_loss: float) -> float:
+        totals = weights.total(truth.marks)
+        shares = totals / weights.total(np.ones(truth.rows))
+    else:
+        totals = np.bincount(truth.codes, weights.values, len(truth.labels))
+        shares = totals / totals.sum()
+    null = np.broadcast_to(shares[1] if given.values.ndim == 1 else shares, given.values.shape)
+    null_loss = weights.mean(of_rows(truth, Numbers(null, 0, 1)))
     if null_loss:
         return float(1 - loss / null_loss)
     warn("D² has no finite value because y_true holds only one class.", RuntimeWarning)

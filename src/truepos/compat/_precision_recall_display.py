@@ -75,28 +75,26 @@ class PrecisionRecallDisplay:
     ) -> Self:
         """Draws the stored curves as steps, whose area is the average precision.
 
-                Args:
-                    ax: The axes to draw on; by default those of a new figure.
-                    name: The name in the legend, or a list with one for each curve.
-                    curve_kwargs: Line properties, or a list with those of each curve.
-                    plot_chance_level: Whether to draw the line that guessing gives.
-                    chance_level_kw: That line's properties.
-                    despine: Whether to hide the top and right edges.
-                    **kwargs: The former way to give `curve_kwargs`.
+        Args:
+            ax: The axes to draw on; by default those of a new figure.
+            name: The name in the legend, or a list with one for each curve.
+            curve_kwargs: Line properties, or a list with those of each curve.
+            plot_chance_level: Whether to draw the line that guessing gives.
+            chance_level_kw: That line's properties.
+            despine: Whether to hide the top and right edges.
+            **kwargs: The former way to give `curve_kwargs`.
 
-                Returns:
-                    The display, with what was drawn.
+        Returns:
+            The display, with what was drawn.
 
-                Raises:
-                    InputError: The lists differ in length, or several names share one style.
+        Raises:
+            InputError: The lists differ in length, or several names share one style.
 
-                Example:
-                    >>> import numpy as np
-        from numpy.typing import ArrayLike
-        from truepos.compat._types import ArrayOrSparse
-                    >>> display = PrecisionRecallDisplay(np.array([0.5, 1]), np.array([1, 0]))
-                    >>> display.plot(name="new").line_.get_label()
-                    'new'
+        Example:
+            >>> import numpy as np
+            >>> display = PrecisionRecallDisplay(np.array([0.5, 1]), np.array([1, 0]))
+            >>> display.plot(name="new").line_.get_label()
+            'new'
         """
         if kwargs:
             curve_kwargs = renamed("**kwargs", kwargs, "curve_kwargs", curve_kwargs or None)

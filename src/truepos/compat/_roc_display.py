@@ -64,27 +64,25 @@ class RocCurveDisplay:
     ) -> Self:
         """Draws the stored curves.
 
-                Args:
-                    ax: The axes to draw on; by default those of a new figure.
-                    name: The name in the legend, or a list with one for each curve.
-                    curve_kwargs: Line properties, or a list with those of each curve.
-                    plot_chance_level: Whether to draw the line that guessing gives.
-                    chance_level_kw: That line's properties.
-                    despine: Whether to hide the top and right edges.
+        Args:
+            ax: The axes to draw on; by default those of a new figure.
+            name: The name in the legend, or a list with one for each curve.
+            curve_kwargs: Line properties, or a list with those of each curve.
+            plot_chance_level: Whether to draw the line that guessing gives.
+            chance_level_kw: That line's properties.
+            despine: Whether to hide the top and right edges.
 
-                Returns:
-                    The display, with what was drawn.
+        Returns:
+            The display, with what was drawn.
 
-                Raises:
-                    InputError: The lists differ in length, or several names share one style.
+        Raises:
+            InputError: The lists differ in length, or several names share one style.
 
-                Example:
-                    >>> import numpy as np
-        from numpy.typing import ArrayLike
-        from truepos.compat._types import ArrayOrSparse
-                    >>> display = RocCurveDisplay(fpr=np.array([0, 0, 1]), tpr=np.array([0, 1, 1]))
-                    >>> display.plot(name="new").line_.get_label()
-                    'new'
+        Example:
+            >>> import numpy as np
+            >>> display = RocCurveDisplay(fpr=np.array([0, 0, 1]), tpr=np.array([0, 1, 1]))
+            >>> display.plot(name="new").line_.get_label()
+            'new'
         """
         fpr = drawing.each_curve(self.fpr, "fpr")
         tpr = drawing.each_curve(self.tpr, "tpr", len(fpr))

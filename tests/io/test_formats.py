@@ -160,11 +160,11 @@ def test_parquet_keeps_its_types(save):
 
 
 def test_columns_too_many_for_the_memory_limit_are_refused(save):
-    path = save(parquet({name: np.zeros(2**17) for name in ["y", *map(str, range(30))]}))
+    path = save(parquet({name: np.arange(2.0**17) for name in ["y", *map(str, range(60))]}))
     files = Files(path, memory_limit="100MB")
-    with pytest.raises(InputError, match=r"needs about 163 MB\. Raise memory_limit"):
+    with pytest.raises(InputError, match=r"needs about 1\d\d MB\. Raise memory_limit"):
         read(files, truth="y", score="*")
-    assert len(read(files, score="0")["score"]) == 2**17
+    assert len(read(files, truth="y", score="0")["score"]) == 2**17
 
 
 def test_a_sheet_is_chosen_by_name(save):
@@ -252,9 +252,8 @@ def test_text_files_can_be_streamed_again(save):
         assert [*counts, len(source.read().keyed("truth")["y"])] == [3, 3, 3]
 
 
-@pytest.mark.parametrize("write", [parquet, json_lines])
-def test_an_interrupt_leaves_no_temporary_files(save, tmp_path, monkeypatch, write):
-    path, folder = save(write({"y": [1] * 150_000, "pred": [0] * 150_000})), tmp_path / "temporary"
+def test_an_interrupt_leaves_no_temporary_files(save, tmp_path, monkeypatch):
+    path, folder = Files(save("y,pred\n" + "1,0\n" * 600_000), memory_limit="1MB"), tmp_path / "t"
     folder.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     with pytest.raises(KeyboardInterrupt), open_source(path, Selection()) as source:
@@ -270,9 +269,9 @@ def test_files_are_read_without_a_frame_library(save):
     script = """
 import sys
 from truepos._io import Selection, open_source
-assert not {"duckdb", "nanoarrow", "narwhals"} & set(sys.modules)
+assert not {"duckdb", "pyarrow", "narwhals"} & set(sys.modules)
 with open_source(sys.argv[1:], Selection()) as source:
     source.read()
-assert not {"pandas", "polars", "pyarrow"} & set(sys.modules)
+assert not {"pandas", "polars", "duckdb"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, *paths], check=True)

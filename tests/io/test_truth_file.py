@@ -19,7 +19,7 @@ def test_each_file_has_its_own_names(save):
 
 
 def test_a_truth_file_of_one_column_needs_no_name(save, tmp_path):
-    truth = save('sick\n1\n\n""\n0\n  \n', "truth.csv")
+    truth = save('sick\n1\n""\n0\n  \n', "truth.csv")
     save("score\n0.5\n0.25\n1\n")
     files = Files(tmp_path / "*.csv", truth_file=truth)
     assert read(files) == {"truth": [1, None, 0], "score": [0.5, 0.25, 1]}

@@ -24,7 +24,7 @@ def label_column(values: Any, name: str, *, dates: bool = False) -> LabelColumn:
     if (series := frames.as_series(values, name)) is not None:
         codes, distinct, missing = frames.encode(series)
         if distinct is not None:
-            return _plain_labels(name, codes, distinct, missing, dates)
+            return coded_column(name, codes, distinct, missing, dates)
         values = codes
     else:
         values, missing = _unmasked(values, name)
@@ -32,7 +32,7 @@ def label_column(values: Any, name: str, *, dates: bool = False) -> LabelColumn:
         values = _array(values, name, object)
     if isinstance(values, np.ndarray):
         values = _vector(values, name)
-    return _plain_labels(name, *_encode(values, name), missing, dates)
+    return coded_column(name, *_encode(values, name), missing, dates)
 
 
 def number_column(values: Any, name: str) -> NumberColumn:
@@ -70,8 +70,10 @@ def plain_label(value: Any) -> Label | None:
     if type(value).__name__ in _ABSENT_TYPES or value != value:
         return None
     if isinstance(value, Number) and not isinstance(value, complex):
-        number = float(value)  # type: ignore[arg-type]
-        return int(number) if number.is_integer() else number
+        exact: Any = value
+        # A whole Decimal may be an id, with more digits than a float holds.
+        whole = float(exact).is_integer() and exact == int(exact)
+        return int(exact) if whole else float(exact)
     raise TypeError(type(value).__name__)
 
 
@@ -92,11 +94,15 @@ def _encode(values: Sequence[Any] | Array, name: str) -> tuple[Array, Sequence[A
         ) from None
 
 
-def _plain_labels(
-    name: str, codes: Array, distinct: Sequence[Any], missing: Array | None, dates: bool
+def coded_column(
+    name: str,
+    codes: Array,
+    distinct: Sequence[Any],
+    missing: Array | None = None,
+    dates: bool = False,
 ) -> LabelColumn:
     """Merges values that are equal once plain, and marks the rows of missing ones."""
-    if all(type(value) in (str, int, bool) for value in distinct):
+    if {str, int, bool}.issuperset(map(type, distinct)):
         plain = list(distinct)
     else:
         plain = [_plain_or_refused(value, name, dates) for value in distinct]
@@ -120,11 +126,23 @@ def _plain_or_refused(value: Any, name: str, dates: bool) -> Label | None:
         return plain_label(value)
     except TypeError:
         if dates and not isinstance(value, Iterable):
-            return str(value)
+            return _as_text(value)
         raise InputError(
             f"{name} holds {quote(value)}, a {type(value).__name__}, which cannot be a label. "
             "Convert it to text, an integer or a boolean."
         ) from None
+
+
+def _as_text(value: Any) -> str:
+    """One spelling for a date or a time in every library. A time keeps its own zone."""
+    if isinstance(value, np.datetime64):
+        is_date = np.datetime_data(value.dtype)[0] in "YMWD"
+        return str(value if is_date else value.astype("M8[us]").item())
+    if isinstance(value, np.timedelta64):
+        return str(value.astype("m8[us]").item())
+    if hasattr(value, "to_pydatetime"):
+        return str(value.to_pydatetime(warn=False))
+    return str(value.to_pytimedelta() if hasattr(value, "to_pytimedelta") else value)
 
 
 def _unmasked(values: Any, name: str) -> tuple[Any, Array | None]:

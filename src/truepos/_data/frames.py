@@ -58,6 +58,9 @@ def encode(series: Series[Any]) -> tuple[Array, list[Any] | None, Array | None]:
     native = series.to_native()
     if series.implementation.is_pandas_like() and native.dtype == object:
         return native.to_numpy(), None, None
+    if series.dtype == nw.Decimal or getattr(series.dtype, "time_zone", None):
+        # As NumPy arrays these would lose digits, or their zone.
+        return np.array(series.to_list(), object), None, None
     if series.dtype not in (nw.String, nw.Categorical, nw.Enum):
         values, missing = numbers(series)
         return values, None, missing

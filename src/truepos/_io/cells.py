@@ -13,9 +13,11 @@ from truepos._errors import InputError, option, plural, quote
 from truepos._io.vocabulary import relabelled
 from truepos._types import Array, MissingPolicy
 
+# Stands in for a workbook's formula that was saved without its value.
+UNCALCULATED = "#FORMULA WITHOUT A VALUE"
 _SPREADSHEET_ERRORS = frozenset(
     ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#ERROR!"]
-)
+) | {"#CALC!", "#GETTING_DATA", UNCALCULATED}
 # Leaving such rows out would bias the result, so they are refused whatever the policy.
 _OTHER_NOTATIONS = {
     r"[+-]?[\d.' ]*\d,\d[\d,.]*([eE][+-]?\d+)?": "has a decimal comma or a thousands separator. "
@@ -31,20 +33,6 @@ class ParsedNumbers(NumberColumn):
     """Numbers from text. Where that failed, the value is NaN and `unparsed` has the text."""
 
     unparsed: LabelColumn | None = None
-
-
-def blank_rows(column: Column) -> Array | None:
-    """Marks the cells that hold at most spaces; None if there are none."""
-    cells = column.unparsed if isinstance(column, ParsedNumbers) else column
-    blank: Array | None = None
-    if isinstance(cells, LabelColumn):
-        spaces = [not str(cell).strip() for cell in cells.values]
-        if not any(spaces):
-            return None
-        blank = np.array(spaces)[cells.codes]
-    if isinstance(column, NumberColumn):
-        blank = np.isnan(column.values) if blank is None else np.isnan(column.values) & blank
-    return blank
 
 
 @dataclass
@@ -80,6 +68,8 @@ class CellCheck:
         alone = fault.rows == 1
         count = "" if alone else f" ({plural(fault.rows, 'such row')})"
         units = " If that row gives units, remove it." if alone and fault.row == 1 else ""
+        if UNCALCULATED in fault.place:
+            units = " Opening and saving the workbook in a spreadsheet program calculates formulas."
         them = "it" if alone else "them"
         raise InputError(
             f"{fault.place}{count}. Correct {them}, "
@@ -134,7 +124,7 @@ def _first(
 
 
 def _number(text: str) -> float | None:
-    """What DuckDB left: full-width digits, odd spaces, and words for a missing value."""
+    """What the parser left: full-width digits, odd spaces, and words for a missing value."""
     if not text or text.lower() in ABSENT_WORDS:
         return np.nan
     try:

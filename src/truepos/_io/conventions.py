@@ -20,6 +20,8 @@ _NAMES = {
     "score": "yscore yprob yproba ypredproba score scores prob probs proba probability "
     "predprob predproba predictedprobability",
 }
+_ROLE_OF_NAME = {name: role for role, names in _NAMES.items() for name in names.split()}
+_PUNCTUATION = re.compile(r"[\s_.-]")
 
 
 def conventional_truth(header: Header, taken: Collection[str], *, alone: bool) -> dict[str, str]:
@@ -47,13 +49,12 @@ def note_on(chosen: Mapping[str, str]) -> str:
     return f"Columns were chosen by their names: {_together(options)}."
 
 
+def conventional_role(name: str) -> str | None:
+    return _ROLE_OF_NAME.get(_PUNCTUATION.sub("", loose(name)))
+
+
 def _candidates(role: str, header: Header, taken: Collection[str]) -> list[str]:
-    known = _NAMES[role].split()
-    return [
-        name
-        for name in header.named
-        if name not in taken and re.sub(r"[\s_.-]", "", loose(name)) in known
-    ]
+    return [name for name in header.named if name not in taken and conventional_role(name) == role]
 
 
 def _unclear(header: Header, role: str, found: list[str]) -> InputError:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,12 +14,13 @@ from truepos._data.spelling import tidy
 from truepos._io.cells import CellCheck
 from truepos._io.files import STANDARD_INPUT, Files, expand
 from truepos._io.formats import open_table
+from truepos._io.ledger import Ledger
 from truepos._io.partitions import Partition, PartitionProfile
+from truepos._io.replay import Replay
 from truepos._io.selection import Selection, resolve
 from truepos._io.source import Source
 from truepos._io.stack import Stack
 from truepos._io.truth_file import with_truth
-from truepos._io.typed_tables import ParquetTable
 from truepos._io.vocabulary import Vocabulary
 from truepos._io.workspace import Workspace
 from truepos._types import Label, MissingPolicy
@@ -36,9 +36,9 @@ class FileSource(Source):
         labels: Iterable[Label],
         clustering: bool,
     ) -> None:
-        self._workspace, self._key, self._missing = workspace, files.key, missing
+        self._workspace, self._missing = workspace, missing
         self._declared = {tidy(str(label)) for label in labels}
-        self._spool: tuple[Path, int] | None = None
+        self._held: Replay | None = None
         truth_paths = expand([] if files.truth_file is None else [files.truth_file])
         main_paths = expand(files.paths, skipping=truth_paths)
         main, truth = (
@@ -61,15 +61,18 @@ class FileSource(Source):
         self._vocabularies = self._shared_vocabularies(clustering)
 
     def estimated_rows(self) -> int | None:
-        return self._main.estimated_rows()
+        return self._held.rows if self._held else self._main.estimated_rows()
 
     def batches(self) -> Iterator[Batch]:
         if any(vocabulary.text for vocabulary in self._vocabularies.values()):
-            return map(self._typed, self._spooled())
+            # The last row can change the labels' type, so parsed batches wait until then.
+            if self._held is None:
+                self._held = Replay(self._untyped(), self._workspace, self.memory_limit // 8)
+            return map(self._typed, self._held)
         return map(self._typed, self._untyped())
 
     def read(self) -> Batch:
-        untyped = self._spooled() if self._spool else self._untyped()
+        untyped = self._held or self._untyped()
         whole = join_batches(untyped, self.estimated_rows())
         return self._typed(replace(whole, origin=self.origin))
 
@@ -79,22 +82,20 @@ class FileSource(Source):
         for path, table, wanted in zip(
             self.paths, self._main.tables, self._main.wanted, strict=True
         ):
-            stretches: list[range | None] = [None]
-            if isinstance(table, ParquetTable) and (length := table.estimated_rows()) > rows:
-                stretches = [range(start, start + rows) for start in range(0, length, rows)]
             place = str(Path(path).resolve())
             reading = self._files, wanted, self._declared, self._missing
-            shares += [Partition(place, table.origin, *reading, stretch) for stretch in stretches]
+            shares += [Partition(place, table.origin, *reading, part) for part in table.split(rows)]
         return shares
 
     def settle_shares(self, shown: list[PartitionProfile]) -> Callable[[Batch], Batch]:
         """Settles the labels from what every share showed, and gives the way to type a batch."""
-        check = CellCheck(self._missing)
+        check, ledger = CellCheck(self._missing), Ledger()
         for seen in shown:
             check.extend(seen.check)
+            ledger.add(seen.ledger)
             for role, column in seen.labels.items():
                 self._vocabularies[role].see(column)
-        self._main.finish(check, empty=not any(seen.has_rows for seen in shown))
+        self._main.finish(check, ledger)
         self._settle()
         return self._typed
 
@@ -103,7 +104,9 @@ class FileSource(Source):
         if self._truth is None:
             batches = self._main.batches(self._missing)
         else:
-            batches = with_truth(self._workspace, self._main, self._truth, self._key, self._missing)
+            batches = with_truth(
+                self._workspace, self._main, self._truth, self._files, self._missing
+            )
         for batch in self._reporting(batches):
             columns = batch.columns
             for role, vocabulary in self._vocabularies.items():
@@ -112,22 +115,10 @@ class FileSource(Source):
         self._settle()
 
     def _settle(self) -> None:
+        notes = [note for stack in (self._main, self._truth) if stack for note in stack.notes]
         for vocabulary in dict.fromkeys(self._vocabularies.values()):
-            self.notes += [note for note in vocabulary.settle() if note not in self.notes]
-
-    def _spooled(self) -> Iterator[Batch]:
-        """The last row can change the labels' type, so parsed batches wait on disk until then."""
-        if self._spool is None:
-            with self._workspace.writing() as path, path.open("wb") as file:
-                count = 0
-                for batch in self._untyped():
-                    pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
-                    count += 1
-            self._spool = path, count
-        path, count = self._spool
-        with path.open("rb") as spool:
-            for _ in range(count):
-                yield pickle.load(spool)
+            notes += vocabulary.settle()
+        self.notes += [note for note in notes if note not in self.notes]
 
     @property
     def _typed(self) -> Callable[[Batch], Batch]:
@@ -155,7 +146,7 @@ class FileSource(Source):
 
 
 def _with_typed_labels(vocabularies: Mapping[ColumnRole, Vocabulary], batch: Batch) -> Batch:
-    columns = batch.columns
+    columns = dict(batch.columns)
     for role, vocabulary in vocabularies.items():
         columns[role] = vocabulary.typed(columns[role])
     return Batch(columns, batch.origin, batch.row_numbers)

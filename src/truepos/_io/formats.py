@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
 import sys
 from collections.abc import Collection
 from contextlib import nullcontext
-from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from truepos._errors import InputError, quote
-from truepos._io.delimited import DelimitedTable
 from truepos._io.files import STANDARD_INPUT, Files
-from truepos._io.tables import Table
-from truepos._io.text import TextFile
-from truepos._io.typed_tables import ArrayTable, JsonTable, ParquetTable
-from truepos._io.workbook import sheet_as_text
+from truepos._io.tables import Input, Table
 from truepos._io.workspace import Workspace
 
-_JSON_START = re.compile(r'\ufeff?\s*(\[\s*(\{|\]\s*$|\[)|\{\s*["}])')
-_REMARK = re.compile(r"(?:(?:```|//|#).*\n)+")
-_OTHER_FORMATS = {
+# The first bytes of each binary format, and its reader: a `Table` made from an `Input`. A reader's
+# module is imported only when it is used.
+_READERS = {
+    b"PAR1\x15": "parquet.ParquetTable",
+    b"\x93NUMPY": "npy.NpyTable",
+    b"PK\x03\x04": "workbook.WorkbookTable",
+    b"\xd0\xcf\x11\xe0": "workbook.WorkbookTable",
+}
+_UNSUPPORTED = {
     b"ARROW1": "an Arrow or Feather file",
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
     b"\xfd7zXZ": "compressed with xz",
@@ -33,6 +33,9 @@ _OTHER_FORMATS = {
     b"\x80\x05\x95": "a pickle",
     b"%PDF": "a PDF document",
 }
+_GZIP = b"\x1f\x8b"
+_JSON_START = re.compile(r'\s*(\[\s*(\{|\]\s*$|\[)|\{\s*["}])')
+_REMARK = re.compile(r"(?:(?:```|//|#).*\n)+")
 
 
 def open_table(
@@ -40,57 +43,54 @@ def open_table(
 ) -> Table:
     origin = origin or ("standard input" if name == STANDARD_INPUT else name)
     try:
-        path = _rereadable(workspace, name)
-        with path.open("rb") as file:
+        source = Input(origin, _rereadable(workspace, name), files, workspace, declared)
+        with source.path.open("rb") as file:
             start = file.read(16)
     except OSError as error:
         raise InputError(
             f"{origin} cannot be opened ({error.strerror}). Check the path and its permissions."
         ) from None
-    if start.startswith(b"PAR1\x15"):
-        return ParquetTable(workspace, origin, path)
-    if start.startswith(b"\x93NUMPY"):
-        return ArrayTable(origin, path)
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        text, notes = sheet_as_text(workspace, origin, path, files.sheet)
-        table = DelimitedTable(workspace, text, declared, delimiter=",")
-        table.notes = [*notes, *table.notes]
-        table.header = replace(table.header, advice=" ".join(notes))
-        return table
-    for mark, kind in _OTHER_FORMATS.items():
+    for mark, reader in _READERS.items():
+        if start.startswith(mark):
+            module, _, table = reader.partition(".")
+            return getattr(import_module(f"truepos._io.{module}"), table)(source)
+    for mark, kind in _UNSUPPORTED.items():
         if start.startswith(mark):
             raise InputError(
                 f"{origin} is {kind}. Save it as CSV, JSON Lines, Parquet, xlsx or .npy."
             )
-    gzipped = start.startswith(b"\x1f\x8b")
-    text = TextFile(workspace, origin, path, gzipped, files.encoding).as_utf8()
-    opening = text.start().decode(errors="replace")
-    if _JSON_START.match(opening):
-        return JsonTable(workspace, text)
-    if (remark := _REMARK.match(opening)) and _JSON_START.match(opening, remark.end()):
+    return _text_table(source, gzipped=start.startswith(_GZIP))
+
+
+def _text_table(source: Input, gzipped: bool) -> Table:
+    text = source.text(gzipped)
+    if _JSON_START.match(text.sample):
+        from truepos._io.json_records import JsonTable
+
+        return JsonTable(source, text)
+    if (remark := _REMARK.match(text.sample)) and _JSON_START.match(text.sample, remark.end()):
         raise InputError(
-            f"{origin} starts with {quote(remark[0].strip())}, which is not JSON. "
+            f"{source.origin} starts with {quote(remark[0].strip())}, which is not JSON. "
             "Remove comments and code fences."
         )
-    return DelimitedTable(workspace, text, declared)
+    from truepos._io.delimited import DelimitedTable
+
+    return DelimitedTable(source, text)
 
 
 def _rereadable(workspace: Workspace, name: str) -> Path:
-    """The file itself, or a copy if it is a pipe or has a name that DuckDB cannot take."""
+    """The file itself, or a copy if it is a pipe."""
     path, piped = Path(name), name == STANDARD_INPUT
-    if not piped and path.is_file() and _is_plain(path.resolve()):
-        return path.resolve()
+    if not piped and path.is_file():
+        return path.absolute()
     if piped and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("Nothing is piped to standard input. Pipe a file in, or give its path.")
+    from shutil import copyfileobj
+
     with (
         nullcontext(sys.stdin.buffer) if piped else path.open("rb") as stream,
         workspace.writing() as copy,
         copy.open("wb") as file,
     ):
-        shutil.copyfileobj(stream, file)
+        copyfileobj(stream, file)
     return copy
-
-
-def _is_plain(path: Path) -> bool:
-    name = os.fsencode(path.as_posix()).decode(errors="replace")
-    return path.is_file() and "\ufffd" not in name and "\\" not in name

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sized
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from truepos._data.batch import Batch, Chunk
+from truepos._data.batch import Batch, Chunk, Column, LabelColumn
 from truepos._data.columns import label_column, number_column
 from truepos._data.frames import as_frame
 from truepos._data.roles import ColumnRole
@@ -62,7 +63,8 @@ class FrameSource(Source):
         for frame in frames:
             batch = _batch(frame, self.columns, None, first_row)
             first_row += len(batch)
-            yield batch
+            # A generator may refill its buffers for the next batch.
+            yield batch if self._whole or self._lazy is not None else _copied(batch)
 
     def _frames(self) -> Iterable[_Eager]:
         if self._whole:
@@ -111,12 +113,22 @@ def _batch(
     header = Header(f"The batch from row {first_row:,}" if first_row else origin, frame.names)
     chunk: Chunk = {}
     for role, name in columns.items():
-        values = frame.column(header.place(name))
+        values = frame.column(header.position(name))
         if role.holds_numbers:
             chunk[role] = number_column(values, described(name))
         else:
             chunk[role] = label_column(values, described(name), dates=not role.holds_classes)
     return Batch(chunk, origin, first_row)
+
+
+def _copied(batch: Batch) -> Batch:
+    def copy(column: Column) -> Column:
+        missing = None if column.missing is None else column.missing.copy()
+        if isinstance(column, LabelColumn):
+            return replace(column, codes=column.codes.copy(), missing=missing)
+        return replace(column, values=column.values.copy(), missing=missing)
+
+    return replace(batch, columns={role: copy(column) for role, column in batch.columns.items()})
 
 
 def _eager(part: Any) -> _Eager:

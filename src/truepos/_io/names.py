@@ -33,6 +33,8 @@ class Header:
     rows_below: Sequence[Sequence[str]] = ()
     # Said after the list of columns, when they are not the ones wanted.
     advice: str = ""
+    # Whether the names are only the columns' numbers.
+    numbered: bool = False
 
     @property
     def subject(self) -> str:
@@ -45,20 +47,20 @@ class Header:
 
     def find(self, name: str) -> int | None:
         """The position of a column: the exact name first, then a loose match."""
-        alike = self._loose_places.get(loose(name), [])
-        places = [place for place in alike if self.names[place] == name] or alike
-        if len(places) > 1:
+        alike = self._loose_positions.get(loose(name), [])
+        positions = [position for position in alike if self.names[position] == name] or alike
+        if len(positions) > 1:
             raise InputError(
-                f"{self.subject} has {len(places)} columns named {quote(name)} "
-                f"(columns {listing([place + 1 for place in places])}). Rename all but one."
+                f"{self.subject} has {len(positions)} columns named {quote(name)} "
+                f"(columns {listing([position + 1 for position in positions])}). Rename all but one."
             )
-        return places[0] if places else None
+        return positions[0] if positions else None
 
-    def place(self, name: str) -> int:
-        place = self.find(name)
-        if place is None:
+    def position(self, name: str) -> int:
+        position = self.find(name)
+        if position is None:
             raise self.lacks(name)
-        return place
+        return position
 
     def matching(self, pattern: str) -> list[tuple[str, str]]:
         """The part that the stars match, and the column, in the columns' order."""
@@ -84,11 +86,11 @@ class Header:
         return f"{opening} {listing(names, _LISTED_COLUMNS)}. {self.advice}".rstrip()
 
     @cached_property
-    def _loose_places(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        for place, name in enumerate(self.names):
-            places.setdefault(loose(name), []).append(place)
-        return places
+    def _loose_positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            positions.setdefault(loose(name), []).append(position)
+        return positions
 
 
 def _starred(match: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from truepos._io.files import Files
@@ -36,7 +36,7 @@ def open_source(
     from truepos._io.file_source import FileSource
     from truepos._io.workspace import Workspace
 
-    with closing(Workspace(files.memory_limit)) as workspace:
+    with Workspace() as workspace:
         declared = () if labels is None else labels
         yield FileSource(files, workspace, selection, missing, declared, clustering)
 

@@ -78,7 +78,7 @@ class _Finder:
     def __init__(self, main: Header, truth_file: Header | None, key: str | None) -> None:
         self._main, self._truth_file = main, truth_file
         self._found = [
-            _Found(ColumnRole("key"), header.names[header.place(key)], header)
+            _Found(ColumnRole("key"), header.names[header.position(key)], header)
             for header in (main, truth_file)
             if header and key is not None
         ]
@@ -203,7 +203,7 @@ def _column_name(role: str, name: object) -> str:
 def _by_role(columns: list[_Found]) -> dict[ColumnRole, _Found]:
     roles: dict[ColumnRole, _Found] = {}
     for found in sorted(columns, key=lambda found: found.role.rank):
-        found.header.place(found.column)  # refuses a name that the header repeats
+        found.header.position(found.column)  # refuses a name that the header repeats
         if (role := found.role) in roles:
             both = listing([roles[role].column, found.column])
             argument = option(ROLES[role.name].argument)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from truepos._data.batch import Batch
+from truepos._data.batch import Batch, Chunk
 from truepos._data.joining import origin_of
 from truepos._data.roles import ColumnRole
 from truepos._errors import InputError
 from truepos._io.cells import CellCheck
+from truepos._io.conversion import as_column
+from truepos._io.ledger import Ledger
 from truepos._io.names import described
-from truepos._io.tables import Kind, Table, Wanted
+from truepos._io.parallel import map_ahead
+from truepos._io.tables import Cells, Kind, Table, Wanted
 from truepos._types import MissingPolicy
 
 
@@ -26,38 +29,69 @@ class Stack:
     ) -> None:
         self.tables = tables
         self.origin = origin_of([table.origin for table in tables])
+        # What was left out; known after the last row.
+        self.notes: list[str] = []
         suffix = f" of {self.origin}" if is_truth_file else ""
         self.wanted = [
-            {
-                role: Wanted(table.header.place(name), described(name) + suffix)
-                for role, name in columns.items()
-            }
+            {role: _wanted(table, role, name, suffix) for role, name in columns.items()}
             for table in tables
         ]
 
     def kinds(self) -> Iterator[tuple[ColumnRole, Kind]]:
         for table, wanted in zip(self.tables, self.wanted, strict=True):
             for role, column in wanted.items():
-                yield role, table.fields[column.place].kind
+                yield role, table.kinds[column.position]
 
-    def estimated_rows(self) -> int | None:
-        estimates = [table.estimated_rows() for table in self.tables]
-        return None if None in estimates else sum(filter(None, estimates))
+    def estimated_rows(self) -> int:
+        return sum(table.estimated_rows() for table in self.tables)
 
     def batches(self, missing: MissingPolicy) -> Iterator[Batch]:
-        """Batches whose labels are not yet typed."""
-        check, empty = CellCheck(missing), True
+        """Batches whose labels are not yet typed. Each has its file, and its rows' numbers there."""
+        check, ledger = CellCheck(missing), Ledger()
         for table, wanted in zip(self.tables, self.wanted, strict=True):
-            row = 1
-            for chunk in table.chunks(wanted):
-                batch = Batch(check.checked(chunk, table.origin, row), table.origin, row)
-                row, empty = row + len(batch), False
+            for batch in table_batches(table, wanted, check, ledger):
                 if not check.failed:
                     yield batch
-        self.finish(check, empty)
+        self.finish(check, ledger)
 
-    def finish(self, check: CellCheck, empty: bool) -> None:
+    def finish(self, check: CellCheck, ledger: Ledger) -> None:
         """Raises the errors that wait for the last row."""
+        ledger.check(self.origin)
         check.finish()
-        if empty:
+        if not ledger.rows:
             raise InputError(f"{self.origin} has no data rows. Check the step that wrote it.")
+        self.notes = ledger.notes(self.origin)
+
+
+def table_batches(
+    table: Table,
+    wanted: Mapping[ColumnRole, Wanted],
+    check: CellCheck,
+    ledger: Ledger,
+    first_row: int = 1,
+) -> Iterator[Batch]:
+    def convert(columns: Sequence[Cells]) -> Chunk:
+        return {
+            role: as_column(cells, role, column.name)
+            for (role, column), cells in zip(wanted.items(), columns, strict=True)
+        }
+
+    row = first_row
+    for chunk in map_ahead(convert, table.read(list(wanted.values()), ledger)):
+        batch = Batch(check.checked(chunk, table.origin, row), table.origin, row)
+        row += len(batch)
+        yield batch
+    ledger.rows += row - first_row
+    if row == first_row:
+        ledger.files_without_rows.append(table.origin)
+
+
+def _wanted(table: Table, role: ColumnRole, name: str, suffix: str) -> Wanted:
+    position, called = table.header.position(name), described(name) + suffix
+    kind = table.kinds[position]
+    if kind == "nested" or (kind == "list" and not role.holds_numbers):
+        raise InputError(
+            f"{table.origin}: {called} holds lists or records. Save the data with one "
+            "row or record for each prediction, and one value in each cell."
+        )
+    return Wanted(position, called, categorical=role.holds_classes)

@@ -1,0 +1,124 @@
+"""A file's cells as the column that a role needs."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from truepos._data.batch import Column, LabelColumn, NumberColumn
+from truepos._data.columns import coded_column, label_column, number_column
+from truepos._data.roles import ColumnRole
+from truepos._errors import InputError
+from truepos._io import arrow
+from truepos._io.cells import ParsedNumbers
+from truepos._io.tables import Cells, Kind
+from truepos._types import Array
+
+_PLAIN_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+
+
+def kind_of(arrow_type: Any) -> Kind:
+    if pa.types.is_dictionary(arrow_type):
+        return kind_of(arrow_type.value_type)
+    if isinstance(arrow_type, pa.BaseExtensionType):
+        return kind_of(arrow_type.storage_type)
+    if _is_list(arrow_type):
+        element = arrow_type.value_type
+        return "list" if _is_number(element) or pa.types.is_decimal(element) else "nested"
+    if pa.types.is_decimal(arrow_type):  # whole decimals may be long ids, which keep every digit
+        return "number" if arrow_type.scale else "text"
+    if pa.types.is_nested(arrow_type):
+        return "nested"
+    return "number" if _is_number(arrow_type) or pa.types.is_null(arrow_type) else "string"
+
+
+def as_column(cells: Cells, role: ColumnRole, name: str) -> Column:
+    if isinstance(cells, np.ndarray):
+        return (number_column if role.holds_numbers else label_column)(cells, name)
+    if isinstance(cells.type, pa.BaseExtensionType) and _is_list(cells.type.storage_type):
+        cells = cells.storage
+    return _numbers(cells, name) if role.holds_numbers else _labels(cells, name)
+
+
+def _labels(cells: Any, name: str) -> LabelColumn:
+    if _is_number(cells.type):
+        values, missing = _plain_numbers(cells)
+        return label_column(values if missing is None else np.ma.array(values, mask=missing), name)
+    if pa.types.is_timestamp(cells.type) and cells.type.unit == "ns":
+        cells = cells.cast(pa.timestamp("us", cells.type.tz), safe=False)
+    elif isinstance(cells.type, pa.BaseExtensionType):
+        return label_column(cells.to_pylist(), name, dates=True)
+    return coded_column(name, *arrow.encode(cells), dates=True)
+
+
+def _numbers(cells: Any, name: str) -> NumberColumn:
+    if _is_list(cells.type):
+        return NumberColumn(name, _matrix(cells, name))
+    if _is_number(cells.type):
+        return NumberColumn(name, *_plain_numbers(cells))
+    # Decimals go through their digits, which rounds correctly.
+    return _parsed(cells if pa.types.is_string(cells.type) else cells.cast(pa.string()), name)
+
+
+def _parsed(texts: Any, name: str) -> ParsedNumbers:
+    """Plain numbers are parsed here. The check of cells deals with any other text."""
+    if len(texts) < arrow.FEW_ROWS:
+        with suppress(ValueError, TypeError):
+            return ParsedNumbers(name, np.array(list(map(float, texts.to_pylist()))))
+    else:
+        with suppress(pa.ArrowInvalid):
+            return ParsedNumbers(name, _plain_numbers(texts.cast(pa.float64()))[0])
+    import pyarrow.compute as pc
+
+    texts = pc.utf8_trim_whitespace(texts)
+    plain, null = pc.match_substring_regex(texts, _PLAIN_NUMBER), pa.nulls(1, pa.string())[0]
+    numbers, _ = _plain_numbers(pc.if_else(plain, texts, null).cast(pa.float64()))
+    codes, others = arrow.encode(pc.if_else(plain, null, texts))
+    return ParsedNumbers(
+        name, numbers, None, LabelColumn(name, codes, tuple(o or "" for o in others))
+    )
+
+
+def _plain_numbers(cells: Any) -> tuple[Array, Array | None]:
+    """Numbers or booleans, and the null rows where the type has no NaN."""
+    values, missing = arrow.values(cells), arrow.nulls(cells)
+    if missing is None:
+        return values, None
+    if values.dtype.kind == "f":
+        return np.where(missing, np.nan, values), None
+    return np.where(missing, values[missing.argmin()], values), missing
+
+
+def _matrix(cells: Any, name: str) -> Array:
+    """Lists of numbers as the rows of a matrix. A row without a list is NaN."""
+    lengths = cells.value_lengths()
+    sizes = arrow.values(lengths)
+    filled = sizes > 0 if (missing := arrow.nulls(lengths)) is None else (sizes > 0) & ~missing
+    if not filled.any():
+        return np.full(len(cells), np.nan)
+    width = int(sizes[filled.argmax()])
+    if (sizes[filled] != width).any():
+        raise InputError(
+            f"The rows of {name} differ in length. Give every row the same number of values."
+        )
+    flat = cells.flatten()
+    if not pa.types.is_float32(flat.type):
+        flat = flat.cast(pa.float64(), safe=False)
+    rows = _plain_numbers(flat)[0].reshape(-1, width)
+    if len(rows) < len(cells):
+        rows, present = np.full((len(cells), width), np.nan, rows.dtype), rows
+        rows[filled] = present
+    return rows[:, 0] if width == 1 else rows
+
+
+def _is_number(kind: Any) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
+
+
+def _is_list(kind: Any) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType) and not (
+        pa.types.is_map(kind)
+    )

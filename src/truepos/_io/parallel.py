@@ -1,0 +1,38 @@
+"""Work on the next blocks of a file while the present one is in use."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import copy_context
+from itertools import chain, islice
+from typing import TypeVar
+
+from truepos._kernels import thread_count
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Each thread holds a few copies of a block, and one thread reads for all of them.
+_MOST_THREADS = 8
+
+
+def map_ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on several threads, in order, with a bounded number of items in memory."""
+    stream, threads = iter(items), min(thread_count(), _MOST_THREADS)
+    first = deque(islice(stream, 2))
+    alone = len(first) < 2 or threads == 1
+    stream = chain((first.popleft() for _ in range(len(first))), stream)
+    if alone:
+        yield from map(function, stream)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in stream:
+            pending.append(pool.submit(copy_context().run, function, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -1,0 +1,98 @@
+"""Parquet files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import parquet
+
+from truepos._errors import InputError, option
+from truepos._io.conversion import kind_of
+from truepos._io.ledger import Ledger
+from truepos._io.names import Header
+from truepos._io.tables import Cells, Input, Table, Wanted
+from truepos._kernels import thread_count
+
+_CELLS_PER_BATCH = 2**20
+_BUFFER_BYTES = 2**18
+# While a column is read, it holds about a page, a dictionary and their compressed forms.
+_COLUMN_BYTES = 4 * 2**20
+_ALWAYS_ALLOWED_BYTES = 2**27
+
+
+class ParquetTable(Table):
+    def __init__(self, source: Input) -> None:
+        self.origin, self._path = source.origin, source.path
+        self._memory_limit = source.options.memory_limit
+        with self._opened() as file:
+            self._metadata, schema = file.metadata, file.schema_arrow
+            self.header = Header(self.origin, schema.names)
+            self.kinds = list(map(kind_of, schema.types))
+        self._rows = range(self._metadata.num_rows)
+
+    def estimated_rows(self) -> int:
+        return len(self._rows)
+
+    def split(self, rows: int) -> Sequence[range | None]:
+        parts = [self._rows[start : start + rows] for start in self._rows[::rows]]
+        return parts if len(parts) > 1 else [None]
+
+    def restrict(self, rows: range) -> None:
+        self._rows = rows
+
+    def read(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
+        if not self._rows:
+            return
+        ledger.records += len(self._rows)
+        names = [self.header.names[column.position] for column in wanted]
+        coded = [name for name, column in zip(names, wanted, strict=True) if column.categorical]
+        groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
+        bounds = np.cumsum([0, *(group.num_rows for group in groups)])
+        needed = np.flatnonzero((bounds[1:] > self._rows.start) & (bounds[:-1] < self._rows.stop))
+        start = int(bounds[needed[0]]) if len(needed) else 0
+        with self._opened(metadata=self._metadata, read_dictionary=coded) as file:
+            size = self._batch_rows(max(groups, key=lambda group: group.num_rows), set(names))
+            threads = thread_count() > 1 and len(self._rows) > size
+            for batch in file.iter_batches(size, needed.tolist(), list(set(names)), threads):
+                first, end = max(self._rows.start, start), min(self._rows.stop, start + len(batch))
+                if first < end:
+                    yield [batch.column(name).slice(first - start, end - first) for name in names]
+                if (start := start + len(batch)) >= self._rows.stop:
+                    return
+            raise pa.ArrowInvalid(f"it holds {start:,} of its {self._metadata.num_rows:,} rows")
+
+    def _batch_rows(self, group: Any, names: set[str]) -> int:
+        """Rows for a batch of a bounded size, judging by the largest row group."""
+        columns = [
+            column
+            for column in map(group.column, range(group.num_columns))
+            if column.path_in_schema in names or column.path_in_schema.rsplit(".", 2)[0] in names
+        ]
+        needed = sum(min(2 * column.total_uncompressed_size, _COLUMN_BYTES) for column in columns)
+        if needed > max(self._memory_limit, _ALWAYS_ALLOWED_BYTES):
+            raise InputError(
+                f"{self.origin}: reading this many columns needs about {needed / 1e6:,.0f} MB. "
+                f"Raise {option('memory_limit')}."
+            )
+        cells = sum(column.num_values for column in columns)
+        return max(2**10, _CELLS_PER_BATCH * group.num_rows // max(1, cells, 4 * group.num_rows))
+
+    @contextmanager
+    def _opened(self, **options: Any) -> Iterator[Any]:
+        try:
+            with pa.OSFile(os.fsencode(self._path)) as file:
+                yield parquet.ParquetFile(
+                    file,
+                    buffer_size=_BUFFER_BYTES,
+                    pre_buffer=False,
+                    page_checksum_verification=True,
+                    **options,
+                )
+        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+            reason = str(error).partition("\n")[0].rstrip(". ")
+            raise InputError(f"{self.origin} cannot be read ({reason}). Save it again.") from None

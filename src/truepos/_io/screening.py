@@ -35,7 +35,7 @@ def _byte_table(letters: Iterable[int]) -> Array:
 
 _STARTS_NUMBER = _byte_table(b"0123456789+-.")
 _STARTS_SUMMARY = _byte_table(
-    (case(word).encode()[0] for word in [" ", *_SUMMARY_WORDS] for case in (str.lower, str.upper))
+    case(word).encode()[0] for word in [" ", *_SUMMARY_WORDS] for case in (str.lower, str.upper)
 )
 
 

@@ -46,7 +46,7 @@ class Stack:
         return sum(table.estimated_rows() for table in self.tables)
 
     def batches(self, missing: MissingPolicy) -> Iterator[Batch]:
-        """Batches whose labels are not yet typed. Each has its file, and its rows' numbers there."""
+        """Batches whose labels are not yet typed. Each knows its file and its rows there."""
         check, ledger = CellCheck(missing), Ledger()
         for table, wanted in zip(self.tables, self.wanted, strict=True):
             for batch in table_batches(table, wanted, check, ledger):

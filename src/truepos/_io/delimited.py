@@ -150,8 +150,9 @@ class DelimitedTable(Table):
                 f"Complete the line, or remove it if it is not data.{stray}"
             )
         return InputError(
-            f"{place} has more cells than the header's {expected:,}. Name every column, put quotes "
-            f"round cells that hold {quote(self._dialect.delimiter)}, and use decimal points.{stray}"
+            f"{place} has more cells than the header's {expected:,}. Name every column, put "
+            f"quotes round cells that hold {quote(self._dialect.delimiter)}, and use decimal "
+            f"points.{stray}"
         )
 
     def _place(self, line: int, text: str) -> str:

@@ -52,7 +52,7 @@ class Header:
         if len(positions) > 1:
             raise InputError(
                 f"{self.subject} has {len(positions)} columns named {quote(name)} "
-                f"(columns {listing([position + 1 for position in positions])}). Rename all but one."
+                f"(columns {listing([at + 1 for at in positions])}). Rename all but one."
             )
         return positions[0] if positions else None
 

@@ -64,6 +64,15 @@ def test_only_a_metric_that_takes_sides_needs_the_positive_class_named():
             scorer(key)(LogisticRegression().fit(X, NAMED), X, NAMED)
 
 
+def test_an_operating_point_is_read_off_the_roc_curve():
+    def recall_at_fpr(truth, scores):
+        fpr, tpr, _ = theirs.roc_curve(truth, scores, drop_intermediate=False)
+        return tpr[fpr <= 0.1].max()
+
+    pairs = {"recall_at_fpr_0.1": theirs.make_scorer(recall_at_fpr, **SCORES)}
+    assert_like(pairs, RidgeClassifier(), X, BINARY)
+
+
 def test_multiclass():
     pairs = same_names("f1_weighted", "roc_auc_ovr", "roc_auc_ovo")
     pairs |= {"top_2_accuracy": "top_k_accuracy", "log_loss": "neg_log_loss"}

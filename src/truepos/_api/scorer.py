@@ -30,7 +30,7 @@ def scorer(key: str | Metric, *, pos_label: Label | None = None) -> Scorer:
     better. Where it is undefined the score is NaN, with a warning that says why.
 
     Args:
-        key: Any metric's key, such as "mcc", "f2_macro" or "ks", or its record.
+        key: Any metric's key, such as "f2_macro" or "recall_at_fpr_0.01", or its record.
         pos_label: The positive one of two classes. It is inferred for booleans, {0, 1} and
             {-1, 1}, and is not needed where the metric treats both alike.
 

@@ -70,14 +70,19 @@ def duration(seconds: float) -> str:
     return f"{_rounded(seconds / size)} {unit}"
 
 
-def show(title: str, rows: Iterable[Row]) -> int:
+def show(title: str, rows: Iterable[Row], limits: bool = True) -> int:
     """Prints a Markdown table as its rows come, and returns how many fall short."""
-    print(f"\n## {title}\n\n| Work | truepos | Measured | Target | Against the limit |")
-    print("|---|--:|---|---|---|")
+
+    def line(*cells: str) -> None:
+        print("|", " | ".join(cells if limits else cells[:-1]), "|", flush=True)
+
+    print(f"\n## {title}\n")
+    line("Work", "truepos", "Measured", "Target", "Against the limit")
+    line("---", "--:", "---", "---", "---")
     done = []
     for row in rows:
         target = row.target if row.met else f"**short of** {row.target}"
-        print(f"| {row.work} | {row.ours} | {row.measured} | {target} | {row.limit} |", flush=True)
+        line(row.work, row.ours, row.measured, target, row.limit)
         done.append(row)
     if notes := [note for row in done for note in row.notes]:
         print("", *(f"- {note}" for note in notes), sep="\n")

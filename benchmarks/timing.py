@@ -45,9 +45,9 @@ def timed(call: Callable[[], Any], seconds: float = 0.1) -> tuple[float, Any]:
     return min(times), answer
 
 
-def python(*arguments: object, runs: int = 1) -> Process:
+def python(*arguments: object, runs: int = 1, executable: str = sys.executable) -> Process:
     """The quickest of some runs of a new Python process, on Linux or macOS."""
-    command = [sys.executable, "-c", _WATCHER, sys.executable, *map(str, arguments)]
+    command = [sys.executable, "-c", _WATCHER, executable, *map(str, arguments)]
     return min(Process(*json.loads(subprocess.check_output(command))) for _ in range(runs))
 
 

@@ -20,6 +20,9 @@ else:
 
     _sums = _backend
 
+add_at = _backend.add_at
+add_cell_values = _backend.add_cell_values
+class_placements = _backend.class_placements
 count_integer_pairs = _backend.count_integer_pairs
 count_scores = _backend.count_scores
 delong = _backend.delong
@@ -27,18 +30,23 @@ encode_integers = _backend.encode_integers
 encode_objects = _backend.encode_objects
 group_rows = _backend.group_rows
 logistic_sums = _sums.logistic_sums
+order_rows = _backend.order_rows
 precision_area = _backend.precision_area
 rank_scores = _backend.rank_scores
 rank_sums = _sums.rank_sums
 resampled_roc_areas = _backend.resampled_roc_areas
 roc_area = _backend.roc_area
 roc_areas_by_class = _backend.roc_areas_by_class
+running_totals = _backend.running_totals
 score_moments = _sums.score_moments
 score_range = _backend.score_range
 surprise_moments = _sums.surprise_moments
 
 __all__ = [
     "BACKEND",
+    "add_at",
+    "add_cell_values",
+    "class_placements",
     "count_integer_pairs",
     "count_scores",
     "delong",
@@ -46,12 +54,14 @@ __all__ = [
     "encode_objects",
     "group_rows",
     "logistic_sums",
+    "order_rows",
     "precision_area",
     "rank_scores",
     "rank_sums",
     "resampled_roc_areas",
     "roc_area",
     "roc_areas_by_class",
+    "running_totals",
     "score_moments",
     "score_range",
     "surprise_moments",

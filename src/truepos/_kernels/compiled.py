@@ -30,6 +30,8 @@ def encode_integers(values: Array) -> tuple[Array, Array]:
     codes: Array = np.empty(len(values), np.uint8)
     if close := _native.encode_close_integers(plain, codes, _scanning_threads(len(values))):
         return codes, np.array(close, values.dtype)
+    if len(values) >= _SCANNED_ROWS_PER_THREAD and (dense := _encode_dense(plain)):
+        return dense[0], dense[1].astype(values.dtype)
     codes, distinct = _encode_bytes(values)
     ranks, distinct = twins.encode_integers(distinct)
     return ranks[codes], distinct
@@ -83,18 +85,51 @@ def score_range(scores: Array) -> tuple[float, float]:
 
 
 def rank_scores(scores: Array) -> tuple[Array, Array]:
+    distinct, order, cells = order_rows(np.broadcast_to(True, len(scores)), scores)
+    ranks = np.empty(len(scores), np.intp)
+    ranks[order] = cells >> 1
+    return distinct, ranks
+
+
+def order_rows(positive: Array, scores: Array) -> tuple[Array, Array, Array]:
     if not _has_keys(scores):
-        return twins.rank_scores(scores)
-    length = len(scores)
-    # Each row's number travels through the sort in place of a weight.
-    rows = _scored_rows(np.zeros(length, np.bool_), scores, np.arange(length, dtype=np.float64))
-    place = np.empty(length, np.intp)
+        return twins.order_rows(positive, scores)
+    rows = _scored_rows(positive, scores)
+    order, cells = (np.empty(len(scores), twins.index_type(2 * len(scores))) for _ in range(2))
 
     def allocate(distinct: int) -> list[Array]:
         return [np.empty(distinct, rows[1].dtype)]
 
-    (distinct,) = _native.rank_scores(*rows, place, allocate, _sorting_threads(length))
-    return distinct.astype(scores.dtype, copy=False), place
+    (distinct,) = _native.order_rows(*rows, order, cells, allocate, _sorting_threads(len(scores)))
+    return distinct.astype(scores.dtype, copy=False), order, cells
+
+
+def class_placements(codes: Array, scores: Array, factors: Array) -> tuple[Array, Array]:
+    if not _has_keys(scores) or len(factors) != scores.shape[1] or len(codes) >= 2**30:
+        return twins.class_placements(codes, scores, factors)
+    plain, found = _native_order(scores), (np.empty(len(codes)), np.empty(len(codes)))
+    columns, threads = (plain[:, 0], plain.strides[1]), _sorting_threads(scores.size)
+    _native.class_placements(_native_order(codes), *columns, factors.tolist(), *found, threads)
+    return found
+
+
+def running_totals(values: Array, start: Any, backwards: bool = False) -> Array:
+    if values.ndim > 1 or values.dtype not in _AMOUNTS or np.ndim(start):
+        return twins.running_totals(values, start, backwards)
+    totals = np.empty(len(values))
+    _native.running_totals(values, float(start), backwards, totals)
+    return totals
+
+
+def add_at(totals: Array, indices: Array, values: Array) -> None:
+    _native.add_at(totals, _native_order(indices), np.asarray(values, np.float64))
+
+
+def add_cell_values(
+    totals: Array, indices: Array, cells: Array, first: int, values: tuple[Array, Array]
+) -> None:
+    sides = (np.asarray(side, np.float64) for side in values)
+    _native.add_cell_values(totals, indices, cells, first, *sides)
 
 
 def count_scores(
@@ -212,6 +247,19 @@ def _roc_area(positive: Array, scores: Array, weights: Array | None, threads: in
         if not isinf(area):  # Only the twin rescales weights whose products leave a float's range.
             return area
     return twins.roc_area(positive, scores, weights)
+
+
+def _encode_dense(values: Array) -> tuple[Array, Array] | None:
+    """By a table with an entry for every integer in their range, unless that is longer."""
+    low, high = int(values.min()), int(values.max())
+    if high - low >= len(values) or high >= 2**63:
+        return None
+    offsets, seen = values.astype(np.intp, copy=False) - low, np.zeros(high - low + 1, np.bool_)
+    seen[offsets] = True
+    distinct = np.flatnonzero(seen)
+    codes = np.empty(len(seen), twins.code_type(len(distinct)))
+    codes[distinct] = np.arange(len(distinct))
+    return codes.take(offsets), distinct + low
 
 
 def _encode_bytes(values: Array) -> tuple[Array, Array]:

@@ -74,10 +74,65 @@ def score_range(scores: Array) -> tuple[float, float]:
 
 
 def rank_scores(scores: Array) -> tuple[Array, Array]:
-    """Distinct scores from the highest down, and each row's place among them, as an intp."""
-    distinct, place = np.unique(scores, return_inverse=True)
+    """Distinct scores from the highest down, and each row's rank among them, as an intp."""
+    distinct, ranks = np.unique(scores, return_inverse=True)
     distinct[distinct == 0] = 0  # Never -0.0, whichever zero came first.
-    return distinct[::-1].astype(scores.dtype), len(distinct) - 1 - place
+    return distinct[::-1].astype(scores.dtype), len(distinct) - 1 - ranks
+
+
+def order_rows(positive: Array, scores: Array) -> tuple[Array, Array, Array]:
+    """Distinct scores from the highest down, the rows in that order, and each one's cell.
+
+    A cell is twice the score's rank, plus 1 for a negative. Tied rows may be in any order.
+    """
+    distinct, ranks = rank_scores(scores)
+    order, kind = np.argsort(ranks, kind="stable"), index_type(2 * len(scores))
+    cells = 2 * ranks + ~np.asarray(positive, np.bool_)
+    return distinct, order.astype(kind), cells[order].astype(kind)
+
+
+def class_placements(codes: Array, scores: Array, factors: Array) -> tuple[Array, Array]:
+    """Two numbers for each row of a matrix that has a column and a factor for each class.
+
+    A row's placement in a column counts the rows above it, a tie as half, that are on the other
+    side of that class against the rest. The first number is its placement in its own class's
+    column. The second sums its other placements, each times the column's factor.
+    """
+    as_positive, as_negative = np.zeros((2, len(codes)))
+    for index, (column, factor) in enumerate(zip(scores.T, factors, strict=True)):
+        own, ranks = codes == index, rank_scores(column)[1]
+        for rows, totals, scale in (own, as_positive, 1), (~own, as_negative, factor):
+            others = np.bincount(ranks[~rows], minlength=len(codes))
+            totals[rows] += scale * (np.cumsum(others) - others / 2)[ranks[rows]]
+    return as_positive, as_negative
+
+
+def running_totals(values: Array, start: Any, backwards: bool = False) -> Array:
+    """`start` plus the values up to and including each, along the last axis, in float64.
+
+    Backwards, it is `start` plus the values after each.
+    """
+    if backwards:
+        sums = np.zeros(values.shape, np.result_type(values, np.int32))
+        np.cumsum(values[..., :0:-1], axis=-1, out=sums[..., :-1][..., ::-1])
+    else:
+        sums = np.cumsum(values, axis=-1)
+    return sums + np.asarray(start, np.float64)[..., None]
+
+
+def add_at(totals: Array, indices: Array, values: Array) -> None:
+    """Adds each value to the float64 total at its index, in order."""
+    np.add.at(totals, indices, values)
+
+
+def add_cell_values(
+    totals: Array, indices: Array, cells: Array, first: int, values: tuple[Array, Array]
+) -> None:
+    """Likewise for the values of cells from `order_rows`.
+
+    `values` are a positive's and a negative's at each score, from the rank `first` on.
+    """
+    np.add.at(totals, indices, np.stack(values, axis=1).ravel()[cells - 2 * first])
 
 
 def count_scores(
@@ -88,8 +143,8 @@ def count_scores(
     Weights come back as int64 counts when none are given. With `squares`, a second float64 for
     each row, its two totals follow. Scores keep their type and hold no NaN; -0.0 equals 0.0.
     """
-    distinct, place = rank_scores(scores)
-    cells = 2 * place + np.asarray(positive, np.bool_)
+    distinct, ranks = rank_scores(scores)
+    cells = 2 * ranks + np.asarray(positive, np.bool_)
     columns = [distinct]
     for amounts in (weights,) if squares is None else (weights, squares):
         totals = np.bincount(cells, amounts, minlength=2 * len(distinct))
@@ -144,9 +199,9 @@ def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, see
     limits = poisson.draw_limits(counts)
     batch = 1 + 2**17 // (1 + len(counts))
     areas = np.empty(replicates)
-    for place, seeds, large_draws in poisson.replicate_batches(counts, replicates, seed, batch):
+    for part, seeds, large_draws in poisson.replicate_batches(counts, replicates, seed, batch):
         draws = poisson.redraw(counts, limits, seeds, large_draws)
-        areas[place] = _roc_areas(draws[:, ::2], draws[:, 1::2])
+        areas[part] = _roc_areas(draws[:, ::2], draws[:, 1::2])
     return areas
 
 

@@ -53,8 +53,9 @@ class RankSums(NamedTuple):
     precisions: Moments
     pooled_ranks: Moments
     precision_sum: float
-    # What to add to the values of `precisions` for the whole influence on the precision sum.
-    precision_offsets: Array
+    # Adding both to the values of `precisions` gives the whole influence on the precision sum.
+    influences: Array
+    influences_below: Array
     # TPR, FPR, block number and index in the block where the two rates are furthest apart.
     widest_gap: Array
 
@@ -100,7 +101,8 @@ def rank_sums(r: Ranking) -> RankSums:
         Moments(moments[:, 1]),
         Moments(moments[:, 2]),
         sums[:, 0].sum(),
-        influences + totals_below(influences),
+        influences,
+        totals_below(influences),
         np.array([*rates[block], block, sums[block, 5]]),
     )
 

@@ -133,14 +133,12 @@ class Block:
 
 def sum_so_far(values: Array, start: Any) -> Array:
     """`start` plus the values up to and including each, along the last axis."""
-    return np.cumsum(values, axis=-1) + np.asarray(start, np.float64)[..., None]
+    return _kernels.running_totals(values, start)
 
 
 def sum_after(values: Array, rest: Any) -> Array:
     """`rest` plus the values after each, along the last axis, without subtracting totals."""
-    sums = np.zeros(values.shape, values.dtype)
-    np.cumsum(values[..., :0:-1], axis=-1, out=sums[..., :-1][..., ::-1])
-    return sums + np.asarray(rest, np.float64)[..., None]
+    return _kernels.running_totals(values, rest, backwards=True)
 
 
 def dot(first: Array, second: Array) -> Array:

@@ -114,7 +114,10 @@ def _precision_influence(r: Ranking, value: float) -> Influence:
         share = b.positives / np.square(b.tp + b.fp)
         return share * b.fp, share * b.tp
 
-    below = totals_below(np.array(r.map(lambda b: [term.sum() for term in terms(b)])))
+    if r.is_plain:
+        below = r.once(rank_sums).influences_below
+    else:
+        below = totals_below(np.array(r.map(lambda b: [term.sum() for term in terms(b)])))
     positives = r.positives
 
     def influence(b: Block) -> tuple[Array, Array]:
@@ -130,7 +133,7 @@ def _precision_influence(r: Ranking, value: float) -> Influence:
 def _fused_precision(r: Ranking) -> tuple[float, float]:
     sums = r.once(rank_sums)
     value = sums.precision_sum / r.positives
-    noise = sums.precisions.noise((value, 0) - sums.precision_offsets)
+    noise = sums.precisions.noise((value, 0) - sums.influences - sums.influences_below)
     return value, noise.sum() / r.positives**2
 
 

@@ -7,7 +7,8 @@
 struct ScoredRows {
     Column positive, scores;
     std::vector<Column> amounts;
-    bool keeps_ties = false;  // Whether rows of a common score must be stored, not just added up.
+    // Whether each row's one amount is its own number. Rows of a common score are then all stored.
+    bool is_numbered = false;
 };
 
 template <class T>
@@ -25,6 +26,10 @@ VECTORISED void read_rows(const ScoredRows& input, size_t start, size_t count, c
     input.positive.read<uint8_t>(start, count, positive, [](uint8_t byte) { return byte != 0; });
     for (size_t i = 0; i < count; ++i) rows[i].tagged = tag(keys[i], positive[i]);
     if constexpr (N > 0) {
+        if (input.is_numbered) {
+            for (size_t i = 0; i < count; ++i) rows[i].amounts[0] = double(ptrdiff_t(start + i));
+            return;
+        }
         for (int column = 0; column < N; ++column) {
             const Column amounts = input.amounts[column];
             for (size_t i = 0; i < count; ++i)
@@ -59,6 +64,15 @@ public:
     }
 
     size_t size() const { return splitters.size(); }
+
+    size_t stored(size_t bucket) const {
+        size_t count = 0;
+        for (const Dealer& dealer : dealers_) {
+            const Cursor& cursor = dealer.cursors[bucket];
+            count += dealer.piles[bucket].blocks.size() * BLOCK - (cursor.end - cursor.next);
+        }
+        return count;
+    }
 
     Totals<N> totals(size_t bucket) const {
         Totals<N> totals;
@@ -189,7 +203,7 @@ private:
     }
 
     void make_room(Dealer& dealer, size_t bucket) {
-        if (input_.keeps_ties || !splitters.has_one_key(bucket)) return add_block(dealer, bucket);
+        if (input_.is_numbered || !splitters.has_one_key(bucket)) return add_block(dealer, bucket);
         // Equal scores need no sorting, so they are added up and their block is used again.
         dealer.cursors[bucket].next -= BLOCK;
         dealer.piles[bucket].counted.add(dealer.cursors[bucket].next, BLOCK);
@@ -199,15 +213,6 @@ private:
         dealer.piles[bucket].blocks.push_back(dealer.unused);
         dealer.cursors[bucket] = {dealer.unused, dealer.unused + BLOCK};
         dealer.unused += BLOCK;
-    }
-
-    size_t stored(size_t bucket) const {
-        size_t count = 0;
-        for (const Dealer& dealer : dealers_) {
-            const Cursor& cursor = dealer.cursors[bucket];
-            count += dealer.piles[bucket].blocks.size() * BLOCK - (cursor.end - cursor.next);
-        }
-        return count;
     }
 
     // Room is made only for a row that is about to be stored, so counting never empties a bucket.

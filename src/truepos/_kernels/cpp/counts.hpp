@@ -37,23 +37,47 @@ void count_scores(const ScoredRows& input, size_t threads, Allocate allocate) {
     });
 }
 
-// Each row's amount is its own number. allocate(length) gives the column for the distinct scores.
+// Fills `order` with the rows from the highest score down, and `cells` with twice the rank of each
+// one's score, plus 1 for a negative. allocate(length) gives the column for the distinct scores.
 template <class Key, class Allocate>
-void rank_scores(ScoredRows input, ptrdiff_t* places, size_t threads, Allocate allocate) {
-    input.keeps_ties = true;
+void order_rows(ScoredRows input, const Column order, const Column cells, size_t threads,
+                Allocate allocate) {
+    input.is_numbered = true;
     Buckets<Key, 1> buckets(input, threads);
-    const std::vector<size_t> starts = sort_buckets(buckets, threads);
+    buckets.fill(0, buckets.size());
+    std::vector<size_t> firsts(buckets.size() + 1), starts(firsts);
+    for (size_t bucket = 0; bucket < buckets.size(); ++bucket)
+        firsts[bucket + 1] = firsts[bucket] + buckets.stored(bucket);
+    auto with_index_type = [&](auto run) { order.width == 4 ? run(int32_t{}) : run(int64_t{}); };
+
+    // Ranks start from 0 in each bucket, until the earlier buckets' distinct scores are known.
+    Buffer<Key> keys;
+    keys.reserve(input.scores.size + 1);
+    run_stretches(buckets.size(), threads, [&](size_t bucket, size_t worker) {
+        const Span<Row<Key, 1>> rows = buckets.sorted_rows(bucket, worker);
+        with_index_type([&](auto zero) {
+            using Index = decltype(zero);
+            Key last = TOP_BIT<Key>, *distinct = keys.data() + firsts[bucket];
+            size_t index = firsts[bucket], seen = 0;
+            for (const auto& row : rows) {
+                seen += key_of(row) != last;
+                distinct[seen - 1] = last = key_of(row);
+                order.set(index, static_cast<Index>(row.amounts[0]));
+                cells.set(index++, static_cast<Index>(2 * seen - 1 - (row.tagged & 1)));
+            }
+            starts[bucket + 1] = seen;
+        });
+    });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
     const Column distinct = allocate(starts.back())[0];
     run_stretches(buckets.size(), threads, [&](size_t bucket, size_t) {
-        Key top_bit = buckets.splitters.first_key(bucket) & TOP_BIT<Key>, last = TOP_BIT<Key>;
-        size_t seen = starts[bucket];
-        buckets.each_block(bucket, [&](const Row<Key, 1>* rows, size_t count) {
-            for (size_t i = 0; i < count; ++i) {
-                seen += key_of(rows[i]) != last;
-                last = key_of(rows[i]);
-                write_score(distinct, seen - 1, last | top_bit);
-                places[static_cast<ptrdiff_t>(rows[i].amounts[0])] = ptrdiff_t(seen - 1);
-            }
+        const size_t first = firsts[bucket], end = firsts[bucket + 1], start = starts[bucket];
+        const Key top_bit = buckets.splitters.first_key(bucket) & TOP_BIT<Key>;
+        for (size_t i = 0; i < starts[bucket + 1] - start; ++i)
+            write_score(distinct, start + i, keys.data()[first + i] | top_bit);
+        with_index_type([&](auto zero) {
+            auto* own = reinterpret_cast<decltype(zero)*>(cells.data);
+            for (size_t i = first; i < end; ++i) own[i] += static_cast<decltype(zero)>(2 * start);
         });
     });
 }

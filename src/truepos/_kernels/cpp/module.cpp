@@ -14,6 +14,8 @@
 #include "moments.hpp"
 #include "objects.hpp"
 #include "pairs.hpp"
+#include "placements.hpp"
+#include "totals.hpp"
 
 namespace {
 
@@ -80,14 +82,67 @@ nb::object bind_count_scores(handle positive, handle scores, nb::list amounts, h
     });
 }
 
-nb::object bind_rank_scores(handle positive, handle scores, nb::list numbers, handle places,
-                            handle allocate, size_t threads) {
+nb::object bind_order_rows(handle positive, handle scores, nb::list amounts, handle order,
+                           handle cells, handle allocate, size_t threads) {
     Arrays arrays;
-    ScoredRows rows = scored_rows(arrays, positive, scores, numbers);
-    auto* out = arrays.output<ptrdiff_t>(places, rows.scores.size);
+    ScoredRows rows = scored_rows(arrays, positive, scores, amounts);
+    Column first = arrays.output(order), second = arrays.output(cells);
     return fill_columns(arrays, allocate, [&](auto columns) {
-        if (rows.scores.width == 8) rank_scores<uint64_t>(rows, out, threads, columns);
-        else rank_scores<uint32_t>(rows, out, threads, columns);
+        if (rows.scores.width == 8) order_rows<uint64_t>(rows, first, second, threads, columns);
+        else order_rows<uint32_t>(rows, first, second, threads, columns);
+    });
+}
+
+// `first` is the first column of a matrix with a column for each factor, `step` bytes apart.
+void bind_class_placements(handle codes, handle first, ptrdiff_t step, std::vector<double> factors,
+                           handle as_positive, handle as_negative, size_t threads) {
+    Arrays arrays;
+    Column scores = arrays.numbers(first), classes = arrays.integers(codes);
+    require(classes.size == scores.size, "the arrays differ in length");
+    auto* own = arrays.output<double>(as_positive, scores.size);
+    auto* others = arrays.output<double>(as_negative, scores.size);
+    WithoutGil released;
+    std::vector<int64_t> wide(classes.size);
+    read_integers(classes, 0, classes.size, wide.data());
+    if (scores.width == 8) class_placements<uint64_t>(wide, scores, step, factors, own, others, threads);
+    else class_placements<uint32_t>(wide, scores, step, factors, own, others, threads);
+}
+
+void bind_running_totals(handle values, double start, bool backwards, handle totals) {
+    Arrays arrays;
+    Column column = arrays.numbers(values);
+    require(column.width == 8, "an array has the wrong type");
+    auto* out = arrays.output<double>(totals, column.size);
+    WithoutGil released;
+    if (column.kind == Kind::Float) running_totals<double>(column, start, backwards, out);
+    else running_totals<int64_t>(column, start, backwards, out);
+}
+
+void bind_add_at(handle totals, handle indices, handle values) {
+    Arrays arrays;
+    const Column where = arrays.integers(indices), out = arrays.output(totals);
+    require(out.kind == Kind::Float && out.width == 8, "an output has the wrong type");
+    const Column amounts = arrays.exactly(values, Kind::Float, 8, where.size);
+    WithoutGil released;
+    add_at(reinterpret_cast<double*>(out.data), out.size, where,
+           [=](size_t i) { return amounts.get<double>(i); });
+}
+
+void bind_add_cell_values(handle totals, handle indices, handle cells, int64_t first,
+                          handle positives, handle negatives) {
+    Arrays arrays;
+    const Column where = arrays.integers(indices), out = arrays.output(totals);
+    require(out.kind == Kind::Float && out.width == 8, "an output has the wrong type");
+    const Column which = arrays.exactly(cells, Kind::Signed, where.width == 4 ? 4 : 8, where.size);
+    const size_t length = nb::len(positives);
+    const Column sides[] = {arrays.exactly(positives, Kind::Float, 8, length),
+                            arrays.exactly(negatives, Kind::Float, 8, length)};
+    WithoutGil released;
+    add_at(reinterpret_cast<double*>(out.data), out.size, where, [&](size_t i) {
+        int64_t cell = which.width == 4 ? which.get<int32_t>(i) : which.get<int64_t>(i);
+        auto index = static_cast<size_t>((cell >> 1) - first);
+        if (index >= length) throw std::invalid_argument("a cell is outside the block");
+        return sides[cell & 1].get<double>(index);
     });
 }
 
@@ -253,7 +308,11 @@ NB_MODULE(_native, module) {
     module.def("roc_area", bind_area<true>);
     module.def("precision_area", bind_area<false>);
     module.def("count_scores", bind_count_scores);
-    module.def("rank_scores", bind_rank_scores);
+    module.def("order_rows", bind_order_rows);
+    module.def("class_placements", bind_class_placements);
+    module.def("running_totals", bind_running_totals);
+    module.def("add_at", bind_add_at);
+    module.def("add_cell_values", bind_add_cell_values);
     module.def("rank_sums", bind_rank_sums);
     module.def("score_moments", bind_score_moments);
     module.def("surprise_moments", bind_surprise_moments);

@@ -1,0 +1,92 @@
+"""The compiled kernels that lead from a ranking back to its rows, against their twins."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.kernels import (
+    LAYOUTS,
+    SCORE_TYPES,
+    assert_matches_twin,
+    assert_same,
+    columns,
+    compiled,
+    needs_compiled,
+    scored_rows,
+)
+
+from truepos._kernels import twins
+
+pytestmark = needs_compiled
+
+
+@pytest.fixture(params=[1, 3])
+def threads(request, monkeypatch):
+    monkeypatch.setattr(compiled, "_at_most", lambda _: request.param)
+
+
+def values_by_row(kernels, positive, scores):
+    distinct, order, cells = kernels.order_rows(positive, scores)
+    assert (np.diff(cells >> 1) >= 0).all()
+    totals, first = np.ones(len(scores)), len(distinct) // 3
+    start, ranks = np.count_nonzero(cells < 2 * first), np.arange(first, len(distinct))
+    kernels.add_cell_values(totals, order[start:], cells[start:], first, (ranks + 0.5, -ranks))
+    return distinct, np.sort(order), np.sort(cells), totals
+
+
+@settings(max_examples=60)
+@given(scored_rows(5) | scored_rows(600) | scored_rows(20_000))
+def test_values_reach_their_rows(case):
+    assert_same(values_by_row(compiled, *case[:2]), values_by_row(twins, *case[:2]))
+
+
+@pytest.mark.usefixtures("threads")
+def test_many_rows_and_classes_on_any_threads():
+    rng = np.random.default_rng(0)
+    case = rng.random(70_001) < 0.3, rng.normal(size=70_001) * rng.integers(0, 2, 70_001)
+    assert_same(values_by_row(compiled, *case), values_by_row(twins, *case))
+    codes, scores = rng.integers(0, 20, 1_500), rng.random((1_500, 21)).round(3)
+    for matrix in scores, np.asfortranarray(scores), scores[::-1, ::-1], scores.astype(">f4"):
+        assert_matches_twin("class_placements", codes, matrix, rng.random(21))
+
+
+@settings(max_examples=80)
+@given(st.integers(1, 300), st.integers(1, 6), st.data())
+def test_placements_of_any_type_of_scores(rows, classes, data):
+    scores = data.draw(columns(SCORE_TYPES, rows * classes)).reshape(rows, classes)
+    rng = np.random.default_rng(rows)
+    codes = rng.integers(0, classes, rows).astype(np.uint8)
+    assert_matches_twin("class_placements", codes, scores, rng.random(classes))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("rows", [0, 1, 257, 1_000])
+def test_running_and_scattered_totals(rows, layout):
+    rng, lay_out = np.random.default_rng(rows), LAYOUTS[layout]
+    for values in lay_out(rng.random(rows)), lay_out(rng.integers(0, 9, rows)):
+        for backwards in False, True:
+            assert_matches_twin("running_totals", values, 2.5, backwards)
+        indices, totals = lay_out(rng.integers(0, 40, rows, np.uint16)), np.zeros((2, 40))
+        compiled.add_at(totals[0], indices, values)
+        twins.add_at(totals[1], indices, values)
+        np.testing.assert_array_equal(*totals)
+
+
+@pytest.mark.parametrize("dtype", ["i2", ">i4", "u4", "i8", "u8"])
+def test_many_close_integers_are_encoded_by_a_table(dtype):
+    low = np.iinfo(dtype).min + 7
+    values = (np.random.default_rng(0).integers(0, 10_000, 2**18) * 3 + low).astype(dtype)
+    assert_matches_twin("encode_integers", values)
+
+
+def test_indices_out_of_range_are_refused():
+    one, sides = np.ones(1, np.int32), (np.ones(1), np.ones(1))
+    for call in (
+        lambda: compiled.add_at(np.zeros(1), one, np.ones(1)),
+        lambda: compiled.add_at(np.zeros(1), -one, np.ones(1)),
+        lambda: compiled.add_cell_values(np.zeros(2), one, 2 * one, 0, sides),
+        lambda: compiled.add_cell_values(np.zeros(2), one, one, 1, sides),
+        lambda: compiled.class_placements(one, np.ones((1, 1)), np.ones(1)),
+    ):
+        with pytest.raises(ValueError, match="outside"):
+            call()

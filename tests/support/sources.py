@@ -2,6 +2,7 @@
 
 from truepos._data.batch import LabelColumn
 from truepos._io import Selection, open_source
+from truepos._report.sentences import sentence
 
 
 def cells(column):
@@ -42,7 +43,7 @@ def streamed(data, missing="raise", labels=None, **roles):
 def notes(data, **roles):
     with open_source(data, Selection(**roles)) as source:
         source.read()
-        return " ".join(source.notes)
+        return " ".join(map(sentence, source.notes))
 
 
 def typed(values):

@@ -47,7 +47,20 @@ def likeness(text: str) -> str:
         wide = unicodedata.normalize("NFKC", text)
         text = "".join(c for c in wide if c.isspace() or unicodedata.category(c) not in "Cc Cf")
     folded = " ".join(text.casefold().split())
-    return folded.rstrip(".。") or folded
+    return plain_spelling(folded.rstrip(".。") or folded)
+
+
+def look_alikes(labels: Iterable[Label]) -> list[list[str]]:
+    """The sets of text labels that have one likeness, in order."""
+    groups: dict[str, list[str]] = {}
+    for label in labels:
+        if isinstance(label, str):
+            groups.setdefault(likeness(label), []).append(label)
+    return sorted(sorted(group) for group in groups.values() if len(group) > 1)
+
+
+def visible(text: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def parse_label(text: str, labels: Iterable[Label]) -> Label:

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from truepos._data.roles import ROLES
 from truepos._errors import InputError, listing, on_command_line, option
 from truepos._io.names import Header, loose
+from truepos._message import Message
 
 _NOUNS = {"truth": "the truth", "pred": "the prediction", "score": "the score"}
 # Compared without case, spaces, underscores, dots and hyphens.
@@ -44,9 +45,9 @@ def conventional_outputs(header: Header, taken: Collection[str]) -> dict[str, st
     return {role: names[0] for role, names in found.items() if names}
 
 
-def note_on(chosen: Mapping[str, str]) -> str:
+def note_on(chosen: Mapping[str, str]) -> Message:
     options = [option(ROLES[role].argument, column.strip()) for role, column in chosen.items()]
-    return f"Columns were chosen by their names: {_together(options)}."
+    return Message("columns_by_name", options=_together(options))
 
 
 def conventional_role(name: str) -> str | None:

@@ -19,6 +19,7 @@ from truepos._io.screening import RowScreen
 from truepos._io.tables import Cells, Input, Table, Wanted
 from truepos._io.text import TextFile
 from truepos._limits import MAX_LINE_BYTES
+from truepos._message import Message
 
 _BLOCK_SIZE = 2**20
 _FIRST_ROWS = 20
@@ -48,7 +49,7 @@ class DelimitedTable(Table):
     def read(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
         positions = [column.position for column in wanted]
         screen = RowScreen(self.header, positions, self._declared, ledger, self._by_position)
-        ledger.skipped["title"] += self._titles
+        ledger.skipped["titles_skipped"] += self._titles
         ledger.margins += self._first_row - self._titles
         for table in screen.data_rows(self._records(ledger)):
             for batch in table.select(positions).to_batches():
@@ -73,7 +74,7 @@ class DelimitedTable(Table):
         advice = "Separate cells with commas, semicolons, tabs or |." if len(names) == 1 else ""
         if any(re.fullmatch(r"[+-]?\d*\.\d+", name.strip()) for name in names):
             advice = "The first row looks like data: if it is, put a row of column names above it."
-            self.notes = [f"{self.origin}: {advice[0].lower()}{advice[1:]}"]
+            self.notes = [Message("header_like_data", origin=self.origin)]
         self.header = Header(self.origin, names, below, advice)
 
     def _records(self, ledger: Ledger) -> Iterator[Any]:
@@ -171,8 +172,8 @@ class DelimitedTable(Table):
             matches = pc.match_substring_regex(column, shape)
             if texts := column.filter(matches).to_pylist():
                 first = above + pc.indices_nonzero(matches)[0].as_py()
-                place = f"{self.origin}: line {_line_of(table, first, line):,}"
-                ledger.swallowed.append((place, sum(text.count("\n") for text in texts)))
+                lines = sum(text.count("\n") for text in texts)
+                ledger.swallowed.append((self.origin, _line_of(table, first, line), lines))
 
 
 def _line_of(table: Any, position: int, first_line: int) -> int:

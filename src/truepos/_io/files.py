@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from truepos._errors import InputError, option, quote
+from truepos._kernels.resources import usable_memory
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
 
 STANDARD_INPUT = "-"
 _SMALLEST_MEMORY_LIMIT = 10**6
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 @dataclass(frozen=True, init=False)
@@ -30,7 +30,8 @@ class Files:
         encoding: The encoding of text files.
         truth_file: A file that holds the truth, when `paths` hold only the predictions.
         key: The column that joins `truth_file` to `paths`. Without it, rows match by position.
-        memory_limit: Bytes, or text such as "1GB". The default is half of the machine's memory.
+        memory_limit: Bytes, or text such as "1GB". The default is half of the memory of the
+            machine, or of the container if that is less.
         scheduler: The address of a Dask scheduler to run on.
     """
 
@@ -71,13 +72,7 @@ class Files:
 
 def default_memory_limit() -> int:
     """Half of the memory of the machine, or of the container if that is less."""
-    total = 8 * 10**9
-    if hasattr(os, "sysconf"):
-        total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if os.access(_CONTAINER_LIMIT, os.R_OK):
-        allowed = _CONTAINER_LIMIT.read_text().strip()
-        total = min(total, int(allowed)) if allowed.isdecimal() else total
-    return total // 2
+    return usable_memory() // 2
 
 
 def expand(patterns: Iterable[str], skipping: Iterable[str] = ()) -> list[str]:

@@ -75,8 +75,8 @@ def _joined(database: Any, main: Stack, truth: Stack, key: str) -> Array:
     query = "SELECT a.rowid AS here, b.rowid AS there FROM main_keys a JOIN truth_keys b USING (id)"
     with pa.RecordBatchReader.from_stream(database.sql(query)) as pairs:
         for batch in filter(len, pairs):
-            here, there = map(arrow.values, batch.columns)
-            order[here] = there
+            main_rows, truth_rows = map(arrow.values, batch.columns)
+            order[main_rows] = truth_rows
     return order
 
 

@@ -4,17 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
 
-from truepos._errors import listing, plural
-
-Skipped: TypeAlias = Literal["title", "empty", "header"]
-
-_SKIPPED = {
-    "title": ("row above the header", "rows above the header"),
-    "empty": ("empty row", "empty rows"),
-    "header": ("repeated header", "repeated headers"),
-}
+from truepos._message import Message, Note
 
 
 @dataclass
@@ -23,12 +14,13 @@ class Ledger:
 
     records: int = 0
     rows: int = 0
-    skipped: Counter[Skipped] = field(default_factory=Counter)
+    # By the code of the note that reports them.
+    skipped: Counter[str] = field(default_factory=Counter)
     # Lines that hold no record: the header, and empty lines round the table.
     margins: int = 0
     files_without_rows: list[str] = field(default_factory=list)
-    # The places of quoted cells that hold lines shaped like rows, and the number of such lines.
-    swallowed: list[tuple[str, int]] = field(default_factory=list)
+    # Quoted cells that hold lines shaped like rows: the file, the first line, and how many.
+    swallowed: list[tuple[str, int, int]] = field(default_factory=list)
 
     def add(self, other: Ledger) -> None:
         for name, value in vars(other).items():
@@ -41,19 +33,13 @@ class Ledger:
                 f"{origin} has {self.records:,} records, but {counted:,} are accounted for."
             )
 
-    def notes(self, origin: str) -> list[str]:
-        notes = [
-            f"{origin}: skipped {plural(self.skipped[kind], *nouns)}."
-            for kind, nouns in _SKIPPED.items()
-            if self.skipped[kind]
+    def notes(self, origin: str) -> list[Note]:
+        notes: list[Note] = [
+            Message(code, origin=origin, rows=rows) for code, rows in self.skipped.items() if rows
         ]
-        if empty := self.files_without_rows:
-            notes.append(f"{plural(len(empty), 'file')} gave no rows: {listing(empty, 3)}.")
+        if self.files_without_rows:
+            notes.append(Message("files_without_rows", files=tuple(self.files_without_rows)))
         if self.swallowed:
-            lines = plural(sum(lines for _, lines in self.swallowed), "line")
-            notes.append(
-                f"{self.swallowed[0][0]} opens a quote that takes in the lines below it. In all, "
-                f"{lines} shaped like rows went inside quoted cells and not into the results. "
-                "If they are rows, remove the stray quotes or save the file with quoted cells."
-            )
+            (file, line, _), lines = self.swallowed[0], sum(own[2] for own in self.swallowed)
+            notes.append(Message("rows_inside_quotes", origin=file, line=line, lines=lines))
         return notes

@@ -75,13 +75,13 @@ class RowScreen:
             empty, headers = self._empty_rows_and_headers(table)
             end = len(table) - int(empty[::-1].argmin()) if not empty.all() else 0
             if end:
-                self._ledger.skipped["header"] += int(np.count_nonzero(headers))
+                self._ledger.skipped["headers_skipped"] += int(np.count_nonzero(headers))
                 if self._keep_empty:
                     self._rows += sum(map(len, waiting))
                     yield from waiting
                 else:
                     among = sum(map(len, waiting)) + int(np.count_nonzero(empty[:end]))
-                    self._ledger.skipped["empty"] += among
+                    self._ledger.skipped["empty_rows_skipped"] += among
                 waiting = []
                 skipped = (headers if self._keep_empty else headers | empty)[:end]
                 rows = _rows_where(table.slice(0, end), ~skipped)

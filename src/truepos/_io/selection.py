@@ -10,6 +10,7 @@ from truepos._data.spelling import tidy
 from truepos._errors import InputError, listing, option, quote
 from truepos._io import conventions
 from truepos._io.names import Header
+from truepos._message import Note
 
 # A name, a `*` pattern, `NAME=COLUMN`, or a (name, column) pair.
 Item: TypeAlias = str | tuple[str, str]
@@ -26,7 +27,7 @@ class Resolved(NamedTuple):
     # The exact name of each role's column.
     columns: dict[ColumnRole, str]
     from_truth_file: frozenset[ColumnRole]
-    notes: list[str]
+    notes: list[Note]
 
 
 class _Asked(NamedTuple):

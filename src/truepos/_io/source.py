@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from truepos._data.batch import Batch
 from truepos._data.joining import join_batches
 from truepos._data.roles import ColumnRole
+from truepos._message import Note
 
 # Called with the rows read so far, and the expected total if there is one.
 progress: ContextVar[Callable[[int, int | None], None] | None] = ContextVar(
@@ -23,7 +24,7 @@ class Source(ABC):
     paths: tuple[str, ...] = ()
     # The name of each role's column.
     columns: dict[ColumnRole, str]
-    notes: list[str]
+    notes: list[Note]
     memory_limit: int
     # Whether a score column may hold a list in each row, whose length only reading shows.
     may_hold_matrix = True

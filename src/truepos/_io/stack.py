@@ -14,6 +14,7 @@ from truepos._io.ledger import Ledger
 from truepos._io.names import described
 from truepos._io.parallel import map_ahead
 from truepos._io.tables import Cells, Kind, Table, Wanted
+from truepos._message import Note
 from truepos._types import MissingPolicy
 
 
@@ -30,7 +31,7 @@ class Stack:
         self.tables = tables
         self.origin = origin_of([table.origin for table in tables])
         # What was left out; known after the last row.
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         suffix = f" of {self.origin}" if is_truth_file else ""
         self.wanted = [
             {role: _wanted(table, role, name, suffix) for role, name in columns.items()}

@@ -12,6 +12,7 @@ from truepos._io.ledger import Ledger
 from truepos._io.names import Header
 from truepos._io.text import TextFile
 from truepos._io.workspace import Workspace
+from truepos._message import Note
 
 # "text" has no type until its cells are seen; "string" is text by the file's own word.
 Kind: TypeAlias = Literal["text", "string", "number", "list", "nested"]
@@ -46,7 +47,7 @@ class Table(ABC):
     origin: str
     header: Header
     kinds: Sequence[Kind]
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
 
     @abstractmethod
     def estimated_rows(self) -> int: ...

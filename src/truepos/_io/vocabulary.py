@@ -12,9 +12,17 @@ import numpy as np
 
 from truepos._data.batch import LabelColumn
 from truepos._data.roles import ColumnRole
-from truepos._data.spelling import ABSENT_WORDS, likeness, number_in, plain_spelling, tidy
-from truepos._errors import InputError, listing, option, quote
+from truepos._data.spelling import (
+    ABSENT_WORDS,
+    look_alikes,
+    number_in,
+    plain_spelling,
+    tidy,
+    visible,
+)
+from truepos._errors import InputError, listing, option
 from truepos._limits import MAX_CLASSES, MAX_SLICES
+from truepos._message import Message, Note
 from truepos._types import Label
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
@@ -59,7 +67,7 @@ class Vocabulary:
                 f"the limit for slices. Give {option('by')} a column with fewer."
             )
 
-    def settle(self) -> list[str]:
+    def settle(self) -> list[Note]:
         """Fixes the meaning of every cell seen, refuses look-alikes, and gives any notes."""
         if self._role.name == "unit":
             if self.text:
@@ -87,7 +95,7 @@ class Vocabulary:
         else:
             self._settle_text()
 
-    def _settle_text(self) -> list[str]:
+    def _settle_text(self) -> list[Note]:
         texts = {cell: tidy(str(cell)) for cells in self._cells.values() for cell in cells}
         numbers = {text: number_in(text) for text in set(texts.values()) if text}
         columns = [{texts[cell] for cell in cells} - {""} for cells in self._cells.values()]
@@ -97,15 +105,12 @@ class Vocabulary:
             for text in numbers.keys() - numeric.keys()
             if not numeric or text.lower() not in ABSENT_WORDS or text in self._declared
         }
-        notes = []
+        notes: list[Note] = []
         meanings: Mapping[str, Label]
         if numeric and words:
             self._refuse_unlike_columns(columns, numeric.keys(), words)
             if self._role.holds_classes:
-                notes.append(
-                    f"The labels mix numbers with {listing(sorted(words), 3)}, "
-                    "so all of them are read as text."
-                )
+                notes.append(Message("labels_read_as_text", words=tuple(sorted(words))))
         if words or self._are_codes(columns, numeric):
             meanings = _one_spelling_each(numbers)
         elif all(isinstance(number, bool) for number in numeric.values()):
@@ -150,15 +155,12 @@ class Vocabulary:
                 f"classes the same way in both, or give scores as {option('y_score')}."
             )
 
-    def _check_look_alikes(self, columns: list[set[str]]) -> list[str]:
-        groups: dict[str, list[str]] = {}
-        for word in set().union(*columns):
-            groups.setdefault(likeness(word), []).append(word)
-        alike = sorted(
-            sorted(group)
-            for group in groups.values()
-            if len(group) > 1 and not all(word in self._declared for word in group)
-        )
+    def _check_look_alikes(self, columns: list[set[str]]) -> list[Note]:
+        alike = [
+            group
+            for group in look_alikes(set().union(*columns))
+            if not all(word in self._declared for word in group)
+        ]
         if not alike:
             return []
         holders = [
@@ -166,18 +168,15 @@ class Vocabulary:
             for name, words in zip(self._cells, columns, strict=True)
             if words.intersection(alike[0])
         ]
-        shown = " and ".join(quote(_visible(word)) for word in alike[0][:2])
-        found = (
-            f"{shown} in {' and '.join(holders[:2])} differ only in letter case or width, "
-            "spacing or a final full stop"
-        )
+        shown = tuple(map(visible, alike[0][:2]))
         if not self._role.holds_classes:
-            return [f"{found}. They are separate slices."]
+            return [Message("look_alike_slices", column=holders[0], labels=shown)]
         if sum(columns[0].issuperset(group) for group in alike) >= _DELIBERATE_PAIRS:
-            return [f"{found}, as do many other labels. They are separate classes."]
+            return [Message("alphabet_of_labels", column=holders[0], labels=shown)]
         raise InputError(
-            f"{self._origin}: {found}. If they are one class, spell it one way. "
-            f"If they are two, list all the classes in {option('labels')}."
+            f"{self._origin}: {listing(shown)} in {' and '.join(holders[:2])} differ only in "
+            "letter case or width, spacing or a final full stop. If they are one class, spell it "
+            f"one way. If they are two, list all the classes in {option('labels')}."
         )
 
 
@@ -218,7 +217,3 @@ def _one_spelling_each(texts: Iterable[str]) -> dict[str, str]:
         for plain, group in spellings.items()
         for text in group
     }
-
-
-def _visible(word: str) -> str:
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in word)

@@ -20,6 +20,7 @@ from truepos._io.delimited import DelimitedTable
 from truepos._io.names import loose
 from truepos._io.tables import Input
 from truepos._io.text import TextFile
+from truepos._message import Message
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError)
 # What a damaged archive's directory, or a part that is absent, raises.
@@ -42,12 +43,13 @@ class WorkbookTable(DelimitedTable):
             csv.writer(text).writerows(map(_cell, row) for row in rows)
         super().__init__(source, TextFile(source.origin, copy), Dialect())
         if source.options.sheet is None and len(names) > 1:
-            note = (
-                f"Sheet {quote(name)} of {source.origin} was read, out of {listing(names)}. "
+            note = Message("sheet_chosen", origin=source.origin, sheet=name, sheets=tuple(names))
+            self.notes = [note, *self.notes]
+            advice = (
+                f"This is sheet {quote(name)}, out of {listing(names)}. "
                 f"Choose another with {option('sheet')}."
             )
-            self.notes = [note, *self.notes]
-            self.header = replace(self.header, advice=note)
+            self.header = replace(self.header, advice=advice)
 
 
 def _read_sheet(source: Input) -> tuple[str, list[str], list[list[Any]]]:
@@ -64,8 +66,7 @@ def _read_sheet(source: Input) -> tuple[str, list[str], list[list[Any]]]:
             sheet = workbook.get_sheet_by_name(name)
             if sheet.start is not None:
                 rows, (top, left) = sheet.to_python(), sheet.start
-                if any("" in row for row in rows) or len(rows) < 2**16:
-                    _restore_errors(rows, _error_cells(source.path, name), top, left)
+                _restore_errors(rows, _error_cells(source.path, name), top, left)
                 return name, names, rows
     part = "" if wanted is None else f": sheet {quote(wanted)}"
     hidden = [name for name in names if wanted is None and name not in shown]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from truepos._errors import InputError, quote
+from truepos._kernels.resources import usable_processors
 
 
 def thread_count() -> int:
     """The processors that this process may run on, or TRUEPOS_THREADS if that is fewer."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    allowed = len(affinity(0)) if affinity else os.cpu_count() or 1
+    allowed = usable_processors()
     setting = os.environ.get("TRUEPOS_THREADS", "").strip()
     if not setting:
         return allowed

@@ -56,7 +56,8 @@ struct PairCount {
         end_score(UINT64_MAX);
         uint64_t lost = 2 * positives * negatives - won;
         return {double(positives), double(negatives), 0.5 * double(won), 0.5 * double(lost),
-                scatter(positives, lost, positive_squares), scatter(negatives, won, negative_squares)};
+                scatter(positives, lost, positive_squares),
+                scatter(negatives, won, negative_squares)};
     }
 
 private:
@@ -64,7 +65,8 @@ private:
     void end_score(uint64_t mask) {
         uint64_t tied_positives = (positives - positives_above) & mask;
         uint64_t tied_negatives = (negatives - negatives_above) & mask;
-        uint64_t of_positive = negatives + negatives_above, of_negative = positives + positives_above;
+        uint64_t of_positive = negatives + negatives_above;
+        uint64_t of_negative = positives + positives_above;
         won += tied_negatives * of_negative;
         negative_squares += tied_negatives * of_negative * of_negative;
         positive_squares += tied_positives * of_positive * of_positive;
@@ -181,15 +183,16 @@ inline double delong_variance(const std::vector<Contest<0>>& parts, const Contes
         return rows == 0 ? 0 : (sum + rows * offset) * (sum + rows * offset) / rows;
     };
     for (const Contest<0>& part : parts) {
-        of_positives += part.positive_scatter + between(part.positives, part.lost,
-                                                        negatives_above - double(all.lost) / positives);
-        of_negatives += part.negative_scatter + between(part.negatives, part.won,
-                                                        positives_above - double(all.won) / negatives);
+        double lead = negatives_above - double(all.lost) / positives;
+        of_positives += part.positive_scatter + between(part.positives, part.lost, lead);
+        lead = positives_above - double(all.won) / negatives;
+        of_negatives += part.negative_scatter + between(part.negatives, part.won, lead);
         positives_above += part.positives;
         negatives_above += part.negatives;
     }
-    return (of_positives / (positives - 1) / negatives + of_negatives / (negatives - 1) / positives) /
-           (positives * negatives);
+    of_positives /= (positives - 1) * negatives;
+    of_negatives /= (negatives - 1) * positives;
+    return (of_positives + of_negatives) / (positives * negatives);
 }
 
 // The area and, without weights, its variance. The area is NaN when a class has no weight, and

@@ -52,8 +52,12 @@ public:
     // Takes in the rows of buckets [first, end), in place of any that were held before.
     void fill(size_t first, size_t end) {
         size_t share = input_.scores.size / dealers_.size() + 1;
+        size_t blocks = share / BLOCK + size() + 2;
         for (Dealer& dealer : dealers_) {
-            dealer.unused = dealer.memory.reserve(share + (size() + 1) * BLOCK);
+            dealer.slabs.resize((blocks - 1) / SLAB_BLOCKS + 1);
+            for (size_t at = 0; at < blocks; at += SLAB_BLOCKS)
+                dealer.slabs[at / SLAB_BLOCKS].reserve(std::min(SLAB_BLOCKS, blocks - at) * BLOCK);
+            dealer.blocks_used = 0;
             dealer.piles.assign(size(), {});
             dealer.cursors.resize(size());
             for (size_t bucket = first; bucket < end; ++bucket) add_block(dealer, bucket);
@@ -136,6 +140,9 @@ public:
 private:
     // Each dealer leaves a block part empty in every bucket, so more would waste memory.
     static constexpr size_t BLOCK = 128, MAX_DEALERS = 8;
+    // Allocators recycle pieces of this size, for the next sort or for the arrays of later passes.
+    // One larger piece goes back to the system, and each of its pages must be faulted in again.
+    static constexpr size_t SLAB_BLOCKS = (24 << 20) / (BLOCK * sizeof(Stored));
 
     // What one dealer put in one bucket.
     struct Pile {
@@ -148,8 +155,8 @@ private:
     };
 
     struct alignas(128) Dealer {
-        Buffer<Stored> memory;
-        Stored* unused;
+        std::vector<Buffer<Stored>> slabs;
+        size_t blocks_used;
         std::vector<Pile> piles;
         std::vector<Cursor> cursors;  // Kept apart from the piles to fit the first cache.
     };
@@ -210,9 +217,10 @@ private:
     }
 
     static void add_block(Dealer& dealer, size_t bucket) {
-        dealer.piles[bucket].blocks.push_back(dealer.unused);
-        dealer.cursors[bucket] = {dealer.unused, dealer.unused + BLOCK};
-        dealer.unused += BLOCK;
+        size_t index = dealer.blocks_used++;
+        Stored* block = dealer.slabs[index / SLAB_BLOCKS].data() + index % SLAB_BLOCKS * BLOCK;
+        dealer.piles[bucket].blocks.push_back(block);
+        dealer.cursors[bucket] = {block, block + BLOCK};
     }
 
     // Room is made only for a row that is about to be stored, so counting never empties a bucket.

@@ -15,6 +15,33 @@ std::vector<size_t> sort_buckets(Buckets<Key, N>& buckets, size_t threads) {
     return starts;
 }
 
+// Writes a sorted bucket's scores and counts from `start` on. Ties come at random, so this has no
+// branch: a score's counts are overwritten until they are complete.
+template <class Key>
+void write_counts(const Buckets<Key, 0>& buckets, size_t bucket, const std::vector<Column>& out,
+                  size_t start) {
+    const Key top_bit = buckets.splitters.first_key(bucket) & TOP_BIT<Key>;
+    const Column scores = out[0], positives = out[1], negatives = out[2];
+    scores.with_bits([&](auto zero) {
+        Key last = TOP_BIT<Key>;
+        size_t index = start - 1;
+        int64_t found = 0, all = 0;
+        buckets.each_block(bucket, [&](const Row<Key, 0>* rows, size_t count) {
+            for (size_t i = 0; i < count; ++i) {
+                const Row<Key, 0> row = rows[i];
+                int64_t tied = std::exchange(last, key_of(row)) == key_of(row);
+                found = (found & -tied) + static_cast<int64_t>(row.tagged & 1);
+                all = (all & -tied) + 1;
+                index += static_cast<size_t>(1 - tied);
+                auto key = static_cast<decltype(zero)>(last | top_bit);
+                scores.set(index, score_bits(key, scores.kind));
+                positives.set(index, found);
+                negatives.set(index, all - found);
+            }
+        });
+    });
+}
+
 // allocate(length) gives the columns to fill: the scores, then each amount's two totals.
 template <class Key, int N, class Allocate>
 void count_scores(const ScoredRows& input, size_t threads, Allocate allocate) {
@@ -22,6 +49,9 @@ void count_scores(const ScoredRows& input, size_t threads, Allocate allocate) {
     const std::vector<size_t> starts = sort_buckets(buckets, threads);
     const std::vector<Column> out = allocate(starts.back());
     run_stretches(buckets.size(), threads, [&](size_t bucket, size_t worker) {
+        if constexpr (N == 0)
+            if (!buckets.splitters.has_one_key(bucket))
+                return write_counts(buckets, bucket, out, starts[bucket]);
         auto tallies = buckets.tallies(bucket, worker);
         const Column scores = out[0];
         size_t row = starts[bucket];

@@ -37,11 +37,14 @@ VECTORISED void read_keys(const Column& scores, size_t start, size_t count, Key*
     });
 }
 
+template <class Bits>
+Bits score_bits(Bits key, Kind kind) {
+    return kind == Kind::Float ? flip_float(key) : flip_integer(key, kind);
+}
+
 inline void write_score(const Column& scores, size_t row, uint64_t key) {
     scores.with_bits([&](auto zero) {
-        auto bits = static_cast<decltype(zero)>(key);
-        scores.set(row, scores.kind == Kind::Float ? flip_float(bits)
-                                                   : flip_integer(bits, scores.kind));
+        scores.set(row, score_bits(static_cast<decltype(zero)>(key), scores.kind));
     });
 }
 

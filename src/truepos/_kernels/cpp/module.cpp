@@ -104,8 +104,8 @@ void bind_class_placements(handle codes, handle first, ptrdiff_t step, std::vect
     WithoutGil released;
     std::vector<int64_t> wide(classes.size);
     read_integers(classes, 0, classes.size, wide.data());
-    if (scores.width == 8) class_placements<uint64_t>(wide, scores, step, factors, own, others, threads);
-    else class_placements<uint32_t>(wide, scores, step, factors, own, others, threads);
+    auto place = scores.width == 8 ? class_placements<uint64_t> : class_placements<uint32_t>;
+    place(wide, scores, step, factors, own, others, threads);
 }
 
 void bind_running_totals(handle values, double start, bool backwards, handle totals) {

@@ -27,7 +27,8 @@ struct Chunk {
         std::fill(scores + count, scores + size, scores[count - 1]);
         for (int side = 0; side < 2; ++side) {
             read_amounts(block.weights[side], start, count, weights[side]);
-            if (block.has_squares) read_amounts(block.squares[side], start, count, own_squares[side]);
+            if (block.has_squares)
+                read_amounts(block.squares[side], start, count, own_squares[side]);
             squares[side] = block.has_squares ? own_squares[side] : weights[side];
         }
     }
@@ -194,7 +195,8 @@ VECTORISED inline void surprise_moments(const TallyBlock& block, Moments* out) {
         chunk.read(block, start, block.scores.size);
         for (size_t i = 0; i < chunk.size; ++i) surprises[i] = 0 - log_of(chunk.scores[i]);
         out[0].add(chunk, 0, surprises);
-        for (size_t i = 0; i < chunk.size; ++i) surprises[i] = 0 - log_of_complement(chunk.scores[i]);
+        for (size_t i = 0; i < chunk.size; ++i)
+            surprises[i] = 0 - log_of_complement(chunk.scores[i]);
         out[1].add(chunk, 1, surprises);
     }
 }
@@ -227,7 +229,8 @@ VECTORISED inline void logistic_sums(const TallyBlock& block, const double* line
                 double p = fitted[i], q = 1 - p, x = odds[i], positives = chunk.weights[0][i];
                 double expected = (positives + chunk.weights[1][i]) * p * counted[i];
                 double gap = positives * counted[i] - expected, spread = expected * q;
-                double noise = (positive_squares[i] * q * q + negative_squares[i] * p * p) * counted[i];
+                double noise = positive_squares[i] * q * q + negative_squares[i] * p * p;
+                noise *= counted[i];
                 return std::array{gap, gap * x, spread, spread * x, spread * x * x,
                                   noise, noise * x, noise * x * x};
             });

@@ -32,7 +32,8 @@ struct OwnKeys {
         const Key* own = keys.data();
         std::fill_n(slots, count, 0);
         for (auto step = static_cast<int32_t>(keys.size() / 2); step > 0; step /= 2)
-            for (size_t i = 0; i < count; ++i) slots[i] += own[slots[i] + step - 1] < sought[i] ? step : 0;
+            for (size_t i = 0; i < count; ++i)
+                slots[i] += own[slots[i] + step - 1] < sought[i] ? step : 0;
         for (size_t i = 0; i < count; ++i) slots[i] += slots[i] + (own[slots[i]] == sought[i]);
     }
 };

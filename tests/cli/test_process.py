@@ -85,3 +85,11 @@ def test_the_progress_bar_shows_on_a_terminal_only():
     assert b"569" not in subprocess.run(command, stderr=subprocess.PIPE, **options).stderr
     os.close(screen)
     os.close(terminal)
+
+
+@pytest.mark.parametrize("name", ["csv", "markdown"])
+def test_redirected_data_keep_their_letters_whatever_the_code_page(name):
+    write_csv("a.csv", y=["≥50", "猫", "≥50"], p=["≥50", "猫", "猫"])
+    line, env = "report a.csv --truth y --pred p --format", {"PYTHONIOENCODING": "cp1252"}
+    written = start(line, name, env=env).communicate()[0].decode("utf-8")
+    assert "猫" in written and "≥50" in written

@@ -1,6 +1,7 @@
 """Whole screens and messages. After a deliberate change, run with TRUEPOS_UPDATE_SNAPSHOTS=1."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,8 @@ def test_every_flag_is_in_the_help_and_the_manual(name):
     shown, manual = output(name, "--help"), MANUAL.read_text("utf-8")
     assert f"truepos {name}" in manual
     assert [flag for flag in flags if flag not in shown or f"`{flag}" not in manual] == []
+
+
+@pytest.mark.parametrize("name", ["", *COMMANDS])
+def test_the_help_names_no_python_type(name):
+    assert not re.search(r"<(bool|str|int|list)", output(name, "--help"))

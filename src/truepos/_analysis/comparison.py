@@ -85,6 +85,17 @@ class ComparisonAnalysis(Cached):
 
         return Lookup("slice column", columns, lambda index: of_column(columns[index]))
 
+    @cached_property
+    def per_class(self) -> Lookup[Label, ComparisonAnalysis]:
+        labels = self.models[self.baseline].labels
+        return Lookup("class", labels, lambda i: self.view(lambda ev: ev.per_class[labels[i]]))
+
+    def at_threshold(self, threshold: float | Mapping[str, float]) -> ComparisonAnalysis:
+        if not isinstance(threshold, Mapping):
+            return self.view(lambda ev: ev.at_threshold(threshold))
+        cut = {name: self._model(name).at_threshold(own) for name, own in threshold.items()}
+        return ComparisonAnalysis(self.models | cut)
+
     def at_prevalence(self, prevalence: float) -> ComparisonAnalysis:
         """The comparison as it would be if this share of the rows were positive."""
         return self.view(lambda ev: ev.at_prevalence(prevalence))
@@ -109,12 +120,16 @@ class ComparisonAnalysis(Cached):
         same_scores = all(pair.same_scores for pair in self.pairs.values())
         return usable[-1] if same_scores else usable[0]
 
+    def _model(self, name: str) -> ModelAnalysis:
+        if name not in self.models:
+            raise UnknownKeyError(
+                f"There is no model {quote(name)}. There are: {listing(list(self.models), 12)}."
+            )
+        return self.models[name]
+
     def _shared(self, lists: list[list[str]]) -> list[str]:
         candidates = dict.fromkeys(key for own in lists for key in own)
         return [key for key in candidates if all(key in ev for ev in self.models.values())]
-
-    def of_class(self, label: Label) -> ComparisonAnalysis:
-        return self.view(lambda ev: ev.per_class[label])
 
     def view(self, of: Callable[[ModelAnalysis], ModelAnalysis]) -> ComparisonAnalysis:
         return ComparisonAnalysis({name: of(ev) for name, ev in self.models.items()})

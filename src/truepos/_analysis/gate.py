@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 from math import isfinite
 from typing import Any, TypeVar
@@ -51,14 +50,14 @@ def check_evaluation(ev: ModelAnalysis, given: str | Sequence[str]) -> GateResul
 
 
 def check_comparison(diff: ComparisonAnalysis, given: str | Sequence[str]) -> GateResult:
-    checks, notes, of_class = [], [], cache(type(diff).of_class)
+    checks, notes = [], []
     slices = {column: list(parts) for column, parts in diff.slices.items()}
     requirements = parse_all(given, diff.models[diff.baseline].labels, slices)
     for wanted in requirements:
         span = wanted.metric.range[1] - wanted.metric.range[0]
         notes += _range_notes(wanted, *((0, 1) if "pvalue" in wanted.field else (-span, span)))
         for (place, part), (where, label) in product(_parts(diff, wanted), _classes(wanted)):
-            own = part if label is None else of_class(part, label)
+            own = part if label is None else part.per_class[label]
             for name in diff:
                 names = [f"{name} − {diff.baseline}", *place, *where]
                 checks.append(_check(wanted, names, own[name][wanted.metric]))

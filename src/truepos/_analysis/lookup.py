@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from truepos._errors import UnknownKeyError, listing, quote
 
@@ -39,6 +39,9 @@ class Lookup(Mapping[K, V], Generic[K, V]):
 
     def __len__(self) -> int:
         return len(self._indices)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lookup, (self._noun, list(self), list(self.values()).__getitem__)
 
     def __repr__(self) -> str:
         return f"<by {self._noun}: {listing(list(self), 12)}>"

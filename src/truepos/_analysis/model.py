@@ -214,7 +214,9 @@ class ModelAnalysis(Cached):
             raise InputError("Another prevalence needs rows of both classes. Give some of each.")
         factor = support[positive] / support[1 - positive] * (1 - share) / share
         sample = self.sample.at_prevalence(share, float(factor))
-        return ModelAnalysis(sample, self.settings, self.provenance)
+        scaled = ModelAnalysis(sample, self.settings, self.provenance)
+        scaled.task = replace(scaled.task, notes=self.task.notes)
+        return scaled
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ModelAnalysis, (self.sample, self.settings, self.provenance)
@@ -252,7 +254,9 @@ class _ClassAnalysis(ModelAnalysis):
 
     def __init__(self, parent: ModelAnalysis, index: int) -> None:
         self._parent, self._place = parent, index
-        self._start(parent.task.of_class(index), parent.settings, parent.provenance)
+        # A class that is shown alone must still say how its predictions were made.
+        task = replace(parent.task.of_class(index), notes=parent.task.notes)
+        self._start(task, parent.settings, parent.provenance)
 
     @cached_property
     def sample(self) -> Sample:  # type: ignore[override]

@@ -21,7 +21,9 @@ class Settings:
     method: str | None = None
 
     @classmethod
-    def checked(cls, confidence_level: Any, n_resamples: Any, rng: Any) -> Settings:
+    def checked(
+        cls, confidence_level: Any, n_resamples: Any, rng: Any, method: str | None = None
+    ) -> Settings:
         if not isinstance(confidence_level, Real) or not 0 < float(confidence_level) < 1:
             raise InputError(
                 f"{option('confidence_level')} is {quote(confidence_level)}. "
@@ -36,4 +38,4 @@ class Settings:
             rng = np.random.default_rng(rng).integers(2**32)
         if not isinstance(rng, Integral) or int(rng) < 0:
             raise InputError(f"{option('rng')} is {quote(rng)}. Give a whole number from 0 up.")
-        return cls(float(confidence_level), int(n_resamples), int(rng))
+        return cls(float(confidence_level), int(n_resamples), int(rng), method)

@@ -56,6 +56,22 @@ class Comparison(Result[ComparisonAnalysis]):
         """For each `by` column, the comparison on each value's rows."""
         return mapped(self._analysis.slices, lambda parts: mapped(parts, Comparison))
 
+    @cached_property
+    def per_class(self) -> Mapping[Label, Comparison]:
+        """For each class, the comparison on that class against the rest."""
+        return mapped(self._analysis.per_class, Comparison)
+
+    def at_threshold(self, threshold: float | Mapping[str, float]) -> Comparison:
+        """The comparison with the scores cut at another threshold.
+
+        Args:
+            threshold: One for every model, or a dict by model. A model left out keeps its own.
+
+        Raises:
+            InputError: If a model to be cut has no score for a positive class.
+        """
+        return Comparison(self._analysis.at_threshold(threshold))
+
     def at_prevalence(self, prevalence: float) -> Comparison:
         """The comparison as it would be if this share of the rows were positive."""
         return Comparison(self._analysis.at_prevalence(prevalence))

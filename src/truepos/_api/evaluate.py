@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
+from truepos._analysis.methods import checked_method, reachable_keys, refuse_idle_method
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.settings import Settings
 from truepos._api.evaluation import Evaluation
@@ -15,6 +16,7 @@ from truepos._engine.assemble import assemble
 from truepos._engine.context import Provenance
 from truepos._engine.loading import Request, cleaned
 from truepos._engine.reduced import from_matrix, from_score_counts
+from truepos._engine.sample import Sample
 from truepos._errors import InputError, option
 from truepos._io.opening import as_files
 from truepos._summaries.confusion import ConfusionMatrix
@@ -40,6 +42,7 @@ def evaluate(
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
     rng: Any = 0,
+    method: str | None = None,
 ) -> Evaluation:
     """Evaluates predicted labels, scores or both against the truth.
 
@@ -62,10 +65,12 @@ def evaluate(
         confidence_level: Of every interval.
         n_resamples: Of the bootstrap, where it is used.
         rng: The bootstrap's seed.
+        method: An interval method, such as "clopper-pearson" or "bootstrap", for every metric
+            that has it. The other metrics keep their default.
 
     Arrays are not copied: leave them unchanged while the evaluation is in use.
     """
-    settings = Settings.checked(confidence_level, n_resamples, rng)
+    settings = Settings.checked(confidence_level, n_resamples, rng, checked_method(method))
     choices = Choices.checked(labels, pos_label, threshold, task)
     choices = replace(choices, from_files=as_files(data) is not None)
     request = Request(by_role(locals()), data, missing)
@@ -76,8 +81,8 @@ def evaluate(
                 "pass the rows themselves to use weights, slices or units."
             )
         if isinstance(y_true, ConfusionMatrix):
-            return Evaluation(ModelAnalysis(from_matrix(y_true, choices), settings, Provenance()))
-        return Evaluation(ModelAnalysis(from_score_counts(y_true, choices), settings, Provenance()))
+            return _evaluation(from_matrix(y_true, choices), settings, Provenance())
+        return _evaluation(from_score_counts(y_true, choices), settings, Provenance())
     if y_pred is not None and y_score is not None and threshold is not None:
         raise InputError(
             f"{option('y_pred')} and {option('threshold')} both say what is predicted. "
@@ -87,6 +92,12 @@ def evaluate(
         from truepos._engine.routing import sample_of_data
 
         sample, provenance = sample_of_data(request, choices)
-        return Evaluation(ModelAnalysis(sample, settings, provenance))
+        return _evaluation(sample, settings, provenance)
     rows, provenance = cleaned(request.batch(), missing, Provenance())
-    return Evaluation(ModelAnalysis(assemble(rows, choices), settings, provenance))
+    return _evaluation(assemble(rows, choices), settings, provenance)
+
+
+def _evaluation(sample: Sample, settings: Settings, provenance: Provenance) -> Evaluation:
+    if settings.method is not None:
+        refuse_idle_method(settings.method, reachable_keys(sample.task))
+    return Evaluation(ModelAnalysis(sample, settings, provenance))

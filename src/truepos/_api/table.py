@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import NoReturn
 
 from truepos._analysis.table import ColumnTable
 
@@ -13,6 +14,10 @@ class Table(ColumnTable):
     def __init__(self, columns: ColumnTable, inputs: tuple[str, ...] = ()) -> None:
         super().__init__(dict(columns))
         self._inputs = inputs
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        # Without this, pandas would iterate the table and make a frame of the columns' names.
+        raise TypeError("A table is named columns, not one array. Pass dict(table) instead.")
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Saves the table. What is undefined is an empty cell."""

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 import truepos
 from truepos._cli.streams import show
@@ -20,6 +21,24 @@ COMMANDS = ("report", "compare", "threshold", "check", "curve", "plot", "rows", 
 
 # Typer does not export the class of its usage errors.
 _UsageError: Any = typer.BadParameter.__base__
+
+
+def _without_types(parameters: list[Any]) -> list[Any]:
+    """Typer's help would name the Python type of each argument and switch."""
+    for parameter in parameters:
+        shown = parameter.metavar if parameter.param_type_name == "option" else None
+        parameter.display_type_rich = lambda ctx, shown=shown: shown
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_types(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_types(super().get_params(ctx))
 
 
 def run(argv: Sequence[str] | None) -> bool:
@@ -38,14 +57,14 @@ def run(argv: Sequence[str] | None) -> bool:
 def application(arguments: Sequence[str] = ()) -> Any:
     """With every command, or to start sooner only the one that the arguments name."""
     app = typer.Typer(
-        add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
+        cls=_Group, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
     app.callback(invoke_without_command=True)(_truepos)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         command = getattr(import_module(f"truepos._cli.{name}"), name)
         # The labels that `rows` takes may be negative numbers.
         settings = {"ignore_unknown_options": name == "rows"}
-        app.command(name, context_settings=settings)(_flattened(command))
+        app.command(name, cls=_Command, context_settings=settings)(_flattened(command))
     return typer.main.get_command(app)
 
 

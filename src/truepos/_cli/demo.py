@@ -7,7 +7,6 @@ from typing import Annotated
 import truepos
 from truepos._cli import flags
 from truepos._cli.destination import Destination, checked_inputs
-from truepos._cli.report import write_report
 from truepos._cli.streams import say
 
 DATA = Path(__file__).with_name("demo_data") / "breast_cancer.csv"
@@ -26,6 +25,8 @@ def demo(
     ] = None,
 ) -> None:
     """Show a report on a small bundled file of real predictions."""
+    from truepos._api.output import credited
+
     if save is not None:
         _save(save, alone=output == flags.Output() and not every)
         return
@@ -33,9 +34,9 @@ def demo(
     ev = truepos.evaluate(
         "diagnosis", y_score="logistic", pos_label="malignant", by="nucleus_size", data=DATA
     )
-    notes = (CREDIT, *ev._analysis.provenance.notes)
-    ev._analysis.provenance = replace(ev._analysis.provenance, origin=DATA.name, notes=notes)
-    write_report(ev, destination, (), every)
+    ev = credited(ev, DATA.name, CREDIT)
+    destination.tell(ev, ev.notes)
+    destination.write(destination.render.report(ev, every=every))
     say("To try other commands on these rows: truepos demo --save demo.csv")
 
 

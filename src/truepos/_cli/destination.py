@@ -8,17 +8,16 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from truepos._cli.flags import Data, Output, TableOutput
-from truepos._cli.streams import encoding_of, is_terminal, say, show
+from truepos._cli.streams import encoding_of, is_terminal, redirect_as_utf8, say, show
 from truepos._errors import InputError, listing, plural, quote
-from truepos._report.escaping import is_unicode
 from truepos._report.saving import check_target, save
 
 if TYPE_CHECKING:
     from truepos import Evaluation
-    from truepos._report.outline.blocks import Block
+    from truepos._api.output import Renderer
 
 _EXTENSIONS = {
     ".txt": "text",
@@ -54,44 +53,24 @@ class Destination:
 
     def write(self, content: str | Iterable[str]) -> None:
         if self.path is None:
+            if self.format in ("csv", "markdown"):
+                redirect_as_utf8()
             show(content)
             return
         with suppress(BrokenPipeError):
             save(self.path, content, self.inputs)
             say(f"Wrote {self.path}")
 
-    def write_outline(self, blocks: Iterable[Block]) -> None:
-        if self.format == "markdown":
-            from truepos._report.markdown import render_markdown
+    @property
+    def render(self) -> Renderer:
+        from truepos._api.output import Renderer
 
-            self.write(render_markdown(blocks))
-        else:
-            from truepos._report.text import render_text
-
-            self.write(render_text(blocks, self._encoding))
-
-    def write_json(self, document: Any) -> None:
-        from truepos._report.json import json_pieces
-
-        self.write(json_pieces(document, ascii_only=not is_unicode(self._encoding)))
-
-    def write_page(self, result: Any, metrics: Sequence[str], gate: Any = None) -> None:
-        from truepos._report.html import render_page
-
-        page = render_page(
-            result._analysis, metrics=metrics, gate=None if gate is None else gate._result
-        )
-        plain = is_unicode(self._encoding)
-        self.write(page if plain else page.encode("ascii", "xmlcharrefreplace").decode())
+        return Renderer(self.format, encoding_of(sys.stdout) if self.path is None else "utf-8")
 
     def tell(self, ev: Evaluation, notes: Sequence[str]) -> None:
         """Says what was assumed, unless the report is about to say it on the same screen."""
         if not (self.is_printed_prose and is_terminal(sys.stdout)):
             tell_notes(ev, notes)
-
-    @property
-    def _encoding(self) -> str:
-        return encoding_of(sys.stdout) if self.path is None else "utf-8"
 
 
 def tell_notes(ev: Evaluation, notes: Sequence[str]) -> None:

@@ -13,8 +13,5 @@ def explain(
     ] = None,
 ) -> None:
     """Say what a metric means and when it misleads, or list them all."""
-    from truepos._report.outline.metric import catalogue_outline, metric_outline
-    from truepos.metrics._registry import find
-
-    blocks = catalogue_outline() if key is None else metric_outline(find(key))
-    Destination("text", None, ()).write_outline(blocks)
+    destination = Destination("text", None, ())
+    destination.write(destination.render.explanation(key))

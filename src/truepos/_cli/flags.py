@@ -1,14 +1,34 @@
-"""The flags that commands share. A command takes a group by naming its class as a parameter."""
+"""The flags that commands share. A command takes a group by naming its class as a parameter.
 
-from dataclasses import dataclass
+Each field of `Columns`, `Classes` and `Intervals` is the argument of `evaluate` and `compare` that
+has its name, and each of `Reading` that of `Files`. So a new field is all that a new flag needs.
+A parser from `values` may follow the flag in the annotation.
+"""
+
+from dataclasses import dataclass, fields
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
+
+from truepos._cli.values import items, number
+from truepos._errors import option
 
 
 def flag(*names: str, value: str | None = None, help: str, panel: str | None = None) -> Any:
     return Option(*names, metavar=value, help=help, rich_help_panel=panel, show_default=False)
+
+
+def arguments(*groups: Any) -> dict[str, Any]:
+    """The flags that were given, parsed, by their names in Python."""
+    given = {}
+    for group in groups:
+        for field in fields(group):
+            if (value := getattr(group, field.name)) not in (None, []) and value is not False:
+                for parse in get_args(field.type)[2:]:
+                    value = parse(option(field.name), value)
+                given[field.name] = value
+    return given
 
 
 _column = partial(flag, value="COL", panel="Columns")
@@ -22,20 +42,24 @@ Text = str | None
 Texts = list[str] | None
 OneClass = Annotated[Text, class_flag("--class", value="LABEL", help="One class against the rest.")]
 Prevalence = Annotated[
-    Text, class_flag(value="P", help="Give the figures at this share of positives.")
+    Text, class_flag(value="P", help="Give the figures at this share of positives."), number
 ]
 
 
 @dataclass(frozen=True)
 class Columns:
-    truth: Annotated[Texts, _column(help="The true labels. Several make a multilabel task.")] = None
-    pred: Annotated[Texts, _column(help="The predicted labels.")] = None
-    score: Annotated[
-        Texts,
-        _column(help="The positive class's score, or each class's: COL, LABEL=COL or prob_*."),
+    y_true: Annotated[
+        Texts, _column("--truth", help="The true labels. Several make a multilabel task.")
     ] = None
-    weight: Annotated[Text, _column(help="Sampling weights.")] = None
-    count: Annotated[Text, _column(help="How many times each row is repeated.")] = None
+    y_pred: Annotated[Texts, _column("--pred", help="The predicted labels.")] = None
+    y_score: Annotated[
+        Texts,
+        _column(
+            "--score", help="The positive class's score, or each class's: COL, LABEL=COL or prob_*."
+        ),
+    ] = None
+    sample_weight: Annotated[Text, _column("--weight", help="Sampling weights.")] = None
+    counts: Annotated[Text, _column("--count", help="How many times each row is repeated.")] = None
     unit: Annotated[Text, _column(help="Each row's subject, where one has several.")] = None
     missing: Annotated[
         Text,
@@ -47,8 +71,10 @@ class Columns:
 
 @dataclass(frozen=True)
 class Classes:
-    positive: Annotated[Text, class_flag(value="LABEL", help="The positive class of two.")] = None
-    labels: Annotated[Text, class_flag(value="A,B,C", help="Every class, in order.")] = None
+    pos_label: Annotated[
+        Text, class_flag("--positive", value="LABEL", help="The positive class of two.")
+    ] = None
+    labels: Annotated[Text, class_flag(value="A,B,C", help="Every class, in order."), items] = None
 
 
 @dataclass(frozen=True)
@@ -67,9 +93,13 @@ class Reading:
 
 @dataclass(frozen=True)
 class Intervals:
-    confidence: Annotated[str, _interval(value="LEVEL", help="Default: 0.95.")] = "0.95"
-    resamples: Annotated[int, _interval(value="N", help="Of a bootstrap. Default: 2000.")] = 2000
-    seed: Annotated[int, _interval(value="N", help="Of a bootstrap. Default: 0.")] = 0
+    confidence_level: Annotated[
+        str, _interval("--confidence", value="LEVEL", help="Default: 0.95."), number
+    ] = "0.95"
+    n_resamples: Annotated[
+        int, _interval("--resamples", value="N", help="Of a bootstrap. Default: 2000.")
+    ] = 2000
+    rng: Annotated[int, _interval("--seed", value="N", help="Of a bootstrap. Default: 0.")] = 0
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from truepos._cli.loading import checked_metrics, comparison, evaluation, typed_
 from truepos._cli.streams import say
 from truepos._cli.values import number
 from truepos._errors import InputError
-from truepos._report.plots import KINDS, check_plot, save_plot
+from truepos._report.plots import KINDS, check_plot
 
 _drawing = partial(flags.flag, panel="Output")
 
@@ -44,6 +44,8 @@ def plot(
     ] = None,
 ) -> None:
     """Save a plot as PNG, SVG or PDF."""
+    from truepos._api.output import save_plot
+
     kind, several = kind.lower().replace("-", "_"), classes if len(classes or ()) > 1 else None
     options: dict[str, Any] = {"bands": bands, "bins": bins, "normalize": normalize}
     options |= {"quantiles": quantiles or None, "classes": several}
@@ -64,7 +66,7 @@ def plot(
     if several:
         options["classes"] = [typed_label(ev, text) for text in several]
     tell_notes(ev, result.notes)
-    save_plot(result._analysis, kind, output, **options)
+    save_plot(result, kind, output, **options)
     say(f"Wrote {output}")
 
 

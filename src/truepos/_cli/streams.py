@@ -23,6 +23,12 @@ def is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and stream.isatty()
 
 
+def redirect_as_utf8() -> None:
+    """Data sent to a file or a pipe keep every letter, whatever the system's code page."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+
+
 def say(message: str) -> None:
     """One line on standard error."""
     with suppress(OSError):

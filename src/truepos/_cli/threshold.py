@@ -2,19 +2,13 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
 from truepos._cli.loading import checked_metrics, evaluation
-from truepos._cli.report import write_report
 from truepos._cli.streams import say
 from truepos._cli.values import count, number, pairs
-
-if TYPE_CHECKING:
-    from truepos import Evaluation
-    from truepos._analysis.thresholds import Search
-    from truepos._report.outline.blocks import Block
 
 _goal = partial(flags.flag, panel="Goal")
 
@@ -58,7 +52,8 @@ def threshold(
     aims = search.limits if goal.cost else (search.goal, *search.limits)
     metrics = checked_metrics([*(a.name for a in aims if a.name not in COUNTS), *(metric or ())])
     ev = evaluation(data, focus, by=by, method=method).choose_threshold(**wanted)
-    write_report(ev, destination, metrics, every, _choice(ev, search))
+    destination.tell(ev, ev.notes)
+    destination.write(destination.render.report(ev, metrics, every, search=search))
     if not destination.is_printed_prose:
         say(f"Threshold: {ev.threshold!r}")
 
@@ -81,23 +76,3 @@ def _prices(text: str) -> dict[str, float]:
 
 def _split(texts: list[str]) -> list[str]:
     return [part for text in texts for part in text.split(",")]
-
-
-def _choice(ev: "Evaluation", search: "Search") -> "list[Block]":
-    from truepos._report.figures import figure
-    from truepos._report.outline.blocks import Grid, Heading
-    from truepos._report.sentences.words import amount, percent
-
-    assert ev._analysis.task.positive is not None
-    outcomes = ev._analysis.sample.outcomes.pick(ev._analysis.task.positive).as_floats()
-    rows = []
-    for aim in (search.goal, *search.limits):
-        shown = figure if aim.name in ev else amount
-        rows.append([str(aim), shown(float(aim.figure(outcomes)))])
-    unit = "by weight" if ev._analysis.sample.weighted else "rows"
-    flagged = f"{amount(float(outcomes.flagged))} {unit}"
-    lines = [
-        f"It flags {flagged} ({percent(ev['flagged_share'].value)}). "
-        f"To use it, pass --threshold {ev.threshold!r}"
-    ]
-    return [Heading(f"Threshold: {ev.threshold!r}", lines), Grid("", ["Goal", "Reached"], rows)]

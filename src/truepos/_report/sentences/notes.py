@@ -47,3 +47,14 @@ def paired_in_order(pairs: Sequence[tuple[str, str]]) -> str:
 @wording
 def for_models(models: Sequence[str], note: Note) -> str:
     return _("For {models}: {note}").format(models=names(models), note=sentence(note))
+
+
+@wording
+def thinned_curve(thresholds: int) -> str:
+    template = _("Thinned from {thresholds:,} thresholds. As CSV with no --points, all are kept.")
+    return template.format(thresholds=thresholds)
+
+
+@wording
+def pointwise_limits() -> str:
+    return _("The limits are pointwise: each holds for its own row, not for the curve.")

@@ -30,7 +30,8 @@ _DECIDING = ("roc_auc", "roc_auc_ovr", "roc_auc_macro", "accuracy", "f1_micro")
 class ComparisonAnalysis(Cached):
     """The first model is the baseline. The public `Comparison` documents the members."""
 
-    def __init__(self, models: Mapping[str, ModelAnalysis]) -> None:
+    def __init__(self, models: Mapping[str, ModelAnalysis], order_assumed: bool = False) -> None:
+        self._order_assumed = order_assumed
         self.models = dict(models)
         first, *_ = self.models.values()
         self.provenance, self.settings = first.provenance, first.settings
@@ -53,12 +54,14 @@ class ComparisonAnalysis(Cached):
         for name, ev in self.models.items():
             for note in ev.notes:
                 owners.setdefault(note, []).append(name)
-        return [
+        assumed = [Message("baseline_assumed", name=self.baseline)] if self._order_assumed else []
+        notes = [
             note
             if len(names) == len(self.models)
             else Message("for_models", models=tuple(names), note=note)
             for note, names in owners.items()
         ]
+        return [*notes, *assumed]
 
     def __getitem__(self, name: str) -> Differences:
         if name not in self.pairs:
@@ -90,18 +93,21 @@ class ComparisonAnalysis(Cached):
         labels = self.models[self.baseline].labels
         return Lookup("class", labels, lambda i: self.view(lambda ev: ev.per_class[labels[i]]))
 
+    def against(self, name: str) -> ComparisonAnalysis:
+        return ComparisonAnalysis({name: self._model(name)} | self.models)
+
     def at_threshold(self, threshold: float | Mapping[str, float]) -> ComparisonAnalysis:
         if not isinstance(threshold, Mapping):
             return self.view(lambda ev: ev.at_threshold(threshold))
         cut = {name: self._model(name).at_threshold(own) for name, own in threshold.items()}
-        return ComparisonAnalysis(self.models | cut)
+        return ComparisonAnalysis(self.models | cut, self._order_assumed)
 
     def at_prevalence(self, prevalence: float) -> ComparisonAnalysis:
         """The comparison as it would be if this share of the rows were positive."""
         return self.view(lambda ev: ev.at_prevalence(prevalence))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ComparisonAnalysis, (self.models,)
+        return ComparisonAnalysis, (self.models, self._order_assumed)
 
     @cached_property
     def main_keys(self) -> list[str]:
@@ -132,7 +138,9 @@ class ComparisonAnalysis(Cached):
         return [key for key in candidates if all(key in ev for ev in self.models.values())]
 
     def view(self, of: Callable[[ModelAnalysis], ModelAnalysis]) -> ComparisonAnalysis:
-        return ComparisonAnalysis({name: of(ev) for name, ev in self.models.items()})
+        return ComparisonAnalysis(
+            {name: of(ev) for name, ev in self.models.items()}, self._order_assumed
+        )
 
     def crossings(self, name: str) -> list[Crossing]:
         return self.crossed(name).points

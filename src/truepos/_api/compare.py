@@ -70,7 +70,9 @@ def compare(
     _refuse_nothing_in_common({name: sample.task for name, sample in samples.items()})
     provenance = replace(provenance, notes=(*provenance.notes, *notes))
     analyses = {name: ModelAnalysis(s, settings, provenance) for name, s in samples.items()}
-    return Comparison(ComparisonAnalysis(analyses))
+    # Two arguments do not show which model was named first.
+    scored = {sample.task.has_scores for sample in samples.values()}
+    return Comparison(ComparisonAnalysis(analyses, order_assumed=len(scored) > 1))
 
 
 def _models(rows: CleanBatch) -> tuple[dict[str, CleanBatch], list[Message]]:

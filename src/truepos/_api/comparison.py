@@ -61,6 +61,14 @@ class Comparison(Result[ComparisonAnalysis]):
         """For each class, the comparison on that class against the rest."""
         return mapped(self._analysis.per_class, Comparison)
 
+    def against(self, name: str) -> Comparison:
+        """The same models, with the one of this name as the baseline.
+
+        Raises:
+            InputError: If no model has the name.
+        """
+        return Comparison(self._analysis.against(name))
+
     def at_threshold(self, threshold: float | Mapping[str, float]) -> Comparison:
         """The comparison with the scores cut at another threshold.
 

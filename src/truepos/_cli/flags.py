@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Annotated, Any, get_args
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from truepos._cli.values import items, number
 from truepos._errors import option
@@ -110,6 +110,7 @@ class Data:
     classes: Classes
     reading: Reading
     intervals: Intervals
+    context: Context
     files: Annotated[
         Texts,
         Argument(

@@ -62,6 +62,8 @@ def comparison(
         _refuse_two_predictions(data)
     with progress_bar():
         diff = truepos.compare(**_shared(data), threshold=None if later else cuts, by=by or None)
+    if data.columns.y_pred and data.columns.y_score:
+        diff = _against_first_named(diff, data)
     if later:
         cuts = _by_model(cuts, list(diff.models))
     if focus.one_class is not None:
@@ -82,6 +84,16 @@ def checked_metrics(keys: Sequence[str] | None) -> list[str]:
     from truepos.metrics._registry import find
 
     return [find(key).key for key in keys or ()]
+
+
+def _against_first_named(diff: Comparison, data: Data) -> Comparison:
+    """Only the command line knows whether a --pred or a --score came first."""
+    # The context holds the flags in the order in which they were typed.
+    role = next(name for name in data.context.params if name in ("y_pred", "y_score"))
+    text = getattr(data.columns, role)[0]
+    # A model is given as COL, as NAME=COL, or as a pattern such as old_*.
+    spellings = [text, text.partition("=")[0].strip(), text.replace("*", "").strip(" _.-")]
+    return next((diff.against(name) for name in spellings if name in diff.models), diff)
 
 
 def _shared(data: Data) -> dict[str, Any]:

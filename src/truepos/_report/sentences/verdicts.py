@@ -72,3 +72,9 @@ def no_verdict(new: str, old: str, key: str, reason: str) -> str:
 def several_challengers(challengers: int) -> str:
     template = _("The p-values, unlike the intervals, allow for {challengers:,} challengers.")
     return template.format(challengers=challengers)
+
+
+@wording
+def baseline_assumed(name: str) -> str:
+    template = _("Some models have only labels, so the first with labels, {name}, is the baseline.")
+    return template.format(name=quote(name))

@@ -337,20 +337,6 @@ def test_the_baseline_is_not_a_challenger():
         truepos.compare([0, 1], y_score=SCORES)["a"]
 
 
-def test_data_past_the_memory_limit_are_refused(tmp_path):
-    path = tmp_path / "long.csv"
-    path.write_text("y,a,b\n" + "0,1,2\n1,2,1\n" * 1_500_000)
-    with pytest.raises(truepos.InputError, match="the limit is 256 MB"):
-        truepos.compare("y", y_score=["a", "b"], data=truepos.Files(path, memory_limit="256MB"))
-
-
-def test_dask_is_refused():
-    frames = pytest.importorskip("dask.dataframe")
-    data = frames.from_dict({"y": [0, 1], **SCORES}, npartitions=1)
-    with pytest.raises(truepos.InputError, match="does not run on Dask"):
-        truepos.compare("y", y_score=["a", "b"], data=data)
-
-
 def sliced_models():
     rng = np.random.default_rng(0)
     truth, place = rng.random(1500) < 0.4, rng.choice(["a", "b", "c"], 1500)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.scale import (
+    COMPARISONS,
     TASKS,
     assert_same,
     assert_same_curves,
@@ -90,10 +91,24 @@ def lazy(folder):
 
 @pytest.mark.parametrize(
     "name",
-    ["weighted labels", "clustering", "dropped rows", "weighted scores", "tied scores"],
+    [
+        "weighted labels",
+        "clustering",
+        "dropped rows",
+        "weighted scores",
+        "tied scores",
+        "units",
+        "multilabel",
+    ],
 )
 def test_a_dask_frame_gives_the_report_of_one_machine(name, client, lazy, frame):
     assert_same_report(streamed(lazy, **TASKS[name]), truepos.evaluate(data=frame, **TASKS[name]))
+
+
+@pytest.mark.parametrize("name", ["weighted scores", "few units"])
+def test_a_comparison_is_that_of_one_machine(name, client, lazy, frame):
+    task = COMPARISONS[name] | {"n_resamples": 50}
+    assert_same_report(truepos.compare(data=lazy, **task), truepos.compare(data=frame, **task))
 
 
 def test_class_scores_are_those_of_one_machine(client, lazy, frame):
@@ -172,11 +187,7 @@ def test_the_command_line_runs_on_a_cluster(cluster, folder):
     assert_same(json.loads(run.stdout)["metrics"], expected["metrics"])
 
 
-def test_what_does_not_run_on_a_cluster_says_so(client, cluster, lazy, folder):
-    assert "does not run on Dask" in error_of(lazy, **SCORES, unit="site")
-    assert "multilabel" in error_of(lazy, y_true=["y", "flag"], y_score=["p", "q"])
-    with pytest.raises(InputError, match="does not run on Dask"):
-        truepos.compare("y", y_score=["p", "q"], data=lazy)
+def test_what_does_not_run_on_a_cluster_says_so(cluster, folder):
     address, path = cluster.scheduler_address, folder / "part1.parquet"
     assert "truth_file" in error_of(Files(path, truth_file=path, scheduler=address), **SCORES)
     assert "standard input" in error_of(Files("-", scheduler=address), **SCORES)

@@ -1,5 +1,6 @@
 import errno
 import gc
+import multiprocessing
 import os
 import pickle
 import subprocess
@@ -12,11 +13,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 from support.scale import (
+    COMPARISONS,
     TASKS,
     assert_same_curves,
     assert_same_report,
     error_of,
     figures_on,
+    in_memory,
     streamed,
     table,
 )
@@ -24,10 +27,10 @@ from support.scale import (
 import truepos
 from truepos import Files, InputError
 from truepos._data.roles import ColumnRole
-from truepos._engine import shelf
+from truepos._engine import sorting
 from truepos._engine.budget import Budget
-from truepos._engine.rows import Rows
-from truepos._io import frames, progress
+from truepos._io import frames
+from truepos._stats import score_statistics
 
 ROWS = 24_000
 SCORES = TASKS["scores"]
@@ -36,7 +39,7 @@ SCORES = TASKS["scores"]
 @pytest.fixture(autouse=True)
 def few_scores(monkeypatch):
     """So that these few rows stay on disk once they are sorted."""
-    monkeypatch.setattr(shelf, "FEW_SCORES", 1000)
+    monkeypatch.setattr(sorting, "FEW_SCORES", 1000)
 
 
 @pytest.fixture(scope="module")
@@ -68,9 +71,18 @@ def in_batches(frame, rows):
 
 @pytest.mark.parametrize("name", TASKS)
 def test_a_streamed_report_is_the_one_in_memory(name, path, small):
-    in_memory = truepos.evaluate(data=path, **TASKS[name])
-    assert isinstance(in_memory._analysis.sample, Rows)
-    assert_same_report(streamed(small, **TASKS[name]), in_memory)
+    expected = truepos.evaluate(data=path, **TASKS[name])
+    assert in_memory(expected)
+    assert_same_report(streamed(small, **TASKS[name]), expected)
+
+
+@pytest.mark.parametrize("name", COMPARISONS)
+def test_a_streamed_comparison_is_the_one_in_memory(name, path, small):
+    found, expected = (
+        truepos.compare(data=data, n_resamples=50, **COMPARISONS[name]) for data in (small, path)
+    )
+    assert not in_memory(found.models[found.baseline])
+    assert_same_report(found, expected)
 
 
 @pytest.mark.parametrize("name", ["scores and predictions", "weighted scores"])
@@ -109,10 +121,8 @@ def test_each_class_and_the_top_score_are_those_in_memory(path, small):
 def test_the_page_shows_the_figures_in_memory(path, small):
     task = TASKS["scores and predictions"]
     page = figures_on(streamed(small, **task).to_html())
-    expected = iter(figures_on(truepos.evaluate(data=path, **task).to_html()))
-    # Only the examples of row numbers are left out.
     assert len(page) > 200
-    assert all(figure in expected for figure in page)
+    assert page == figures_on(truepos.evaluate(data=path, **task).to_html())
 
 
 @pytest.mark.parametrize(
@@ -155,7 +165,7 @@ def test_many_slices_share_a_few_files(frame, little_memory, monkeypatch):
 def test_an_iterable_stays_in_memory_until_it_passes_the_budget(frame, little_memory):
     expected = truepos.evaluate(data=in_batches(frame.head(5000), 64), **SCORES)
     little_memory()
-    assert isinstance(truepos.evaluate(data=in_batches(frame[:500], 64), **SCORES)._sample, Rows)
+    assert in_memory(truepos.evaluate(data=in_batches(frame[:500], 64), **SCORES))
     assert_same_report(streamed(in_batches(frame.head(5000), 64), **SCORES), expected)
 
 
@@ -248,25 +258,48 @@ def test_tiny_weights_in_one_batch_are_no_error(frame, little_memory):
     assert_same_report(streamed(data, **SCORES, sample_weight="w"), expected)
 
 
-def test_what_needs_rows_is_refused_before_any_is_read(small):
-    token = progress.set(lambda *_: pytest.fail("rows were read"))
-    try:
-        assert "unit needs all the rows" in error_of(small, **SCORES, unit="site")
-        assert "Raise memory_limit" in error_of(small, y_true=["y", "flag"], y_score=["p", "q"])
-        with pytest.raises(InputError, match=r"in memory.*Raise memory_limit"):
-            truepos.compare("y", y_score=["p", "q"], data=small)
-    finally:
-        progress.reset(token)
+def test_row_numbers_are_those_in_memory(path, small):
+    task = TASKS["dropped rows"] | {"by": "site"}
+    pair = streamed(small, **task), truepos.evaluate(data=path, **task)
+    found, expected = (
+        [own.row_numbers(0, 1) for own in (ev, ev.slices["site"]["west"])] for ev in pair
+    )
+    assert found == expected
+    assert len(found[0]) > len(found[1]) > 0
 
 
-def test_what_needs_rows_later_names_the_way_out(path, small):
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_forked_children_share_the_spilled_rows_safely(frame, small):
+    ev, context = streamed(small, **SCORES, by="shift"), multiprocessing.get_context("fork")
+    found = context.Array("d", 3)
+
+    def work(shift):
+        found[shift] = ev.slices["shift"][shift]["roc_auc"].value
+
+    children = [context.Process(target=work, args=(shift,)) for shift in range(3)]
+    for step in ("start", "join"):
+        for child in children:
+            getattr(child, step)()
+    expected = [roc_auc_score(own.y, own.p) for _, own in frame.groupby("shift")]
+    assert list(found) == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_curve_of_rows_in_memory_keeps_to_the_limit_too(path):
+    ev = truepos.evaluate(data=Files(path, memory_limit="8MB"), **SCORES)
+    assert in_memory(ev)
+    with pytest.raises(InputError, match="points=1000"):
+        ev.curve("roc")
+    assert 900 < len(ev.curve("roc", points=1000)) <= 1001
+
+
+def test_what_needs_rows_later_names_the_way_out(small, monkeypatch):
+    monkeypatch.setattr(score_statistics, "_MOST_GATHERED", 1000)
     ev = streamed(small, **SCORES)
     with pytest.raises(InputError, match=r"bootstrap.*memory_limit"):
         ev.estimate("roc_auc", method="bootstrap")
     with pytest.raises(InputError, match=r"24,000 points.*points=1000"):
         ev.curve("roc")
-    with pytest.raises(InputError, match="fit in memory"):
-        ev.row_numbers(0, 1)
     with pytest.raises(InputError, match="to_dict"):
         pickle.dumps(ev)
     with pytest.raises(InputError, match="bootstrap"):
@@ -307,11 +340,11 @@ def test_a_killed_run_leaves_no_spill_files_and_never_imported_dask(path, tmp_pa
         "import os, sys, truepos\n"
         "files = truepos.Files(sys.argv[1], memory_limit='1MB')\n"
         "ev = truepos.evaluate('y', y_score='p', data=files)\n"
-        "print(type(ev._analysis.sample).__name__, ev['roc_auc'].value > 0.5, flush=True)\n"
+        "print(ev._analysis.sample.chunks.in_memory, ev['roc_auc'].value > 0.5, flush=True)\n"
         "print('dask' in sys.modules, flush=True)\n"
         "os.kill(os.getpid(), 9)"
     )
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     run = subprocess.run([sys.executable, "-c", script, path], env=environment, capture_output=True)
-    assert (run.returncode, run.stdout.split()) == (-9, [b"Streamed", b"True", b"False"])
+    assert (run.returncode, run.stdout.split()) == (-9, [b"False", b"True", b"False"])
     assert not list(tmp_path.iterdir())

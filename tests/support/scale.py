@@ -9,9 +9,11 @@ import pytest
 
 import truepos
 from truepos import InputError
-from truepos._engine.streamed import Streamed
 
 CLASSES = ["ant", "bee", "cat", "dog"]
+
+LABELS = {"y_true": {"a": "y", "b": "flag"}}
+YES_NO = {"yes": "p", "no": "q"}
 
 # Each gives the arguments that name columns of `table`.
 TASKS = {
@@ -30,7 +32,26 @@ TASKS = {
     "dropped rows": {"y_true": "y", "y_score": "holed", "missing": "drop", "counts": "n"},
     "class scores": {"y_true": "animal", "y_score": "p_*", "by": "site"},
     "weighted class scores": {"y_true": "animal", "y_score": "p_*", "sample_weight": "w"},
-    "two class scores": {"y_true": "answer", "y_score": {"yes": "p", "no": "q"}, "by": "shift"},
+    "two class scores": {"y_true": "answer", "y_score": YES_NO, "by": "shift"},
+    "units": {"y_true": "y", "y_score": "p", "unit": "person", "by": "site"},
+    "few weighted units": {
+        "y_true": "y",
+        "y_score": "coarse",
+        "unit": "ward",
+        "sample_weight": "w",
+    },
+    "class scores of units": {"y_true": "animal", "y_score": "p_*", "unit": "person"},
+    "multilabel": LABELS | {"y_score": {"a": "p", "b": "rival"}, "by": "shift"},
+    "multilabel units": LABELS | {"y_score": {"a": "p", "b": "q"}, "unit": "person", "counts": "n"},
+}
+COMPARISONS = {
+    "scores": {"y_true": "y", "y_score": ["p", "rival", "coarse"], "by": "site"},
+    "weighted scores": {"y_true": "y", "y_score": ["p", "rival"], "sample_weight": "w"},
+    "units": {"y_true": "y", "y_score": ["p", "rival"], "unit": "person", "by": "shift"},
+    "few units": {"y_true": "y", "y_pred": ["flag", "rival_flag"], "unit": "ward"},
+    "labels": {"y_true": "animal", "y_pred": ["guess", "animal"], "counts": "n"},
+    "class scores": {"y_true": "answer", "y_score": {"a": YES_NO, "b": {"yes": "q", "no": "p"}}},
+    "multilabel": LABELS | {"y_score": [{"a": "p", "b": "q"}, {"a": "rival", "b": "p"}]},
 }
 
 
@@ -63,14 +84,23 @@ def table(rows, seed=0):
             "n": rng.integers(0, 400, rows),
             "site": site,
             "shift": rng.integers(3, size=rows),
+            "person": rng.integers(rows // 6, size=rows),
+            "ward": np.char.add("ward ", rng.integers(40, size=rows).astype(str)),
+            # Its ROC curve crosses that of "p".
+            "rival": (rival := 1 / (1 + np.exp(1 - rng.normal(1.8 * y, 1 + 1.5 * y)))),
+            "rival_flag": (rival > 0.5).astype(np.int64),
         }
     )
 
 
 def streamed(data, **arguments):
     ev = truepos.evaluate(data=data, **arguments)
-    assert isinstance(ev._analysis.sample, Streamed)
+    assert not in_memory(ev)
     return ev
+
+
+def in_memory(ev):
+    return ev._analysis.sample.chunks.in_memory
 
 
 def error_of(data, **arguments):
@@ -80,26 +110,12 @@ def error_of(data, **arguments):
 
 
 def assert_same_report(found, expected, **options):
-    """Only what rests on a bounded interval may differ, and then only by being wider."""
-    found, expected = found.to_dict(**options), expected.to_dict(**options)
-    if any(str(m["method"]).endswith("-bound") for m in found["metrics"].values()):
-        for document in (found, expected):
-            for gap in document["gaps"]:
-                if gap["metric"] == "roc_auc_ovr":
-                    for name in gap.keys() - {"slice", "value", "gap", "metric"}:
-                        del gap[name]
-    assert_same(found, expected)
+    assert_same(found.to_dict(**options), expected.to_dict(**options))
 
 
 def assert_same(found, expected, where=""):
     if isinstance(expected, dict):
         assert list(found) == list(expected), where
-        if str(found.get("method")).endswith("-bound"):
-            assert found["method"] == f"{expected['method']}-bound", where
-            assert found["standard_error"] >= expected["standard_error"] - 1e-12, where
-            assert found["low"] <= expected["low"] + 1e-12, where
-            assert found["high"] >= expected["high"] - 1e-12, where
-            expected = {key: expected[key] for key in ("value", "reason", "note")}
         for key in expected:
             assert_same(found[key], expected[key], f"{where}/{key}")
     elif isinstance(expected, list):

@@ -7,16 +7,17 @@ ahead on one side of it, after Bonferroni's allowance for the number of lines.
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from truepos._engine.rows import Rows
-from truepos._stats.paired import pooled_design
-from truepos._stats.score_statistics import RankingStatistic
+from truepos._data.chunks import Chunks
+from truepos._data.rows import Rows
+from truepos._engine.sample import Sample
+from truepos._summaries.ranking import Block
 from truepos._types import Array
-from truepos.metrics._ranks import roc_auc
 
 # The lines, as (TPR + FPR) / 2.
 _STEP = 0.05
@@ -37,42 +38,49 @@ class Crossings(NamedTuple):
 
 
 class _Curve:
-    def __init__(self, sample: Rows) -> None:
-        statistic = sample.statistic(roc_auc)
-        assert isinstance(statistic, RankingStatistic)
-        self._statistic, tally = statistic, statistic.tally
-        self._tpr, self._along = (_running_share(w) for w in (tally.positives, tally.negatives))
-        self._along += self._tpr
-        self._along /= 2
+    def __init__(self, sample: Sample) -> None:
+        self._sample, self._totals = sample, sample.ranking.totals
+        # On the lines, and at both ends.
+        self.tpr = self.tpr_at(np.arange(len(_LINES) + 2) * _STEP)
 
-    def tpr(self, lines: Array) -> Array:
-        return np.interp(lines, self._along, self._tpr)
+    def tpr_at(self, lines: Array) -> Array:
+        totals = self._totals
 
-    def bins(self) -> tuple[Array, Array]:
+        def rise(b: Block) -> Array:
+            along, tpr = _points(b, totals)
+            return np.interp(lines, along, tpr) - tpr[0]
+
+        return self._sample.ranking.sum(rise)
+
+    def bins(self) -> tuple[Chunks[Array], Array]:
         """Each row's bin, and for each line how its TPR there moves with a bin's weight.
 
         The scores between two lines share a bin; a score that a line runs through has its own.
         """
-        cut = np.searchsorted(self._along, _LINES)
-        edges = np.unique(np.concatenate([[0, len(self._along) - 1], cut - 1, cut]))
-        start, length = self._along[edges[:-1]], np.diff(self._along[edges])
-        flagged = np.clip((_LINES[:, None] - start) / np.where(length > 0, length, 1), 0, 1)
-        tpr, ranking = self.tpr(_LINES)[:, None], self._statistic.ranking
-        rise = (self.tpr(_LINES + _STEP) - self.tpr(_LINES - _STEP))[:, None] / (4 * _STEP)
-        of_positives = (1 - rise) * (flagged - tpr) / ranking.positives
-        of_negatives = rise * (2 * _LINES[:, None] - tpr - flagged) / ranking.negatives
-        sizes = np.tile(np.diff(edges), 2)
-        assert self._statistic.row_cells is not None
-        bins = np.repeat(np.arange(len(sizes), dtype=np.uint16), sizes)[self._statistic.row_cells()]
-        return bins, np.hstack([of_positives, of_negatives])
+        blocks = self._sample.ranking.map(partial(_scores_on_lines, self._totals))
+        lines, cuts, shares = (np.concatenate(own) for own in zip(*blocks, strict=True))
+        first = np.unique(lines, return_index=True)[1]
+        cuts, shares = cuts[first], shares[first]
+        rising = np.unique(cuts)
+        flagged = _bins(rising, cuts)[:, None] - np.arange(2 * len(rising) + 1) + shares[:, None]
+        flagged, tpr = flagged.clip(0, 1), self.tpr[1:-1, None]
+        rise = (self.tpr[2:] - self.tpr[:-2])[:, None] / (4 * _STEP)
+        of_positives = (1 - rise) * (flagged - tpr) / self._totals[0]
+        of_negatives = rise * (2 * _LINES[:, None] - tpr - flagged) / self._totals[1]
+
+        def of_rows(rows: Rows) -> Array:
+            assert rows.scores is not None
+            return (_bins(rising, rows.scores) + ~rows.positive * flagged.shape[1]).astype(np.uint8)
+
+        return self._sample.chunks.view(of_rows), np.hstack([of_positives, of_negatives])
 
 
-def crossings_of(baseline: Rows, challenger: Rows, confidence: float) -> Crossings:
+def crossings_of(baseline: Sample, challenger: Sample, confidence: float) -> Crossings:
     if not (baseline.ranking.positives and baseline.ranking.negatives):
         return Crossings([])
     old, new = _Curve(baseline), _Curve(challenger)
     # Along a line, a rise in TPR is an equal fall in FPR.
-    lead = new.tpr(_LINES) - old.tpr(_LINES)
+    lead = (new.tpr - old.tpr)[1:-1]
     if min(lead.max(), -lead.min()) < _SMALLEST_LEAD / 2:
         return Crossings([])
     z = baseline.design.quantile(1 - (1 - confidence) / len(_LINES))
@@ -82,27 +90,45 @@ def crossings_of(baseline: Rows, challenger: Rows, confidence: float) -> Crossin
     for before, after in pairwise(clear):
         if lead[before] * lead[after] < 0:
             lines = np.linspace(_LINES[before], _LINES[after], 201)
-            gathered = np.cumsum(new.tpr(lines) - old.tpr(lines)) * np.sign(lead[before])
-            line = lines[[gathered.argmax()]]
-            tpr = (old.tpr(line) + new.tpr(line)).item() / 2
-            points.append(Crossing(max(2 * line.item() - tpr, 0.0), tpr))
+            ours, theirs = new.tpr_at(lines), old.tpr_at(lines)
+            gathered = np.cumsum(ours - theirs) * np.sign(lead[before])
+            # Where the curves run together, rounding must not choose the point.
+            index = (gathered > gathered.max() - 1e-12).argmax()
+            tpr = float(ours[index] + theirs[index]) / 2
+            points.append(Crossing(max(2 * float(lines[index]) - tpr, 0.0), tpr))
     return Crossings(points, bool(clear and lead[clear[0]] > 0))
 
 
-def _errors(sample: Rows, old: _Curve, new: _Curve) -> Array:
+def _errors(sample: Sample, old: _Curve, new: _Curve) -> Array:
     """The standard error of the lead on each line."""
-    (old_bins, old_pulls), (new_bins, new_pulls) = old.bins(), new.bins()
-    pulls = (new_pulls[:, None] - old_pulls[..., None]).reshape(len(_LINES), -1)
-    cells, design = old_bins * new_pulls.shape[1] + new_bins, sample.design
-    if design.units is None:
-        design, cells = pooled_design(design, cells, pulls.shape[1]), np.arange(pulls.shape[1])
+    (old_bins, old_slopes), (new_bins, new_slopes) = old.bins(), new.bins()
+    slopes = (new_slopes[:, None] - old_slopes[..., None]).reshape(len(_LINES), -1)
+    design, width, size = sample.design, np.uint16(new_slopes.shape[1]), slopes.shape[1]
+    cells = old_bins.keep(lambda ours, theirs: ours * width + theirs, new_bins)
+    if design.unit_count:
+        variances = np.array([design.variance_of(cells.view(own.take)) for own in slopes])
+    else:
+        squares = design.rows.sum(lambda r, own: np.bincount(own, r.float_squares, size), cells)
+        variances = np.square(slopes) @ squares
     # Half a row of each class stands for the disagreements that a small sample did not show.
-    unseen = np.sum(0.5 / np.square(sample.ranking.effective_rows))
-    return np.sqrt(np.array([design.variance_of(pull[cells]) for pull in pulls]) + unseen)
+    return np.sqrt(variances + np.sum(0.5 / np.square(sample.ranking.effective_rows)))
 
 
-def _running_share(weights: Array) -> Array:
-    shares = np.zeros(len(weights) + 1)
-    np.cumsum(weights, out=shares[1:])
-    shares /= shares[-1]
-    return shares
+def _points(b: Block, totals: Array) -> tuple[Array, Array]:
+    """How far along the curve, and the TPR, before the block and at each of its scores."""
+    tpr = np.append(b.above[0], b.tp) / totals[0]
+    return (tpr + np.append(b.above[1], b.fp) / totals[1]) / 2, tpr
+
+
+def _scores_on_lines(totals: Array, b: Block) -> tuple[Array, Array, Array]:
+    """The lines before the block's end, the first score to reach each, and its share above it."""
+    along = _points(b, totals)[0]
+    lines = _LINES[along[-1] >= _LINES]
+    ends = np.searchsorted(along[1:], lines)
+    return lines, b.tally.scores[ends], (lines - along[ends]) / (along[ends + 1] - along[ends])
+
+
+def _bins(rising: Array, scores: Array) -> Array:
+    """From the highest down: the scores above all the cuts, those at the first, and so on."""
+    below = np.searchsorted(rising, scores, "right")
+    return 2 * (len(rising) - below) + (scores == rising[below - 1])

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import inf, nan
 
 import numpy as np
 
 from truepos._analysis.settings import Settings
+from truepos._engine.budget import Budget
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, option
 from truepos._stats.intervals import limits
@@ -44,11 +45,13 @@ def threshold_curve(
     extra: Sequence[str | Metric],
     points: int | None,
     bands: bool,
+    memory_limit: int | None,
 ) -> dict[str, Array]:
     ranking = sample.ranking
-    if bands and sample.design.units is not None:
+    if bands and sample.design.unit_count:
         points = points or _POINTS_WITH_UNITS
-    sample.require_room(points if isinstance(points, int | np.integer) else None)
+    if memory_limit is not None:
+        _require_room(ranking, points, Budget(memory_limit))
     thresholds, outcomes, squares = cuts(ranking, points, with_squares=bands)
     if kind in _FROM_NOTHING_FLAGGED:
         thresholds, outcomes, squares = _with_nothing_flagged(
@@ -68,6 +71,16 @@ def threshold_curve(
             ends = band(sample, settings, metric, outcomes, squares, ranges)
             columns[f"{key}_low"], columns[f"{key}_high"] = ends
     return columns | {name: as_counts(sample, c) for name, c in outcomes._asdict().items()}
+
+
+def _require_room(ranking: Ranking, points: object, budget: Budget) -> None:
+    asked = int(points) if isinstance(points, int | np.integer) else inf
+    if (wanted := min(asked, ranking.distinct)) > budget.curve_points:
+        raise InputError(
+            f"A curve of {wanted:,} points would not fit in the memory limit; "
+            f"{budget.curve_points:,} would. Ask for fewer, as in {option('points', 1000)}: each "
+            "is still exact."
+        )
 
 
 def derived(name: str, outcomes: Outcomes) -> Array:
@@ -107,8 +120,10 @@ def band(
         spread = rate_spread(metric, outcomes.pick(place), squares.pick(place), design, z, by_unit)
         return np.array(limits(spread, metric.interval, metric.range, z)).reshape(2, -1)
 
-    if design.units is not None:
-        return np.hstack([ends(i, sample.unit_outcomes(span)) for i, span in enumerate(flagged)])
+    if design.unit_count:
+        return np.hstack(
+            [ends(i, sample.unit_outcomes_between(*span)) for i, span in enumerate(flagged)]
+        )
     starts = range(0, len(flagged), _BAND_POINTS_AT_ONCE)
     return np.hstack([ends(slice(start, start + _BAND_POINTS_AT_ONCE)) for start in starts])
 
@@ -120,33 +135,39 @@ def cuts(ranking: Ranking, points: int | None = None, with_squares: bool = False
     """
     if points is not None and (not isinstance(points, int | np.integer) or points < 2):
         raise InputError(f"{option('points')} is {points!r}. Give a whole number from 2 up.")
-    thin = points is not None and ranking.distinct > points
-    totals = ranking.positives or inf, ranking.negatives or inf
-    lowest, span = ranking.lowest, float(ranking.highest) - ranking.lowest
-    span = span if 0 < span < inf else nan
     squared = with_squares and ranking.weighted
-
-    def spaced(scores: Array, tp: Array, fp: Array, count: int) -> Array:
-        """Places evenly spaced along the curve, in TPR, FPR and score together."""
-        along = tp / totals[0] + fp / totals[1] - np.nan_to_num((scores * 1.0 - lowest) / span)
-        marks = np.linspace(along[0], along[-1], count)[:-1]
-        return np.unique(np.append(np.searchsorted(along, marks), len(along) - 1))
+    thin = _thinning(ranking, points) if points is not None and ranking.distinct > points else None
 
     def of_block(b: Block) -> list[Array]:
         columns = [b.tally.scores, *b.outcomes, *(b.outcome_squares if squared else ())]
-        if not (thin and points):
-            return columns
-        share = b.positives.sum() / totals[0] + b.negatives.sum() / totals[1]
-        share += np.nan_to_num((b.scores[0] - b.scores[-1]) / span)
-        kept = spaced(b.scores, b.tp, b.fp, 2 + int(4 * points * share))
+        return columns if thin is None else thin(columns)
+
+    columns = [np.concatenate(own) for own in zip(*ranking.map(of_block), strict=True)]
+    scores, *columns = columns if thin is None else thin(columns)
+    return scores, Outcomes(*columns[:4]), Outcomes(*columns[-4:])
+
+
+def _thinning(ranking: Ranking, points: int) -> Callable[[list[Array]], list[Array]]:
+    """Keeps points evenly spaced along the curve, in TPR, FPR and score together.
+
+    Thinning each block and then what is left gives the same points wherever the blocks begin.
+    """
+    totals = ranking.positives or inf, ranking.negatives or inf
+    highest, span = ranking.highest, float(ranking.highest) - ranking.lowest
+    span = span if 0 < span < inf else nan
+    length = np.count_nonzero(np.isfinite([*totals, span]))
+    marks = np.linspace(0, length, points)[:-1]
+
+    def thin(columns: list[Array]) -> list[Array]:
+        scores, tp, fp = columns[:3]
+        with np.errstate(invalid="ignore"):
+            fallen = np.nan_to_num((highest - scores.astype(np.float64)) / span)
+        along = tp / totals[0] + fp / totals[1] + fallen
+        kept = np.searchsorted(along, marks).clip(max=len(along) - 1)
+        kept = np.unique(np.append(kept, len(along) - 1))
         return [column[kept] for column in columns]
 
-    scores, *columns = map(np.concatenate, zip(*ranking.map(of_block), strict=True))
-    if thin and points:
-        with np.errstate(invalid="ignore"):
-            kept = spaced(scores.astype(np.float64), columns[0], columns[1], points)
-        scores, columns = scores[kept], [column[kept] for column in columns]
-    return scores, Outcomes(*columns[:4]), Outcomes(*columns[-4:])
+    return thin
 
 
 def _with_nothing_flagged(

@@ -10,6 +10,7 @@ import numpy as np
 from truepos._analysis.settings import Settings
 from truepos._data.task import Task
 from truepos._engine.sample import Sample
+from truepos._engine.statistics import statistic_of
 from truepos._errors import InputError, listing, option, quote
 from truepos._stats.bootstrap import bootstrap_variance
 from truepos._stats.estimate import Estimate, Interval
@@ -37,13 +38,15 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
     positive = sample.task.positive
     if metric.rate and positive is not None and method != "bootstrap":
         return _binary_rate(sample, metric.rate, positive, settings, method)
-    statistic = sample.statistic(metric)
+    statistic = statistic_of(sample, metric)
     if method == "bootstrap" and not statistic.can_resample:
-        raise InputError(
-            f"The bootstrap of {metric.key} needs the rows in memory, and only their summary was "
-            f"kept. Use the default method, or evaluate the rows on one machine with a "
-            f"{option('memory_limit')} that holds them."
-        )
+        if not sample.can_gather:
+            raise InputError(
+                f"The bootstrap of {metric.key} needs the rows in memory, and they do not fit. "
+                f"Use the default method, or evaluate the rows on one machine with a "
+                f"{option('memory_limit')} that holds them."
+            )
+        statistic = statistic_of(sample.gathered, metric)
 
     def interval() -> Interval:
         if not isfinite(statistic.value):
@@ -56,9 +59,7 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
         # pROC's plain interval is given as it is, even where it is a point.
         plain = method == "delong"
         spread = Spread(statistic.value, variance) if plain else statistic.spread(variance, z)
-        found = _interval(sample, metric, spread, method, z, settings)
-        bound = statistic.variance_is_bound and found.method
-        return found._replace(method=f"{method}-bound") if bound else found
+        return _interval(sample, metric, spread, method, z, settings)
 
     note = statistic.note or _assumed_order(sample.task, metric)
     return Estimate(statistic.value, interval, statistic.reason, note)
@@ -104,10 +105,10 @@ def _binary_rate(
     def interval() -> Interval:
         design, squares = sample.design, sample.outcome_squares.pick(positive)
         z = design.quantile(settings.confidence)
-        spread = rate_spread(metric, outcomes, squares, design, z, sample.unit_outcomes())
+        spread = rate_spread(metric, outcomes, squares, design, z, sample.unit_outcomes)
         return _interval(sample, metric, spread, method, z, settings)
 
-    note = sample.statistic(metric).note if metric.whole else None
+    note = statistic_of(sample, metric).note if metric.whole else None
     return Estimate(
         value, Interval() if isnan(value) else interval, reason_for(metric, value), note
     )
@@ -172,7 +173,7 @@ def _checked_method(sample: Sample, metric: Metric, method: str | None) -> str:
             f"{quote(method)} is not a method for {metric.key}{averaged}. "
             f"Use {listing(methods, last='or')}."
         )
-    if name == "clopper-pearson" and (sample.weighted or sample.design.units is not None):
+    if name == "clopper-pearson" and (sample.weighted or sample.design.unit_count):
         raise InputError(
             f"Clopper-Pearson holds only for independent rows of equal weight, so not with "
             f"{option('sample_weight')}, {option('unit')} or another prevalence. "

@@ -32,10 +32,10 @@ class Totals:
     @cached_property
     def weight(self) -> Array:
         if self.task.kind == "multilabel":
-            return np.array([s.design.row_weights(len(s.true)).sum() for s in self._samples])  # type: ignore[attr-defined]
+            return np.array([sample.design.totals[0] for sample in self._samples])
         return np.array([sample.support.sum() for sample in self._samples], np.float64)
 
-    def rows_behind(self, metric: Metric) -> Array:
+    def effective_sample_size(self, metric: Metric) -> Array:
         """Kish's count of a proportion's trials, or of rows; with two classes, mainly the rarer."""
         positive = self.task.positive
         if (rate := metric.rate) and rate.proportion and not rate.whole:

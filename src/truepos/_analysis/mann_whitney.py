@@ -11,7 +11,7 @@ from truepos._engine.sample import Sample
 from truepos._summaries.moments import pooled_shares, rank_sums
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array
-from truepos.metrics._ranks import mann_whitney_u, roc_auc
+from truepos.metrics._ranks import mann_whitney_u
 
 
 class MannWhitney(NamedTuple):
@@ -30,7 +30,7 @@ def mann_whitney(sample: Sample) -> MannWhitney:
     gap = max(abs(u / pairs - 0.5) - 0.5 / float(np.prod(r.effective_rows)), 0)
     if r.distinct == 1:
         return MannWhitney(u, 1.0)
-    variance = _null_variance(r) if design.units is None else _null_variance_of_units(sample)
+    variance = _null_variance_of_units(sample) if design.unit_count else _null_variance(r)
     if not variance > 1e-30:
         return MannWhitney(u, nan if gap > 1e-12 or np.isnan(variance) else 1.0)
     return MannWhitney(u, design.pvalue(gap / sqrt(variance)))
@@ -54,9 +54,11 @@ def _null_variance(r: Ranking) -> float:
 
 
 def _null_variance_of_units(sample: Sample) -> float:
-    r, row_cells = sample.ranking, sample.statistic(roc_auc).row_cells
-    assert row_cells is not None
-    shares = pooled_shares(r)
-    ranks = np.concatenate(r.map(lambda b: _centred_ranks(b, shares)))
-    pulls = np.concatenate([ranks / r.positives, -ranks / r.negatives])
-    return sample.design.variance_of(pulls[row_cells()])
+    (scores, column), r = sample.ranked, sample.ranking
+    shares, positives, negatives = pooled_shares(r), r.positives, r.negatives
+
+    def influence(b: Block) -> tuple[Array, Array]:
+        ranks = _centred_ranks(b, shares)
+        return ranks / positives, ranks / -negatives
+
+    return sample.design.variance_of(scores.by_row([(column, influence)]))

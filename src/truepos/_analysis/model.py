@@ -18,7 +18,7 @@ from truepos._analysis.table import ColumnTable
 from truepos._analysis.thresholds import Search, tuning_findings
 from truepos._data.inference import checked_threshold
 from truepos._data.task import Task
-from truepos._engine.context import Provenance
+from truepos._engine.provenance import Provenance
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, UnknownKeyError, listing, on_command_line, option, quote
 from truepos._message import Classes, Note
@@ -161,7 +161,10 @@ class ModelAnalysis(Cached):
         curves.refuse_idle_options(kind, given | {"bins": bins != 10, "quantiles": quantiles})
         sample = self.ranked("A curve", top_score=kind == "calibration")
         if kind in curves.COLUMNS:
-            columns = curves.threshold_curve(sample, self.settings, kind, extra, points, bands)
+            limit = self.provenance.memory_limit
+            columns = curves.threshold_curve(
+                sample, self.settings, kind, extra, points, bands, limit
+            )
         elif kind == "deciles":
             columns = binned.deciles(sample, bins)
         elif self.task.improper:
@@ -263,6 +266,6 @@ class _ClassAnalysis(ModelAnalysis):
         return self._parent.sample.of_class(self._place)
 
     def _estimate(self, metric: Metric, method: str | None) -> Estimate:
-        if metric.rate and not method and self._parent.sample.design.units is None:
+        if metric.rate and not method and not self._parent.sample.design.unit_count:
             return self._parent._class_rate(metric.rate, self._place)
         return super()._estimate(metric, method)

@@ -12,17 +12,18 @@ from truepos._analysis.difference import Test
 from truepos._analysis.estimates import no_interval_reason
 from truepos._analysis.evidence import Totals
 from truepos._analysis.model import ModelAnalysis
-from truepos._engine.rows import Rows
-from truepos._stats.bootstrap import joint_cells
+from truepos._data.rows import Rows
+from truepos._engine.sample import Sample, count_cells
+from truepos._engine.statistics import statistic_of
 from truepos._stats.estimate import Interval
 from truepos._stats.mcnemar import mcnemar_limits, mcnemar_pvalue
 from truepos._stats.paired import (
     closed_variance,
     limits_and_pvalue,
-    pooled_design,
     resampled_variance,
 )
 from truepos._stats.statistic import Statistic
+from truepos._types import Array
 from truepos.metrics._agreement import accuracy, error_rate
 from truepos.metrics._ranks import average_precision
 from truepos.metrics._records import Metric
@@ -40,15 +41,14 @@ class Pair:
         self._tests: dict[str, Test] = {}
 
     @property
-    def samples(self) -> tuple[Rows, Rows]:
-        baseline, challenger = (model.sample for model in self._models)
-        assert isinstance(baseline, Rows) and isinstance(challenger, Rows)
-        return baseline, challenger
+    def samples(self) -> tuple[Sample, Sample]:
+        return self._models[0].sample, self._models[1].sample
 
     @cached_property
     def same_scores(self) -> bool:
-        first, second = (sample.scores for sample in self.samples)
-        return first is not None and second is not None and np.array_equal(first, second)
+        old, new = self.samples
+        scored = old.task.has_scores and new.task.has_scores
+        return scored and all(old.chunks.collect(_have_same_scores, new.chunks))
 
     def difference(self, metric: Metric) -> float:
         old, new = (model[metric].value for model in self._models)
@@ -67,21 +67,18 @@ class Pair:
         if not isfinite(self.difference(metric)):
             return Test()
         design = self.samples[0].design
-        if metric in (accuracy, error_rate) and design.squares is None and design.units is None:
+        if metric in (accuracy, error_rate) and not (design.weighted or design.unit_count):
             return self._mcnemar(metric)
         samples = self.samples if metric.needs_scores else self._label_samples
-        old, new = (sample.statistic(metric) for sample in samples)
+        few = not metric.pairwise and _redrawn_weights(samples[0], metric) <= _MOST_RESAMPLED
+        method = "delong" if metric.pairwise else "paired-bootstrap" if few else "paired-delta"
+        if few and len(samples[0].chunks) > 1:
+            samples = samples[0].gathered, samples[1].gathered
+        old, new = (statistic_of(sample, metric) for sample in samples)
         variance = closed_variance(old, new)
-        if metric.pairwise:
-            method = "delong"
-        elif _redrawn_weights(samples[0], metric) > _MOST_RESAMPLED:
-            method = "paired-delta"
-        else:
-            method = "paired-bootstrap"
-            # Where the closed form finds too little to judge by, redrawing cannot find more.
-            if not isnan(variance):
-                settings = self.settings
-                variance = resampled_variance(old, new, settings.resamples, settings.seed)
+        # Where the closed form finds too little to judge by, redrawing cannot find more.
+        if few and not isnan(variance):
+            variance = resampled_variance(old, new, self.settings.resamples, self.settings.seed)
         if isnan(variance):
             return Test(Interval(reason=no_interval_reason(self.samples[0])))
         if metric is average_precision:
@@ -106,8 +103,9 @@ class Pair:
         return Test(Interval(max(low, -span), min(high, span), error, method), pvalue)
 
     def _mcnemar(self, metric: Metric) -> Test:
-        old, new = (sample.pred == sample.true for sample in self._label_samples)
-        counts = self._label_samples[0].design.row_weights(len(old))
+        tables = [sample.chunks.only() for sample in self._label_samples]
+        old, new = (table.pred == table.true for table in tables)
+        counts = tables[0].float_weights
         gained, lost, rows = (float(counts[kind].sum()) for kind in (new > old, new < old, ...))
         if metric is error_rate:
             gained, lost = lost, gained
@@ -116,27 +114,37 @@ class Pair:
         return Test(Interval(low, high, error, "mcnemar"), mcnemar_pvalue(gained, lost))
 
     @cached_property
-    def _label_samples(self) -> tuple[Rows, Rows]:
+    def _label_samples(self) -> tuple[Sample, Sample]:
         """The paired table: one weighted row for each truth and pair of predictions."""
         old, new = self.samples
-        if old.design.units is not None or old.true.ndim > 1:
+        if old.design.unit_count or old.task.kind == "multilabel":
             return old, new
-        groups = joint_cells([old.true, old.pred, new.pred])
-        examples = np.zeros(int(groups.max()) + 1, np.intp)
-        examples[groups] = np.arange(len(groups))
-        design, true = pooled_design(old.design, groups, len(examples)), old.true[examples]
-        first, second = (
-            Rows(replace(sample.task, has_scores=False), design, true, sample.pred[examples])
-            for sample in (old, new)
-        )
-        return first, second
+        cells = old.cells
+
+        def pairs(first: Rows, second: Rows) -> tuple[Array, Array]:
+            return cells.places_of(first.true, first.pred), second.pred
+
+        joint = count_cells(old.chunks, max(len(cells.true), cells.size), pairs, new.chunks)
+
+        def table(sample: Sample, pred: Array) -> Sample:
+            rows = Rows(cells.true[joint.true], pred, None, joint.weights, joint.squares)
+            own = Sample.of(replace(sample.task, has_scores=False), rows, sample.rows)
+            own.design = replace(own.design, fixed_prevalence=old.design.fixed_prevalence)
+            return own
+
+        return table(old, cells.pred[joint.true]), table(new, joint.pred)
 
     @cached_property
     def _totals(self) -> Totals:
         return Totals(self.samples)
 
     def _rows_behind(self, metric: Metric) -> float:
-        return float(self._totals.rows_behind(metric).min())
+        return float(self._totals.effective_sample_size(metric).min())
+
+
+def _have_same_scores(first: Rows, second: Rows) -> bool:
+    assert first.scores is not None and second.scores is not None
+    return np.array_equal(first.scores, second.scores)
 
 
 def _top_of_ranking_factor(statistic: Statistic) -> float:
@@ -145,9 +153,9 @@ def _top_of_ranking_factor(statistic: Statistic) -> float:
     return 1 + statistic.spread(variance, 1).bias ** 2 / variance if variance > _ROUNDING**2 else 1
 
 
-def _redrawn_weights(sample: Rows, metric: Metric) -> int:
-    rows, classes, units = len(sample.true), len(sample.task.labels), sample.design.unit_count
-    if sample.true.ndim > 1 or (metric.needs_scores and metric.averaging):
+def _redrawn_weights(sample: Sample, metric: Metric) -> int:
+    rows, classes, units = sample.design.length, len(sample.task.labels), sample.design.unit_count
+    if sample.task.kind == "multilabel" or (metric.needs_scores and metric.averaging):
         return rows * classes
     if metric.needs_scores:
         return rows * metric.passes

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from truepos import _kernels
 from truepos._analysis.evidence import Totals
 from truepos._analysis.model import ModelAnalysis
-from truepos._engine.rows import Rows
+from truepos._engine.statistics import statistic_of
 from truepos._stats.design import Design
 from truepos._stats.intervals import limits
 from truepos._stats.label_statistics import over_all_classes
@@ -41,7 +40,7 @@ class Slicing:
     """Works from each slice's summaries. Only units that span slices need the rows."""
 
     def __init__(self, ev: ModelAnalysis, column: str) -> None:
-        self._ev, self._column = ev, column
+        self._ev = ev
         self.values, self.parts = list(ev.slices[column]), list(ev.slices[column].values())
         self._totals = Totals([part.sample for part in self.parts])
         self._z = Design().quantile(ev.settings.confidence)
@@ -54,7 +53,7 @@ class Slicing:
         return self._kept[metric.key]
 
     def _gaps(self, metric: Metric) -> Gaps:
-        sizes = self._totals.rows_behind(metric)
+        sizes = self._totals.effective_sample_size(metric)
         allowance = correlation = np.zeros(len(sizes))
         if metric.rate and self._independent_binary:
             own, rest = self._binary_rates(metric.rate)
@@ -75,7 +74,7 @@ class Slicing:
 
     @property
     def _independent_binary(self) -> bool:
-        return self._ev.task.positive is not None and self._ev.sample.design.units is None
+        return self._ev.task.positive is not None and not self._ev.sample.design.unit_count
 
     def _binary_rates(self, metric: Rate) -> tuple[Figures, Figures]:
         """Of the slices and of the other rows, all at once."""
@@ -109,7 +108,7 @@ class Slicing:
         pairwise = metric.unaveraged.pairwise
         if metric.is_row_mean or pairwise or (binary and metric.rate):
             return np.zeros(len(self.parts))
-        bias = len(self._ev.labels) / 2 / self._totals.rows_behind(metric)
+        bias = len(self._ev.labels) / 2 / self._totals.effective_sample_size(metric)
         if isinstance(metric, ScoreMetric) and metric.bias is not None:
             for place, part in enumerate(self.parts):
                 if np.isfinite(error := part[metric].standard_error):
@@ -150,28 +149,19 @@ class Slicing:
     def _units_span_slices(self) -> bool:
         return bool(self._unit_counts.sum() > self._ev.sample.design.unit_count)
 
-    @cached_property
-    def _units(self) -> list[Array]:
-        """Each slice's units, by their codes in the whole."""
-        sample = self._ev.sample
-        assert isinstance(sample, Rows) and sample.design.units is not None
-        codes, values = sample.by[self._column]
-        order, starts = _kernels.group_rows(codes, len(values))
-        groups = np.split(sample.design.units[order], starts[1:-1])
-        return [_kernels.encode_integers(group)[1] for group in groups if len(group)]
-
     def _correlation(self, metric: Metric, weights: Array) -> Array:
         """Of each slice's value with the other rows', through the units that they share."""
         pulls, overall = [], np.zeros(self._ev.sample.design.unit_count)
-        for part, units, weight in zip(self.parts, self._units, weights, strict=True):
+        numbers: list[Any] = [part.sample.unit_numbers for part in self.parts]
+        for part, units, weight in zip(self.parts, numbers, weights, strict=True):
             pull = np.zeros(len(units))
             if weight and np.isfinite(part[metric].standard_error):
-                influence = np.nan_to_num(part.sample.statistic(metric).row_influence())
+                influence = statistic_of(part.sample, metric).row_influence().view(np.nan_to_num)
                 pull = weight * part.sample.design.unit_totals(influence)
             overall[units] += pull
             pulls.append(pull)
         own, shared = np.array(
-            [(pull @ pull, pull @ overall[u]) for pull, u in zip(pulls, self._units, strict=True)]
+            [(pull @ pull, pull @ overall[u]) for pull, u in zip(pulls, numbers, strict=True)]
         ).T
         found = (shared - own) / np.sqrt(own * (overall @ overall - 2 * shared + own))
         # A few units can be perfectly correlated by chance.

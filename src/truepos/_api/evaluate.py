@@ -12,11 +12,11 @@ from truepos._analysis.settings import Settings
 from truepos._api.evaluation import Evaluation
 from truepos._data.inference import Choices
 from truepos._data.roles import by_role
-from truepos._engine.assemble import assemble
-from truepos._engine.context import Provenance
-from truepos._engine.loading import Request, cleaned
-from truepos._engine.reduced import from_matrix, from_score_counts
+from truepos._engine.building import task_of
+from truepos._engine.loading import Request, load
+from truepos._engine.provenance import Provenance
 from truepos._engine.sample import Sample
+from truepos._engine.summarised import from_matrix, from_score_counts
 from truepos._errors import InputError, option
 from truepos._io.opening import as_files
 from truepos._summaries.confusion import ConfusionMatrix
@@ -88,13 +88,9 @@ def evaluate(
             f"{option('y_pred')} and {option('threshold')} both say what is predicted. "
             "Leave one out."
         )
-    if data is not None:
-        from truepos._engine.routing import sample_of_data
-
-        sample, provenance = sample_of_data(request, choices)
-        return _evaluation(sample, settings, provenance)
-    rows, provenance = cleaned(request.batch(), missing, Provenance())
-    return _evaluation(assemble(rows, choices), settings, provenance)
+    loaded = load(request, choices)
+    [sample] = loaded.samples({None: task_of(loaded.scan.profiles[None], choices)}).values()
+    return _evaluation(sample, settings, loaded.provenance)
 
 
 def _evaluation(sample: Sample, settings: Settings, provenance: Provenance) -> Evaluation:

@@ -37,7 +37,7 @@ def _columns(role: Role, values: Any, name: str) -> Mapping[str, Column]:
             score_columns(values, name) if role.several else {UNNAMED: number_column(values, name)}
         )
     if not role.several:
-        return {UNNAMED: label_column(values, name, dates=role.holds == "groups")}
+        return {UNNAMED: label_column(values, name, dates=role.holds != "classes")}
     return label_columns(values, name) if role.holds == "classes" else _group_columns(values, name)
 
 

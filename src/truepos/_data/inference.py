@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from truepos._data import labels as naming
+from truepos._data.profile import DataProfile
 from truepos._data.roles import UNNAMED
 from truepos._data.spelling import parse_label
 from truepos._data.task import CUT_AT_HALF, NOT_CUT, Kind, Task
@@ -57,20 +58,6 @@ class Choices:
         return replace(self, labels=labels, pos_label=positive)
 
 
-@dataclass(frozen=True)
-class DataProfile:
-    """What one pass over the rows shows."""
-
-    rows: int
-    # The distinct values of the truth and then of any predictions, by the column's name.
-    found: Mapping[str, Sequence[Label]]
-    # The key of each score column; UNNAMED for each column of a matrix.
-    score_keys: Sequence[str] = ()
-    score_ranges: Sequence[tuple[float, float]] = ()
-    # The least and greatest sum of a row's scores, where there are several.
-    row_sums: Callable[[], tuple[float, float]] = field(default=lambda: (1.0, 1.0))
-
-
 def checked_threshold(threshold: Any) -> float:
     if not isinstance(threshold, Real | np.bool_) or threshold != threshold:
         raise InputError(f"{option('threshold')} is {quote(threshold)}. Give a number.")
@@ -79,6 +66,12 @@ def checked_threshold(threshold: Any) -> float:
 
 def infer_task(profile: DataProfile, choices: Choices) -> Task:
     """The task of one truth column."""
+    if len(models := list(profile.keyed("pred"))) > 1:
+        raise InputError(
+            f"{option('y_pred')} has several columns ({listing(models)}) for one truth "
+            "column. If they are different models, use compare; if they are class scores, give "
+            f"them as {option('y_score')}."
+        )
     if choices.clustering:
         return _clustering(profile, choices)
     if len(profile.found) == 1 and not profile.score_keys:
@@ -248,7 +241,7 @@ def _improper_matrix(profile: DataProfile) -> str | None:
         return reason
     # Ordinary rounding moves a sum by more, the more classes there are.
     slack = min(0.05, max(0.0151, 5e-4 * len(profile.score_keys)))
-    lowest, highest = profile.row_sums()
+    lowest, highest = profile.row_sums
     if lowest >= 1 - slack and highest <= 1 + slack:
         return None
     return (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
 # The key of a column, or of a score matrix, that came without a name.
@@ -12,8 +12,8 @@ UNNAMED = ""
 class Role(NamedTuple):
     # Its argument in `evaluate` and `compare`.
     argument: str
-    # Class labels; numbers; or the names of groups, which may be dates and ids too.
-    holds: Literal["classes", "numbers", "groups"]
+    # Class labels; numbers; the names of a few groups, which may be dates; or ids, of any number.
+    holds: Literal["classes", "numbers", "groups", "ids"]
     # Whether it can have several columns, each under a key.
     several: bool = False
     # Whether each model of a comparison has its own.
@@ -28,7 +28,7 @@ ROLES = {
     "by": Role("by", "groups", several=True),
     "weight": Role("sample_weight", "numbers"),
     "counts": Role("counts", "numbers"),
-    "unit": Role("unit", "groups"),
+    "unit": Role("unit", "ids"),
 }
 _RANKS = {name: rank for rank, name in enumerate(ROLES)}
 
@@ -61,6 +61,23 @@ class ColumnRole(NamedTuple):
 def by_role(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """What a call's arguments give for each role."""
     return {name: arguments.get(role.argument) for name, role in ROLES.items()}
+
+
+def paired_models(roles: Collection[ColumnRole]) -> dict[str, str]:
+    """Models of labels and of scores that are as many, and share no name, are paired in order."""
+    pred, score = _models_in(roles, "pred"), _models_in(roles, "score")
+    unrelated = len(pred) == len(score) > 1 and set(pred).isdisjoint(score)
+    return dict(zip(pred, score, strict=True)) if unrelated else {}
+
+
+def model_names(roles: Collection[ColumnRole]) -> list[str]:
+    """The models of a comparison, the baseline first."""
+    pred, score = _models_in(roles, "pred"), _models_in(roles, "score")
+    return score if set(pred) < set(score) else list(dict.fromkeys(pred + score))
+
+
+def _models_in(roles: Collection[ColumnRole], name: str) -> list[str]:
+    return list({r.model: None for r in roles if r.name == name and r.model is not None})
 
 
 def numbered_model(index: int) -> str:

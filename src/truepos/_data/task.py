@@ -28,6 +28,9 @@ class Task:
     improper: str | None = None
     # For each class, the place of its score column; with a positive class, that one's alone.
     score_columns: tuple[int, ...] = ()
+    # For each label of a multilabel task: its column's key, and the value there that means yes.
+    truth_marks: tuple[tuple[str, Label], ...] = ()
+    pred_marks: tuple[tuple[str, Label], ...] = ()
     # Whether the user gave the classes' order.
     ordered: bool = False
     clusters: tuple[Label, ...] = ()

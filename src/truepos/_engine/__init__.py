@@ -1,5 +1,6 @@
-"""Evaluation of rows that do not fit in memory, or that lie on a Dask cluster.
+"""From data to samples, which reduce their rows to summaries when asked.
 
-One pass cleans the rows, puts them on a `Shelf` in chunks and surveys them. Once the survey has
-settled the task, each summary is a further pass over the chunks, made when it is first needed.
+One pass cleans the rows, puts them in a store in chunks and profiles them. Once the profile has
+given the task, each summary is a further pass over the chunks, made when it is first needed. Data
+in memory are the case of one chunk.
 """

@@ -1,178 +1,96 @@
-"""The passes over a shelf. Each serves every slice of a column at once."""
+"""Splits rows into groups, such as slices, in one shuffle however many there are."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from truepos._data import labels as naming
-from truepos._data.clean import CleanBatch
+from truepos import _kernels
+from truepos._data.chunks import Chunks, ChunkStore, Deferred
 from truepos._data.roles import ColumnRole
-from truepos._data.task import Task
-from truepos._engine.assemble import rows_of
-from truepos._engine.rows import Rows
-from truepos._engine.runs import Run
-from truepos._engine.shelf import Shelf, SortedScores
-from truepos._engine.sums import Sums
-from truepos._summaries.cells import Cells
-from truepos._summaries.ranking import Ranking
-from truepos._types import Array, Label
-from truepos.metrics._records import RowMetric
+from truepos._data.rows import Rows
+from truepos._types import Array
 
-# The positive class's score; each row's top score; all the classes' scores as one; each class's
-# own; and each class's own where every class has the same weight.
-Ranked = Literal["positive", "top", "pooled", "classes", "balanced"]
+# A page, a tally and the rows' cells, for two models.
+_RECENT = 6
 
 
-class Totals(NamedTuple):
-    """One group's, for each true class."""
-
-    rows: Array
-    weights: Array
-    squares: Array
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a chunk becomes rows of the settled task, each with the number of its group."""
-
-    task: Task
-    score_types: Sequence[np.dtype[Any]]
-    column: str | None = None
-    values: tuple[Label, ...] = ("",)
-
-    @property
-    def size(self) -> int:
-        return max(len(self.task.labels), len(self.task.clusters))
-
-    def rows(self, chunk: CleanBatch) -> tuple[Rows, Array]:
-        batch = chunk.batch
-        scores = {
-            ColumnRole("score", key): replace(
-                column, values=column.values.astype(dtype, copy=False)
-            )
-            for (key, column), dtype in zip(
-                batch.keyed("score").items(), self.score_types, strict=True
-            )
-        }
-        rows = rows_of(
-            replace(chunk, batch=replace(batch, columns=batch.columns | scores)), self.task
-        )
-        if self.column is None:
-            return rows, np.zeros(len(rows.true), np.int64)
-        return rows, naming.recode(batch.keyed("by")[self.column], self.values).astype(np.int64)
+class Group(NamedTuple):
+    code: int
+    rows: Chunks[Rows]
+    # Rows as they are stored, and as their counts make them.
+    length: int
+    row_count: int
 
 
-class Grouping:
-    """The summaries of all the rows, or of each value of a slice column, made on demand."""
+def split(rows: Chunks[Rows], role: ColumnRole, groups: int) -> Iterator[Group]:
+    """Each group that has rows, which keep their order. Equal groupings give aligned chunks.
 
-    def __init__(self, shelf: Shelf, reading: Reading, weighted: bool) -> None:
-        self.shelf, self.reading, self._weighted = shelf, reading, weighted
-        self._sorts: dict[Ranked, SortedScores] = {}
-        self._rankings: dict[tuple[Ranked, int], Ranking] = {}
-        self._means: dict[str, Array] = {}
-        self._scatters: dict[str, Array] = {}
-
-    def by(self, column: str, values: tuple[Label, ...]) -> Grouping:
-        reading = replace(self.reading, column=column, values=values)
-        return Grouping(self.shelf, reading, self._weighted)
-
-    def rows(self, group: int) -> int:
-        return int(self._table_of(group).columns[0].sum())
-
-    def cells(self, group: int) -> Cells:
-        size, (keys, (_, weights, squares)) = self.reading.size, self._table_of(group)
-        return Cells(size, keys // size, keys % size, weights, squares if self._weighted else None)
-
-    def totals(self, group: int) -> Totals:
-        size, table = self.reading.size, self._table_of(group)
-        return Totals(*(np.bincount(table.keys // size, c, size) for c in table.columns))
-
-    def ranking(self, kind: Ranked, group: int, place: int | None = None) -> Ranking:
-        """`place` picks the class, for the kinds that rank each."""
-        number = group if place is None else group * self.reading.size + place
-        if kind not in self._sorts:
-            totals = self._class_weights() if kind == "balanced" else None
-            self._sorts[kind] = self.shelf.sort(partial(_run, self.reading, kind, totals))
-        if (kind, number) not in self._rankings:
-            self._rankings[kind, number] = self._sorts[kind].ranking(number)
-        return self._rankings[kind, number]
-
-    def mean(self, metric: RowMetric, group: int) -> float:
-        if metric.key not in self._means:
-            sums = Sums.total(self.shelf.map(partial(_row_sums, self.reading, metric.of_rows)))
-            self._means[metric.key] = np.divide(*sums.columns)
-        return float(self._means[metric.key][group])
-
-    def scatter(self, metric: RowMetric, group: int) -> float:
-        """The sum of the rows' squared, weighted distances from their mean."""
-        if metric.key not in self._scatters:
-            self.mean(metric, group)
-            job = partial(_row_scatter, self.reading, metric.of_rows, self._means[metric.key])
-            self._scatters[metric.key] = Sums.total(self.shelf.map(job)).columns[0]
-        return float(self._scatters[metric.key][group])
-
-    @cached_property
-    def _table(self) -> Sums:
-        """Rows, weights and squared weights by group, true class and predicted class."""
-        return Sums.total(self.shelf.map(partial(_table, self.reading)))
-
-    def _table_of(self, group: int) -> Sums:
-        cells = self.reading.size**2
-        return self._table.within(group * cells, (group + 1) * cells)
-
-    def _class_weights(self) -> Sums:
-        return Sums.of(self._table.keys // self.reading.size, self._table.columns[1:2])
+    A large group gets pages of its own. Small ones share a page, and are read from it here.
+    """
+    sizes = np.array(list(rows.collect(partial(_sizes, role, groups))))
+    lengths, counts = sizes[:, 0], sizes[:, 1].sum(axis=0).tolist()
+    plan = _pages_of(lengths)
+    job = partial(_pieces, role, groups, count := int(plan.max()) + 1)
+    pages = rows.exchange(job, count, rows.beside(plan)).keep(partial(_page, role, groups))
+    store = rows.store if rows.in_memory else ChunkStore(_RECENT)
+    fetch: Callable[[int], Callable[[], Rows]] = cache(lambda page: pages.pick([page]).only)
+    filled = [0] * count
+    for code, length in enumerate(lengths.sum(axis=0).tolist()):
+        first, last = plan[[0, -1], code].tolist()
+        if first < last:
+            yield Group(code, pages.pick(range(first, last + 1)), length, counts[code])
+        elif length:
+            stretch = slice(filled[first], filled[first] + length)
+            own = Deferred(Rows.take, Deferred(store.recent, fetch(first)), stretch)
+            yield Group(code, Chunks(store, [store.defer(own)]), length, counts[code])
+            filled[first] += length
 
 
-def _table(reading: Reading, chunk: CleanBatch) -> Sums:
-    rows, groups = reading.rows(chunk)
-    keys = (groups * reading.size + rows.true.astype(np.int64)) * reading.size
-    if reading.task.has_predictions:
-        keys += rows.pred.astype(np.int64)
-    counts = np.ones(len(keys), np.int64) if chunk.counts is None else chunk.counts
-    if chunk.weights is None or chunk.squares is None:
-        sums = Sums.of(keys, [counts])
-        return Sums(sums.keys, [sums.columns[0]] * 3)
-    return Sums.of(keys, [counts, chunk.weights, chunk.squares])
+def _sizes(role: ColumnRole, groups: int, rows: Rows) -> list[Array]:
+    lengths = np.bincount(rows.others[role], minlength=groups)
+    if rows.counts is None:
+        return [lengths, lengths]
+    return [lengths, np.bincount(rows.others[role], rows.counts, groups).astype(np.int64)]
 
 
-def _run(reading: Reading, kind: Ranked, class_weights: Sums | None, chunk: CleanBatch) -> Run:
-    rows, groups = reading.rows(chunk)
-    size = reading.size
-    # One more than the highest group must fit too.
-    code_type = np.min_scalar_type(len(reading.values) * size)
-    if kind in ("positive", "top"):
-        rows = rows.top_score if kind == "top" else rows
-        assert rows.scores is not None
-        return Run.of_rows(groups.astype(code_type), rows.positive, rows.scores, rows.design)
-    assert rows.scores is not None
-    design, classes = rows.design, np.arange(size)
-    if class_weights is not None:
-        places = np.searchsorted(class_weights.keys, groups * size + rows.true.astype(np.int64))
-        design = design.scaled(1 / class_weights.columns[0][places])
-    owners = groups.repeat(size) if kind == "pooled" else groups[:, None] * size + classes
-    return Run.of_rows(
-        owners.ravel().astype(code_type),
-        (rows.true[:, None] == classes).ravel(),
-        rows.scores.ravel(),
-        design.take(np.arange(len(groups)).repeat(size)),
-    )
+def _pages_of(lengths: Array) -> Array:
+    """The page for each chunk's rows of each group. No page is longer than the longest chunk."""
+    plan, limit = np.empty(lengths.shape, np.int32), lengths.sum(axis=1).max()
+    page = filled = 0
+    for group, total in enumerate(lengths.sum(axis=0).tolist()):
+        if total and filled and filled + total > limit:
+            page, filled = page + 1, 0
+        if total <= limit:
+            plan[:, group], filled = page, filled + total
+            continue
+        for chunk, length in enumerate(lengths[:, group].tolist()):
+            if filled + length > limit:
+                page, filled = page + 1, 0
+            plan[chunk, group], filled = page, filled + length
+        filled = limit
+    return plan
 
 
-def _row_sums(reading: Reading, of_rows: Any, chunk: CleanBatch) -> Sums:
-    rows, groups = reading.rows(chunk)
-    weights = rows.design.row_weights(len(groups))
-    return Sums.of(groups, [weights * of_rows(rows.true, rows.scores), weights])
+def _by_group(role: ColumnRole, groups: int, rows: Rows) -> tuple[Rows, Array]:
+    order, starts = _kernels.group_rows(rows.others[role], groups)
+    return rows.take(order), starts
 
 
-def _row_scatter(reading: Reading, of_rows: Any, means: Array, chunk: CleanBatch) -> Sums:
-    rows, groups = reading.rows(chunk)
-    # A group with an infinite mean has no interval.
-    with np.errstate(invalid="ignore"):
-        distances = np.square(of_rows(rows.true, rows.scores) - means[groups])
-        return Sums.of(groups, [rows.design.row_squares(len(groups)) * distances])
+def _pieces(role: ColumnRole, groups: int, count: int, rows: Rows, plan: Array) -> list[Rows]:
+    others = {
+        own: held for own, held in rows.others.items() if own == role or own.name != role.name
+    }
+    rows, starts = _by_group(role, groups, replace(rows, others=others))
+    bounds = starts[np.searchsorted(plan, np.arange(count + 1))].tolist()
+    return [rows.take(slice(start, stop)) for start, stop in pairwise(bounds)]
+
+
+def _page(role: ColumnRole, groups: int, pieces: list[Rows]) -> Rows:
+    rows = pieces[0] if len(pieces) == 1 else _by_group(role, groups, Rows.join(pieces))[0]
+    return replace(rows, others={own: held for own, held in rows.others.items() if own != role})

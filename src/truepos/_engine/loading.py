@@ -1,18 +1,25 @@
-"""From the arguments of a call to all its rows, in memory and clean."""
+"""From the arguments of a call to all its rows, cleaned and in memory, on disk or on a cluster."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from truepos._data.arrays import array_batch
 from truepos._data.batch import Batch
-from truepos._data.clean import CleanBatch, clean
+from truepos._data.chunks import Chunks
+from truepos._data.clean import CleanBatch
 from truepos._data.inference import Choices
-from truepos._engine.context import Provenance
+from truepos._engine.batching import resized
+from truepos._engine.budget import Budget, read_if_it_fits
+from truepos._engine.building import Loaded
+from truepos._engine.provenance import Provenance
+from truepos._engine.scanning import Scan, scanned
 from truepos._errors import InputError, option
 from truepos._io import Selection, Source, open_source
+from truepos._io.opening import is_for_dask
 from truepos._message import Message
 from truepos._types import MissingPolicy
 
@@ -35,19 +42,72 @@ class Request(NamedTuple):
         return array_batch(self.roles, self.compared)
 
 
-def cleaned(
-    batch: Batch, missing: MissingPolicy, provenance: Provenance
-) -> tuple[CleanBatch, Provenance]:
-    rows = clean(batch, missing).require_rows()
-    return rows, with_rows_left_out(provenance, rows.dropped, rows.weightless)
+def load(request: Request, choices: Choices) -> Loaded:
+    if request.data is None:
+        return _loaded(*_in_memory(request.batch(), request.missing), None)
+    if is_for_dask(request.data):
+        return _load_on_dask(request, choices)
+    with request.open(choices) as source:
+        read = read_if_it_fits(source)
+        if isinstance(read, Batch):
+            return _loaded(*_in_memory(read, request.missing), source)
+        return _loaded(*_on_disk(read, source, request.missing), source)
 
 
-def provenance_of(source: Source) -> Provenance:
-    """Ask once the rows are read, since reading can add notes."""
-    columns = [(role.name, column) for role, column in source.columns.items()]
-    return Provenance(source.origin, source.paths, tuple(columns), tuple(source.notes))
+def _load_on_dask(request: Request, choices: Choices) -> Loaded:
+    from truepos._engine import partitions
+    from truepos._engine.connection import cluster_for
+
+    cluster = cluster_for(request.data)
+    with request._replace(data=partitions.header_of(request.data)).open(choices) as source:
+        if cluster is None:
+            frames = partitions.one_by_one(request.data, source.columns)
+            return load(request._replace(data=frames), choices)
+        batches = partitions.on_workers(cluster, request.data, source)
+        return _loaded(*_where_they_lie(batches, request.missing), source)
 
 
-def with_rows_left_out(provenance: Provenance, dropped: int, weightless: int) -> Provenance:
-    notes = [Message("weightless_rows", rows=weightless)] if weightless else []
-    return replace(provenance, dropped=dropped, notes=(*provenance.notes, *notes))
+def _in_memory(batch: Batch, missing: MissingPolicy) -> tuple[Chunks[Any], Scan]:
+    chunk, scan = scanned(batch, missing, whole=True)
+    return Chunks.of(chunk), scan
+
+
+def _on_disk(
+    batches: Iterator[Batch], source: Source, missing: MissingPolicy
+) -> tuple[Chunks[Any], Scan]:
+    from truepos._engine.disk import DiskStore
+
+    store, scan = DiskStore(Budget(source.memory_limit).chunk_length), Scan()
+
+    def chunks() -> Iterator[CleanBatch]:
+        for batch in resized(batches, store.chunk_length, source.origin):
+            chunk, shown = scanned(batch, missing, whole=False)
+            scan.extend(shown)
+            # After a fault, the rest is read only to count the rows that share it.
+            if chunk is not None and scan.fault is None:
+                yield chunk
+
+    return Chunks(store, store.spill(chunks())), scan
+
+
+def _where_they_lie(batches: Chunks[Batch], missing: MissingPolicy) -> tuple[Chunks[Any], Scan]:
+    results, scan, kept = batches.keep(lambda own: scanned(own, missing, whole=False)), Scan(), []
+    for index, shown in enumerate(results.collect(itemgetter(1))):
+        scan.extend(shown)
+        kept += [index] * (shown.rows > 0)
+    return results.pick(kept).view(itemgetter(0)), scan
+
+
+def _loaded(chunks: Chunks[CleanBatch], scan: Scan, source: Source | None) -> Loaded:
+    """Called once the rows are read, since reading can add notes."""
+    provenance = Provenance(dropped=scan.dropped)
+    if source is not None:
+        columns = tuple((role.name, column) for role, column in source.columns.items())
+        notes = tuple(source.notes)
+        provenance = Provenance(
+            source.origin, source.paths, columns, notes, scan.dropped, source.memory_limit
+        )
+    scan.check(provenance.origin)
+    if scan.weightless:
+        provenance = provenance.with_note(Message("weightless_rows", rows=scan.weightless))
+    return Loaded(chunks, scan, provenance)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import accumulate
 from operator import itemgetter, methodcaller
 from pathlib import Path
 from typing import Any
 
-from truepos._engine.budget import not_on_a_cluster
+from truepos._data.batch import Batch
+from truepos._data.chunks import Chunks
+from truepos._data.roles import ColumnRole
+from truepos._engine.batching import piece, stretches
+from truepos._engine.cluster import ClusterStore, Remote
 from truepos._engine.connection import Cluster, Future
-from truepos._errors import option
+from truepos._errors import InputError, option
 from truepos._io import Files, Source, frame_batch
 from truepos._io.file_source import FileSource
 from truepos._io.files import STANDARD_INPUT, expand
@@ -27,13 +32,13 @@ def header_of(data: Any) -> Any:
     if not isinstance(data, Files):
         return {name: [] for name in data.columns}
     if data.truth_file is not None:
-        raise not_on_a_cluster(f"Joining a {option('truth_file')}")
+        raise _not_on_a_cluster(f"Joining a {option('truth_file')}")
     if any(path == STANDARD_INPUT or Path(path).is_fifo() for path in expand(data.paths)):
-        raise not_on_a_cluster("Reading standard input or a pipe")
+        raise _not_on_a_cluster("Reading standard input or a pipe")
     return data
 
 
-def one_by_one(frame: Any, columns: Any) -> Iterator[Any]:
+def one_by_one(frame: Any, columns: Mapping[ColumnRole, str]) -> Iterator[Any]:
     """Without a cluster, a frame is a stream of its partitions."""
     import dask
 
@@ -42,7 +47,21 @@ def one_by_one(frame: Any, columns: Any) -> Iterator[Any]:
         yield from dask.compute(*parts[start : start + step])
 
 
-def on_workers(cluster: Cluster, data: Any, source: Source) -> list[Future]:
+def on_workers(cluster: Cluster, data: Any, source: Source) -> Chunks[Batch]:
+    """The rows in batches that suit one task each, numbered on from one to the next."""
+    store, origin = ClusterStore(cluster), source.origin
+    read: Chunks[Batch | None] = Chunks(store, list(map(Remote, _read(cluster, data, source))))
+    length = store.chunk_length
+    cuts = read.collect(lambda batch: [] if batch is None else stretches(batch, length))
+    pieces = [(index, rows) for index, own in enumerate(cuts) for rows in own]
+    done = accumulate((rows.stop - rows.start for _, rows in pieces), initial=0)
+    wholes = read.pick(index for index, _ in pieces)
+    spans = wholes.beside((rows, next(done)) for _, rows in pieces)
+    return wholes.view(lambda batch, span: piece(batch, span[0], origin, span[1]), spans)
+
+
+def _read(cluster: Cluster, data: Any, source: Source) -> list[Future]:
+    """A future holds None where a file has no rows."""
     if not isinstance(source, FileSource):
         frames = cluster.partitions(_needed(data, source.columns))
         return cluster.map(partial(frame_batch, columns=source.columns), frames)
@@ -53,6 +72,13 @@ def on_workers(cluster: Cluster, data: Any, source: Source) -> list[Future]:
     return cluster.map(lambda share: None if share[0] is None else typed(share[0]), read)
 
 
-def _needed(frame: Any, columns: Any) -> Any:
+def _not_on_a_cluster(what: str) -> InputError:
+    return InputError(
+        f"{what} needs all the rows in one place, so it does not run on Dask. Run it on one "
+        f"machine: give files without {option('scheduler')}, or a frame in memory."
+    )
+
+
+def _needed(frame: Any, columns: Mapping[ColumnRole, str]) -> Any:
     names = set(columns.values())
     return frame[[column for column in frame.columns if str(column) in names]]

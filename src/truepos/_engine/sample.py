@@ -1,121 +1,295 @@
-"""What an evaluation asks of its data, whether the rows are at hand or only summaries."""
+"""One model's rows under a task: the reducer from chunks to summaries."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
+from truepos._data.chunks import Chunks
+from truepos._data.roles import ColumnRole
+from truepos._data.rows import Rows, at_or_above
 from truepos._data.task import Task
+from truepos._engine import grouping, scores, units
+from truepos._engine.sorting import SortedScores
 from truepos._errors import InputError
 from truepos._stats.design import Design
-from truepos._stats.statistic import Statistic
-from truepos._summaries.cells import Cells
+from truepos._stats.label_statistics import outcome_codes, outcomes_by_label
+from truepos._stats.score_statistics import RankedScores
+from truepos._summaries.cells import Cells, pool
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Ranking
 from truepos._types import Array, Label
-from truepos.metrics._records import Metric
 
 
-class Sample(ABC):
-    """Callers check with the task first: a sample is asked only for what its task has."""
+@dataclass(eq=False)
+class Sample:
+    """Each summary is made when first asked for. Callers ask only for what the task has."""
 
     task: Task
     design: Design
+    # How many rows the counts make; None for a matrix of weights that was typed in.
+    rows: int | None
+    # The values of each column of groups, in order.
+    group_values: Mapping[ColumnRole, tuple[Label, ...]] = field(default_factory=dict)
+    # Of a group, its units' numbers in the sample that it was split from.
+    unit_numbers: Array | None = None
+
+    @classmethod
+    def of(cls, task: Task, rows: Rows, row_count: int | None) -> Sample:
+        """Of rows in memory that have no units."""
+        rows = replace(rows, positive_class=task.positive, threshold=task.threshold)
+        return cls(task, Design(Chunks.of(rows), len(rows), rows.squares is not None), row_count)
 
     @property
-    @abstractmethod
-    def rows(self) -> int | None:
-        """None for a matrix of weights that was typed in."""
+    def chunks(self) -> Chunks[Rows]:
+        return self.design.rows
 
     @property
-    @abstractmethod
     def weighted(self) -> bool:
         """Whether the totals are sampling weights and not counts."""
+        return self.design.weighted
 
-    @property
-    @abstractmethod
-    def cells(self) -> Cells: ...
+    # Summaries of labels
 
-    @property
-    @abstractmethod
-    def ranking(self) -> Ranking:
-        """Of the positive class's score."""
+    @cached_property
+    def cells(self) -> Cells:
+        size = max(len(self.task.labels), len(self.task.clusters))
+        return count_cells(self.chunks, size, lambda rows: (rows.true, rows.pred))
 
-    @abstractmethod
-    def statistic(self, metric: Metric) -> Statistic: ...
-
-    @abstractmethod
-    def of_class(self, place: int) -> Sample: ...
-
-    @abstractmethod
-    def at_threshold(self, threshold: float) -> Sample: ...
-
-    @abstractmethod
-    def at_prevalence(self, prevalence: float, factor: float) -> Sample:
-        """With the negatives' weight multiplied by the factor that gives this prevalence."""
-
-    @property
-    def top_score(self) -> Sample:
-        """With a score for each class: each row's highest, against whether that class is true."""
-        raise NotImplementedError
-
-    @property
-    def slice_columns(self) -> tuple[str, ...]:
-        return ()
-
-    def slices(self, column: str) -> Mapping[Label, Sample]:
-        """The sample of each value of a column, in order."""
-        raise KeyError(column)
-
-    @property
+    @cached_property
     def outcomes(self) -> Outcomes:
         """Of each class against the rest."""
-        return self.cells.outcomes
+        if self.task.kind != "multilabel":
+            return self.cells.outcomes
+        return self._label_outcomes(lambda rows: rows.weights)
 
-    @property
+    @cached_property
     def outcome_squares(self) -> Outcomes:
-        return self.cells.outcome_squares
+        if self.task.kind != "multilabel":
+            return self.cells.outcome_squares
+        return self._label_outcomes(lambda rows: rows.squares) if self.weighted else self.outcomes
 
     @property
     def support(self) -> Array:
         """Each class's actual weight."""
-        if self.task.has_predictions:
-            return self.outcomes.positives[: len(self.task.labels)]
-        totals = np.array([self.ranking.negatives, self.ranking.positives])
-        totals = totals if self.weighted else totals.astype(np.int64)
-        return totals if self.task.positive else totals[::-1]
+        weights = self._class_totals[0]
+        return weights if self.weighted else weights.astype(np.int64)
 
     @property
     def effective_support(self) -> Array:
-        """How many independent rows each class is worth; without weights, its rows."""
-        if not self.task.has_predictions:
-            positives, negatives = np.nan_to_num(self.ranking.effective_rows)
-            return np.array(
-                [negatives, positives] if self.task.positive else [positives, negatives]
-            )
-        weights = self.outcomes.positives * 1.0
+        """Each class's effective sample size (Kish's); without weights, its rows."""
+        weights, squares = self._class_totals
         with np.errstate(invalid="ignore"):
-            return np.where(weights > 0, weights / self.outcome_squares.positives * weights, 0)
+            return np.where(weights > 0, weights / squares * weights, 0)
 
-    def unit_outcomes(self, scores: tuple[float, float] | None = None) -> Outcomes | None:
-        """Each unit's four counts; None without units.
+    @cached_property
+    def unit_outcomes(self) -> Outcomes | None:
+        """Each unit's four counts; None without units."""
+        index = self.task.positive
+        return self._by_unit(lambda rows: rows.pred == index) if self.design.unit_count else None
 
-        With `scores`, the rows flagged are those from the first score up to the second.
-        """
-        return None
+    def unit_outcomes_between(self, low: float, high: float) -> Outcomes:
+        """As if the scores from `low` up to `high` were flagged. NaN is an open end."""
+        return self._by_unit(
+            lambda rows: at_or_above(rows.scores, low) & ~at_or_above(rows.scores, high)
+        )
 
+    @cached_property
     def units_by_class(self) -> Array | None:
-        """How many units have a row of each class; None without units, or one class a row."""
-        return None
-
-    def require_room(self, points: int | None) -> None:
-        """Refuses a curve that would not fit in memory. None stands for every threshold."""
-        return
+        """How many units have a row of each class; None without units, or in a multilabel task."""
+        if not self.design.unit_count or self.task.kind == "multilabel":
+            return None
+        size = len(self.task.labels)
+        pairs = units.distinct_over(self.chunks, lambda r: r.units.astype(np.int64) * size + r.true)
+        return np.bincount(pairs % size, minlength=size)
 
     def row_numbers(self, true: int, pred: int) -> Array:
-        raise InputError(
-            "Row numbers need the rows, and only their summary was kept. "
-            "Evaluate data that fit in memory."
+        def of_chunk(rows: Rows) -> Array:
+            if rows.numbers is None:
+                raise InputError(
+                    "Row numbers need the rows, and only their summary was given. "
+                    "Evaluate the rows themselves."
+                )
+            return rows.row_numbers()[(rows.true == true) & (rows.pred == pred)]
+
+        return np.concatenate(list(self.chunks.collect(of_chunk)))
+
+    # Summaries of scores
+
+    @cached_property
+    def ranked(self) -> tuple[RankedScores, int]:
+        """The sort that has the positive class's score, and its column there."""
+        return self.sort(scores.positive_score()), 0
+
+    @property
+    def ranking(self) -> Ranking:
+        ranked, column = self.ranked
+        return ranked.ranking(column)
+
+    @cached_property
+    def class_scores(self) -> RankedScores:
+        return self.sort(scores.class_scores(len(self.task.labels)))
+
+    def sort(self, scored: scores.Scored) -> RankedScores:
+        """It is made when a ranking is first read."""
+        kind = scores.OneChunkScores if len(self.chunks) == 1 else SortedScores
+        return kind(self.design, scored)
+
+    # The same rows, seen another way
+
+    def changed(self, change: Callable[[Rows], Rows], task: Task, **design: Any) -> Sample:
+        rows = self.chunks.view(change)
+        return replace(self, task=task, design=replace(self.design, rows=rows, **design))
+
+    def of_class(self, index: int) -> Sample:
+        """One class against the rest."""
+        task = self.task.of_class(index)
+        if self.task.positive is not None:
+            own = self.changed(partial(_other_positive, index, task), task)
+            if task.has_scores:
+                own.ranked = self.ranked
+            return own
+        own = self.changed(partial(_one_class, index, self.task), task)
+        if task.has_scores:
+            own.ranked = self.class_scores, index
+        if task.has_predictions and self.task.kind != "binary":
+            squares = self.outcome_squares.pick(index) if self.weighted else None
+            own.cells = Cells.binary(self.outcomes.pick(index), squares)
+        return own
+
+    @cached_property
+    def top_score(self) -> Sample:
+        """With a score for each class: each row's highest, against whether that class is true."""
+        return self.changed(_top_score, self.task.of_top_score())
+
+    def at_threshold(self, threshold: float) -> Sample:
+        change = partial(replace, given_pred=None, threshold=threshold)
+        cut = self.changed(change, self.task.cut_at(threshold))
+        if self.task.positive is None:
+            cut.class_scores = self.class_scores
+        else:
+            cut.ranked = self.ranked
+        return cut
+
+    def at_prevalence(self, prevalence: float, factor: float) -> Sample:
+        """With the negatives' weight multiplied by the factor that gives this prevalence."""
+        return self.changed(
+            lambda rows: rows.scaled(np.where(rows.positive, 1.0, factor)),
+            replace(self.task, prevalence=prevalence),
+            weighted=True,
+            fixed_prevalence=True,
         )
+
+    @property
+    def slice_columns(self) -> tuple[str, ...]:
+        return tuple(role.key for role in self.group_values if role.name == "by")
+
+    def slices(self, column: str) -> dict[Label, Sample]:
+        return self.groups(ColumnRole("by", column))
+
+    def groups(self, role: ColumnRole) -> dict[Label, Sample]:
+        """The sample of each value of a column, in order. They keep the columns of other roles."""
+        values = self.group_values[role]
+        others = {own: held for own, held in self.group_values.items() if own.name != role.name}
+        return {
+            values[group.code]: self._of_group(group, others)
+            for group in grouping.split(self.chunks, role, len(values))
+        }
+
+    @cached_property
+    def gathered(self) -> Sample:
+        """With all its rows in memory, as resampling needs them."""
+        rows = Rows.join(list(self.chunks.collect(lambda rows: rows)))
+        return replace(self, design=replace(self.design, rows=Chunks.of(rows)))
+
+    @property
+    def can_gather(self) -> bool:
+        scores = len(self.task.labels) if self.task.positive is None and self.task.has_scores else 1
+        return (
+            len(self.chunks) == 1 or self.design.length * scores <= self.chunks.store.chunk_length
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not self.chunks.in_memory:
+            raise InputError(
+                "This evaluation cannot be pickled, since its rows lie in temporary files or on a "
+                "cluster. Keep its to_dict() instead."
+            )
+        return Sample, (self.task, self.design, self.rows, self.group_values, self.unit_numbers)
+
+    def _of_group(self, group: grouping.Group, others: Mapping[ColumnRole, Any]) -> Sample:
+        rows, numbers = group.rows, None
+        if self.design.unit_count:
+            codes, numbers = units.numbered(rows.view(lambda own: own.units))
+            rows = rows.view(lambda own, codes: replace(own, units=codes), codes)
+        design = Design(rows, group.length, self.weighted, 0 if numbers is None else len(numbers))
+        return Sample(self.task, design, group.row_count, others, numbers)
+
+    @cached_property
+    def _class_totals(self) -> Array:
+        """Each class's weight and squared weight."""
+        size = len(self.task.labels)
+        if self.task.has_predictions:
+            return np.array([self.outcomes.positives, self.outcome_squares.positives])[:, :size]
+        return self.design.class_totals(size)
+
+    def _label_outcomes(self, amounts: Callable[[Rows], Array | None]) -> Outcomes:
+        def of_chunk(rows: Rows) -> Array:
+            given = amounts(rows)
+            weights = np.ones(len(rows), np.int64) if given is None else given
+            return np.array(outcomes_by_label(rows.true, rows.pred, weights))
+
+        return Outcomes(*self.chunks.sum(of_chunk))
+
+    def _by_unit(self, flagged: Callable[[Any], Array]) -> Outcomes:
+        size = 4 * self.design.unit_count
+
+        def of_chunk(rows: Rows) -> Array:
+            assert rows.units is not None
+            cells = rows.units.astype(np.intp) * 4 + outcome_codes(rows.positive, flagged(rows))
+            return pool(rows.float_weights, cells, size)
+
+        return Outcomes(*self.chunks.sum(of_chunk).reshape(-1, 4).T)
+
+
+def count_cells(
+    chunks: Chunks[Rows],
+    size: int,
+    pairs: Callable[..., tuple[Array, Array]],
+    *aligned: Chunks[Any],
+) -> Cells:
+    """The weight of each pair of codes, both below `size`, that the rows have."""
+
+    def of_chunk(rows: Rows, *others: Any) -> Cells:
+        return Cells.count(size, *pairs(rows, *others), rows.weights, rows.squares)
+
+    def merge(parts: list[Cells]) -> Cells:
+        same = np.arange(size)
+        return Cells.merge(size, [(part, same) for part in parts])
+
+    return chunks.reduce(of_chunk, merge, lambda cells: len(cells.weights), *aligned)
+
+
+def _other_positive(index: int, task: Task, rows: Rows) -> Rows:
+    pred = rows.pred if task.has_predictions else None
+    scores = rows.scores if task.has_scores else None
+    return replace(rows, given_pred=pred, scores=scores, positive_class=index)
+
+
+def _one_class(index: int, task: Task, rows: Rows) -> Rows:
+    scores = None if rows.scores is None else rows.scores[:, index]
+    if task.kind == "binary":
+        return replace(rows, given_pred=rows.pred, scores=scores, positive_class=index)
+    pred = None
+    if task.has_predictions:
+        pred = rows.pred == index if rows.pred.ndim == 1 else rows.pred[:, index].copy()
+    return rows.as_binary(rows.members(index), pred, scores)
+
+
+def _top_score(rows: Rows) -> Rows:
+    assert rows.scores is not None
+    return rows.as_binary(rows.scores.argmax(axis=1) == rows.true, None, rows.scores.max(axis=1))

@@ -143,7 +143,7 @@ def _classes(ev: ModelAnalysis, wanted: Sequence[str]) -> list[dict[str, Any]]:
     rates = {
         key: class_estimates(sample, metric, ev.settings)
         for key in wanted
-        if (metric := find(key).rate) and sample.design.units is None
+        if (metric := find(key).rate) and not sample.design.unit_count
     }
 
     def figures(index: int) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from truepos import _kernels
 from truepos._stats.score_statistics import RankingStatistic
 from truepos._stats.statistic import Statistic
 from truepos._summaries.cells import pool
-from truepos._summaries.ranking import Ranking
 from truepos._summaries.tally import Tally
 from truepos._types import Array
 from truepos.metrics._ranks import average_precision, roc_auc
@@ -28,7 +27,7 @@ def bootstrap_variance(statistic: Statistic, count: int, seed: int) -> float:
     values = values[np.isfinite(values)]
     if len(values) < 2:
         return 0.0 if statistic.value == 0 else np.nan
-    units = statistic.design.units is not None
+    units = statistic.design.unit_count
     return float(values.var(ddof=1)) * (statistic.design.unit_factor if units else 1)
 
 
@@ -48,7 +47,7 @@ def replicates(statistics: Sequence[Statistic], count: int, seed: int) -> Array:
 
 
 def _replicates_of_one(statistic: Statistic, count: int, seed: int) -> Array:
-    if not isinstance(statistic, RankingStatistic) or statistic.design.units is not None:
+    if not isinstance(statistic, RankingStatistic) or statistic.design.unit_count:
         return replicates([statistic], count, seed)[0]
     metric = statistic.metric
     if not metric.ordinal:
@@ -56,8 +55,7 @@ def _replicates_of_one(statistic: Statistic, count: int, seed: int) -> Array:
     tally = _pooled_runs(statistic.tally, positives_too=metric is not average_precision)
     if metric is roc_auc and tally.positive_squares is None:
         return _kernels.resampled_roc_areas(tally.positives, tally.negatives, count, seed)
-    pooled = RankingStatistic(metric, statistic.design, None, lambda: Ranking.of(tally))
-    return replicates([pooled], count, seed)[0]
+    return replicates([statistic.pooled(tally)], count, seed)[0]
 
 
 def _pooled_runs(tally: Tally, positives_too: bool) -> Tally:
@@ -78,17 +76,17 @@ def _groups(statistics: Sequence[Statistic]) -> tuple[Array, list[Any]]:
     from scipy.sparse import csr_array
 
     first, design = statistics[0], statistics[0].design
-    if design.units is None and len(statistics) == 1:
+    if not design.unit_count and len(statistics) == 1:
         cells = [np.flatnonzero(first.weights)]
         weights, squares = first.weights[cells[0]] * 1.0, first.squares[cells[0]] * 1.0
         groups = np.arange(len(weights))
     else:
-        cells = [statistic.row_cells() for statistic in statistics if statistic.row_cells]
-        weights, squares = design.row_weights(len(cells[0])), design.row_squares(len(cells[0]))
-        groups = joint_cells(cells) if design.units is None else design.units
+        cells, rows = [statistic.row_cells() for statistic in statistics], design.rows.only()
+        weights, squares = rows.float_weights, rows.float_squares
+        groups = _joint_cells(cells) if rows.units is None else rows.units
     size = int(groups.max()) + 1
     means = np.ones(size)
-    if design.units is None:
+    if not design.unit_count:
         means = pool(weights, groups, size) ** 2 / pool(squares, groups, size)
     return means, [
         csr_array((weights / means[groups], (groups, own)), shape=(size, len(statistic.weights)))
@@ -96,7 +94,7 @@ def _groups(statistics: Sequence[Statistic]) -> tuple[Array, list[Any]]:
     ]
 
 
-def joint_cells(cells: Sequence[Array]) -> Array:
+def _joint_cells(cells: Sequence[Array]) -> Array:
     joint = cells[0]
     for other in cells[1:]:
         joint = _kernels.encode_integers(joint.astype(np.int64) * (int(other.max()) + 1) + other)[0]

@@ -2,59 +2,62 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
-from truepos import _kernels
+from truepos._data.chunks import Chunks, MemoryStore
+from truepos._data.rows import Rows
 from truepos._types import Array
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Arrays have a value for each row, and are None where the rows are gone or all alike."""
+    """`Design()` is that of independent rows, for whatever needs no more than that."""
 
-    weights: Array | None = None
-    # Each row's squared sampling weight; None when the weights are counts.
-    squares: Array | None = None
-    counts: Array | None = None
-    # Codes of the subjects that vary as wholes, from 0 to `unit_count`.
-    units: Array | None = None
+    rows: Chunks[Rows] = Chunks(MemoryStore(), ())  # noqa: RUF009 (it is frozen)
+    # How many rows the chunks hold, whatever their counts.
+    length: int = 0
+    # Whether the weights are sampling weights, and not counts.
+    weighted: bool = False
+    # How many subjects there are that vary as wholes; 0 if the rows are independent.
     unit_count: int = 0
     # Whether the two classes' shares were set by the user and so do not vary.
     fixed_prevalence: bool = False
 
-    def row_weights(self, rows: int) -> Array:
-        return np.ones(rows) if self.weights is None else self.weights.astype(np.float64)
+    @cached_property
+    def totals(self) -> Array:
+        """The weight of all rows, and their squared weight."""
+        return self.rows.sum(lambda r: np.array([r.float_weights.sum(), r.float_squares.sum()]))
 
-    def row_squares(self, rows: int) -> Array:
-        return self.row_weights(rows) if self.squares is None else self.squares
+    def class_totals(self, classes: int) -> Array:
+        """Each class's weight, and its squared weight."""
 
-    def with_units(self, codes: Array) -> Design:
-        units, distinct = _kernels.encode_integers(codes)
-        return replace(self, units=units, unit_count=len(distinct))
+        def of_chunk(rows: Rows) -> Array:
+            def total(amounts: Array | None) -> Array:
+                if rows.true.ndim == 1:
+                    return np.bincount(rows.true, amounts, classes)
+                return rows.true.sum(axis=0) if amounts is None else amounts @ rows.true
 
-    def take(self, rows: Array) -> Design:
-        columns = self.weights, self.squares, self.counts
-        weights, squares, counts = (None if c is None else c[rows] for c in columns)
-        part = Design(weights, squares, counts)
-        return part if self.units is None else part.with_units(self.units[rows])
+            weights = total(rows.weights)
+            return np.array([weights, weights if rows.squares is None else total(rows.squares)])
 
-    def scaled(self, factors: Array) -> Design:
-        """With each row's weight multiplied by its factor."""
-        weights, squares = self.row_weights(len(factors)), self.row_squares(len(factors))
-        return replace(self, weights=weights * factors, squares=squares * factors**2)
+        return self.rows.sum(of_chunk)
 
-    def unit_totals(self, values: Array) -> Array:
+    @property
+    def effective_sample_size(self) -> float:
+        """Kish's."""
+        return float(self.totals[0] ** 2 / self.totals[1])
+
+    def unit_totals(self, values: Chunks[Array]) -> Array:
         """The weighted sum of a value over each unit's rows."""
-        assert self.units is not None
-        amounts = values if self.weights is None else values * self.weights
-        return np.bincount(self.units, amounts, self.unit_count)
+        return self.rows.sum(partial(_unit_totals, self.unit_count), values)
 
-    def variance_of(self, influences: Array) -> float:
+    def variance_of(self, influences: Chunks[Array]) -> float:
         """The variance of an estimate, from how far each row moves it for one unit of weight."""
-        if self.units is None:
-            return float(np.square(influences) @ self.row_squares(len(influences)))
+        if not self.unit_count:
+            return float(self.rows.sum(_scatter, influences))
         totals = self.unit_totals(influences)
         return float(totals @ totals) * self.unit_factor
 
@@ -64,8 +67,8 @@ class Design:
         return self.unit_count / (self.unit_count - 1) if self.unit_count > 1 else np.nan
 
     def quantile(self, confidence: float) -> float:
-        """How many standard errors an interval reaches: Student's with units, else the normal."""
-        if self.units is None:
+        """An interval's half-width in standard errors: Student's with units, else the normal."""
+        if not self.unit_count:
             from statistics import NormalDist
 
             return NormalDist().inv_cdf((1 + confidence) / 2)
@@ -75,10 +78,20 @@ class Design:
 
     def pvalue(self, standard_errors: float) -> float:
         """The two-sided p-value that goes with `quantile`."""
-        if self.units is None:
+        if not self.unit_count:
             from math import erfc
 
             return erfc(abs(standard_errors) / 2**0.5)
         from scipy.special import stdtr
 
         return float(2 * stdtr(max(self.unit_count - 1, 1), -abs(standard_errors)))
+
+
+def _unit_totals(unit_count: int, rows: Rows, values: Array) -> Array:
+    assert rows.units is not None
+    return np.bincount(rows.units, rows.weighted(values), unit_count)
+
+
+def _scatter(rows: Rows, influences: Array) -> Array:
+    squares = rows.weights if rows.squares is None else rows.squares
+    return np.einsum("i,i", influences, influences if squares is None else influences * squares)

@@ -4,31 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
+from truepos._data.chunks import Chunks
+from truepos._data.rows import Rows
 from truepos._errors import listing
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread
-from truepos._stats.statistic import RowCells, RowStatistic, Statistic, classes_left_out
+from truepos._stats.statistic import Statistic, classes_left_out
 from truepos._summaries.cells import Cells, pool
 from truepos._summaries.outcomes import Outcomes, derivatives
 from truepos._types import Array, Label
 from truepos.metrics._agreement import balanced_accuracy
 from truepos.metrics._rates import recall
-from truepos.metrics._records import Averaged, CellMetric, Metric, Rate
+from truepos.metrics._records import CellMetric, Metric
 
 
 def over_all_classes(metric: Metric, outcomes: Outcomes, positive: int | None = None) -> Array:
     """A rate's one value from every class's outcomes, keeping the axis of classes."""
-    if isinstance(metric, Averaged):
-        assert isinstance(metric.base, Rate)
-        return metric.base.overall(outcomes, metric.average)
-    assert isinstance(metric, Rate)
-    if metric.whole:
-        return metric.overall(outcomes)
+    rate = metric.unaveraged.rate
+    assert rate is not None
+    if metric.averaging or rate.whole:
+        return rate.overall(outcomes, metric.averaging)
     assert positive is not None
-    values = metric.each(outcomes)
+    values = rate.each(outcomes)
     chosen = values[positive].real[None]
     if values.dtype.kind != "c":
         return chosen
@@ -40,11 +41,11 @@ def over_all_classes(metric: Metric, outcomes: Outcomes, positive: int | None = 
 def average_note(metric: Metric, outcomes: Outcomes, labels: Sequence[Label]) -> str | None:
     if metric is balanced_accuracy:
         return classes_left_out(recall.each(outcomes), labels, recall)
-    if isinstance(metric, Averaged) and isinstance(metric.base, Rate) and metric.average != "micro":
-        values = metric.base.each(outcomes)
+    if metric.averaging not in (None, "micro") and (rate := metric.unaveraged.rate):
+        values = rate.each(outcomes)
         notes = [classes_left_out(values, labels, metric)]
         zeros = np.flatnonzero((values == 0) & (outcomes.positives == 0)).tolist()
-        if zeros and metric.average == "macro" and metric.better == "higher":
+        if zeros and metric.averaging == "macro" and metric.better == "higher":
             notes.append(f"counts 0 for {listing([labels[k] for k in zeros])}, in no row's truth")
         return "; ".join(filter(None, notes)) or None
     return None
@@ -57,13 +58,30 @@ class MatrixStatistic(Statistic):
         self,
         metric: Metric,
         design: Design,
-        row_cells: RowCells,
         cells: Cells,
         labels: Sequence[Label],
         positive: int | None,
     ) -> None:
-        super().__init__(metric, design, row_cells)
+        super().__init__(metric, design)
         self.cells, self._labels, self._positive = cells, labels, positive
+
+    @cached_property
+    def value(self) -> float:
+        with np.errstate(all="ignore"):
+            found = self.at(self.weights.astype(np.float64)[None])[0]
+        return float(np.clip(found, *self.metric.range))
+
+    @property
+    def can_resample(self) -> bool:
+        return not self.design.unit_count or super().can_resample
+
+    @property
+    def effective_sample_size(self) -> float:
+        return float(self.weights.sum() ** 2 / self.squares.sum())
+
+    def row_cells(self) -> Array:
+        rows = self.design.rows.only()
+        return self.cells.places_of(rows.true, rows.pred)
 
     @property
     def weights(self) -> Array:
@@ -84,7 +102,26 @@ class MatrixStatistic(Statistic):
     def at(self, weights: Array) -> Array:
         return self._value_of(self.cells, weights)
 
+    def influence(self) -> Array:
+        """The gradient, less what it owes to class shares that cannot vary."""
+        with np.errstate(all="ignore"):
+            gradient = self.gradient()
+            if not self.design.fixed_prevalence:
+                return gradient
+            totals = (pool(own, self.classes, 2) for own in (gradient * self.weights, self.weights))
+            return gradient - np.divide(*totals)[self.classes]
+
+    def row_influence(self) -> Chunks[Array]:
+        cells, influence = self.cells, self.influence()
+        return self.design.rows.view(lambda rows: influence[cells.places_of(rows.true, rows.pred)])
+
+    def variance(self) -> float:
+        if self.design.unit_count:
+            return super().variance()
+        return float(np.square(self.influence()) @ self.squares)
+
     def gradient(self) -> Array:
+        """The value's derivative by each cell's weight."""
         cells = self.cells
         if isinstance(self.metric, CellMetric):
             return self.metric.gradient(cells)
@@ -101,7 +138,7 @@ class MatrixStatistic(Statistic):
             return plain._replace(bias=self._bias_of_noise(variance))
         with np.errstate(all="ignore"):
             unseen = [self._with_rows_in(*cell, z * z) for cell in self._unseen_cells()]
-        if self.design.units is not None:
+        if self.design.unit_count:
             unseen += [plain.lowest, plain.highest]
         return Spread(
             self.value,
@@ -156,39 +193,45 @@ class MatrixStatistic(Statistic):
     def _typical_weight(self, true: int) -> float:
         """The weight of one more independent row, or unit, of a class."""
         own = self.cells.true == true
-        own = own if own.any() else ~own
-        if self.design.units is None or self.row_cells is None:
+        seen = own.any()
+        own = own if seen else ~own
+        if not self.design.unit_count:
             return float(self.squares[own].sum() / self.weights[own].sum())
-        sizes = self.design.unit_totals(own[self.row_cells()])
+        sizes = self.design.unit_totals(self.design.rows.view(lambda r: (r.true == true) == seen))
         return float(sizes @ sizes / sizes.sum())
 
 
-class MultilabelStatistic(RowStatistic):
-    """A rate averaged over labels, from boolean matrices with a column for each."""
+class MultilabelStatistic(Statistic):
+    """A rate averaged over labels."""
 
     def __init__(
-        self, metric: Metric, design: Design, true: Array, pred: Array, labels: Sequence[Label]
+        self, metric: Metric, design: Design, outcomes: Outcomes, labels: Sequence[Label]
     ) -> None:
-        super().__init__(metric, design, len(true))
-        self._true, self._pred, self._labels = true, pred, labels
+        super().__init__(metric, design)
+        self._outcomes, self._labels = outcomes, labels
+
+    @cached_property
+    def value(self) -> float:
+        return float(np.clip(over_all_classes(self.metric, self._outcomes)[0], *self.metric.range))
 
     @property
     def note(self) -> str | None:
-        return average_note(self.metric, self._outcomes(self.weights), self._labels)
+        return average_note(self.metric, self._outcomes, self._labels)
+
+    def row_influence(self) -> Chunks[Array]:
+        slopes = derivatives(lambda counts: over_all_classes(self.metric, counts), self._outcomes)
+
+        def of_chunk(rows: Rows) -> Array:
+            influence = np.zeros(len(rows))
+            for label, (true, pred) in enumerate(zip(rows.true.T, rows.pred.T, strict=True)):
+                influence += slopes[:, label][outcome_codes(true, pred)]
+            return influence
+
+        return self.design.rows.view(of_chunk)
 
     def at(self, weights: Array) -> Array:
-        return over_all_classes(self.metric, self._outcomes(weights))[0]
-
-    def gradient(self) -> Array:
-        outcomes = self._outcomes(self.weights)
-        slopes = derivatives(lambda counts: over_all_classes(self.metric, counts), outcomes)
-        gradient = np.zeros(self.rows)
-        for label, (true, pred) in enumerate(zip(self._true.T, self._pred.T, strict=True)):
-            gradient += slopes[:, label][outcome_codes(true, pred)]
-        return gradient
-
-    def _outcomes(self, weights: Array) -> Outcomes:
-        return outcomes_by_label(self._true, self._pred, weights)
+        rows = self.design.rows.only()
+        return over_all_classes(self.metric, outcomes_by_label(rows.true, rows.pred, weights))[0]
 
 
 def outcome_codes(true: Array, pred: Array) -> Array:

@@ -10,12 +10,11 @@ import numpy as np
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread
 from truepos._stats.label_statistics import MatrixStatistic
-from truepos._stats.statistic import RowCells
 from truepos._summaries.cells import Cells
 from truepos._types import Array, Label
 from truepos.metrics._agreement import balanced_accuracy
 from truepos.metrics._rates import recall
-from truepos.metrics._records import Averaged, Metric, Rate
+from truepos.metrics._records import Metric, Rate
 
 # In a class of more rows, leaving one out would show only rounding.
 _MOST_ROWS = 1e6
@@ -24,13 +23,12 @@ _MOST_ROWS = 1e6
 def matrix_statistic(
     metric: Metric,
     design: Design,
-    row_cells: RowCells,
     cells: Cells,
     labels: Sequence[Label],
     positive: int | None,
 ) -> MatrixStatistic:
     kind = MacroStatistic if cells.size > 2 and _averaged_rate(metric) else MatrixStatistic
-    return kind(metric, design, row_cells, cells, labels, positive)
+    return kind(metric, design, cells, labels, positive)
 
 
 class MacroStatistic(MatrixStatistic):
@@ -71,6 +69,4 @@ class MacroStatistic(MatrixStatistic):
 def _averaged_rate(metric: Metric) -> Rate | None:
     if metric is balanced_accuracy:
         return recall
-    if isinstance(metric, Averaged) and isinstance(metric.base, Rate) and metric.average == "macro":
-        return metric.base
-    return None
+    return metric.unaveraged.rate if metric.averaging == "macro" else None

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from math import inf, nan, sqrt
 
 import numpy as np
 
 from truepos._stats.bootstrap import replicates
-from truepos._stats.design import Design
 from truepos._stats.statistic import Statistic
-from truepos._summaries.cells import pool
-from truepos._types import Array
 
 
 def closed_variance(baseline: Statistic, challenger: Statistic) -> float:
     """By the delta method; for ROC AUC this is DeLong's."""
-    with np.errstate(invalid="ignore"):
-        return baseline.design.variance_of(challenger.row_influence() - baseline.row_influence())
+    differences = challenger.row_influence().view(np.subtract, baseline.row_influence())
+    return baseline.design.variance_of(differences)
 
 
 def resampled_variance(baseline: Statistic, challenger: Statistic, count: int, seed: int) -> float:
@@ -27,15 +23,7 @@ def resampled_variance(baseline: Statistic, challenger: Statistic, count: int, s
     differences, design = differences[np.isfinite(differences)], baseline.design
     if len(differences) < 2:
         return nan
-    return float(differences.var(ddof=1)) * (1 if design.units is None else design.unit_factor)
-
-
-def pooled_design(design: Design, groups: Array, size: int) -> Design:
-    """The design of independent rows once each group of them is made one row."""
-    if design.weights is None:
-        return Design(np.bincount(groups, minlength=size))
-    squares = None if design.squares is None else pool(design.squares, groups, size)
-    return replace(design, weights=pool(design.weights, groups, size), squares=squares, counts=None)
+    return float(differences.var(ddof=1)) * (design.unit_factor if design.unit_count else 1)
 
 
 def limits_and_pvalue(

@@ -2,25 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from functools import cached_property, partial
+from typing import Protocol
 
 import numpy as np
 
+from truepos._data.chunks import Chunks
+from truepos._data.rows import Rows
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread
-from truepos._stats.statistic import (
-    RowCells,
-    RowStatistic,
-    Statistic,
-    centred,
-    classes_left_out,
-)
+from truepos._stats.statistic import Statistic, classes_left_out
 from truepos._summaries.cells import pool
 from truepos._summaries.ranking import Block, MemoryStore, Ranking, dot
 from truepos._summaries.tally import Tally
 from truepos._types import Array, Label
-from truepos.metrics._records import Averaged, ScoreMetric, mean_over_classes
+from truepos.metrics._records import Influence, Metric, ScoreMetric, mean_over_classes
+
+# Past memory, a ranking of up to this many distinct scores can still be resampled.
+_MOST_GATHERED = 2**16
+
+
+class RankedScores(Protocol):
+    """The rankings of one or more columns of scores, with the way back to their rows."""
+
+    def ranking(self, column: int) -> Ranking: ...
+
+    def direct(self, metric: ScoreMetric, column: int) -> float | None:
+        """The metric's value by a kernel that needs no ranking, if that is quicker."""
+
+    def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
+        """For each row, the sum over these columns of the value at its score and class."""
+
+    def row_cells(self, column: int) -> Array:
+        """Each row's cell, if all the rows are in one chunk."""
 
 
 class RankingStatistic(Statistic):
@@ -29,25 +45,20 @@ class RankingStatistic(Statistic):
     metric: ScoreMetric
 
     def __init__(
-        self,
-        metric: ScoreMetric,
-        design: Design,
-        row_cells: RowCells,
-        ranking: Callable[[], Ranking],
-        direct: Callable[[], float] | None = None,
+        self, metric: ScoreMetric, design: Design, scores: RankedScores, column: int
     ) -> None:
-        super().__init__(metric, design, row_cells)
-        self._ranking, self._direct = ranking, direct
+        super().__init__(metric, design)
+        self._scores, self._column = scores, column
 
-    @cached_property
+    @property
     def ranking(self) -> Ranking:
-        return self._ranking()
+        return self._scores.ranking(self._column)
 
     @cached_property
     def value(self) -> float:
-        if self._direct is None:
+        if (direct := self._scores.direct(self.metric, self._column)) is None:
             return float(self.metric.of(self.ranking))
-        return float(np.clip(self._direct(), *self.metric.range))
+        return float(np.clip(direct, *self.metric.range))
 
     @property
     def reason(self) -> str | None:
@@ -57,12 +68,18 @@ class RankingStatistic(Statistic):
 
     @property
     def can_resample(self) -> bool:
-        return self.row_cells is not None or isinstance(self.ranking.store, MemoryStore)
+        few = not self.design.unit_count and self.ranking.distinct <= _MOST_GATHERED
+        return few or super().can_resample
 
-    @property
+    @cached_property
     def tally(self) -> Tally:
-        assert isinstance(self.ranking.store, MemoryStore)
-        return self.ranking.store.tally
+        if isinstance(store := self.ranking.store, MemoryStore):
+            return store.tally
+        columns = zip(*store.map(lambda _, tally: tally), strict=True)
+        return Tally._make(None if own[0] is None else np.concatenate(own) for own in columns)
+
+    def row_cells(self) -> Array:
+        return self._scores.row_cells(self._column)
 
     @property
     def weights(self) -> Array:
@@ -74,10 +91,10 @@ class RankingStatistic(Statistic):
 
     @property
     def classes(self) -> Array:
-        return np.repeat([1, 0], self.ranking.distinct)
+        return np.repeat([1, 0], len(self.tally.scores))
 
     @property
-    def effective_rows(self) -> float:
+    def effective_sample_size(self) -> float:
         r = self.ranking
         if self.metric.needs_probabilities:
             return float(r.total**2 / (r.positive_squares + r.negative_squares))
@@ -88,30 +105,45 @@ class RankingStatistic(Statistic):
         tally = Tally(scores, *np.split(weights, 2, axis=-1), *np.split(squares, 2, axis=-1))
         return self.metric.of(Ranking.of(tally))
 
-    def gradient(self) -> Array:
-        sides = zip(*self.ranking.map(self.metric.influence(self.ranking, self.value)), strict=True)
-        return np.concatenate([part for side in sides for part in side])
+    def pooled(self, tally: Tally) -> RankingStatistic:
+        """The same on a shorter tally of the same curve. It serves only to be resampled."""
+        shorter = copy(self)
+        shorter.tally = tally
+        return shorter
 
-    def variance(self) -> float:
-        if self.design.units is not None:
-            return super().variance()
+    def influence(self) -> Influence:
+        """The metric's, less what it owes to class shares that cannot vary."""
         r = self.ranking
         with np.errstate(all="ignore"):
-            influence = self.metric.influence(r, self.value)
-        means = None
-        if self.design.fixed_prevalence:
-            pulls = r.sum(lambda b: list(map(dot, influence(b), (b.positives, b.negatives))))
-            means = pulls / [r.positives, r.negatives]
+            plain = self.metric.influence(r, self.value)
+        if not self.design.fixed_prevalence:
+            return plain
+        totals = r.sum(lambda b: list(map(dot, plain(b), (b.positives, b.negatives))))
+        means = totals / [r.positives, r.negatives]
+
+        def centred(b: Block) -> tuple[Array, Array]:
+            positive, negative = plain(b)
+            return positive - means[0], negative - means[1]
+
+        return centred
+
+    def row_influence(self) -> Chunks[Array]:
+        return self._scores.by_row([(self._column, self.influence())])
+
+    def variance(self) -> float:
+        if self.design.unit_count:
+            return super().variance()
+        fused = None if self.design.fixed_prevalence else self.metric.fused_variance(self.ranking)
+        if fused is not None:
+            return fused
+        influence = self.influence()
 
         def of_block(b: Block) -> float:
-            positive, negative = influence(b)
-            if means is not None:
-                positive, negative = positive - means[0], negative - means[1]
             # einsum, as BLAS would start threads of its own for each block.
-            sides = zip((positive, negative), b.squares, strict=True)
+            sides = zip(influence(b), b.squares, strict=True)
             return float(sum(np.einsum("i,i,i", side, side, squares) for side, squares in sides))
 
-        return float(r.sum(of_block))
+        return float(self.ranking.sum(of_block))
 
     def spread(self, variance: float, z: float) -> Spread:
         spread = super().spread(variance, z)
@@ -120,94 +152,93 @@ class RankingStatistic(Statistic):
         return spread._replace(bias=self.metric.bias(self.ranking, np.sqrt(variance)))
 
 
-class RegroupedStatistic(RowStatistic):
-    """A statistic of other rows, `copies` of them for each real row, in row order."""
+class PooledStatistic(Statistic):
+    """The micro average: a statistic of `copies` scores for each row, in row order."""
 
-    def __init__(
-        self, metric: Averaged, design: Design, rows: int, inner: Statistic, copies: int
-    ) -> None:
-        super().__init__(metric, design, rows)
+    def __init__(self, metric: Metric, design: Design, inner: Statistic, copies: int) -> None:
+        super().__init__(metric, design)
         self._inner, self._copies = inner, copies
 
-    @cached_property
+    @property
     def value(self) -> float:
         return self._inner.value
 
+    def row_influence(self) -> Chunks[Array]:
+        return self._inner.row_influence()
+
     def at(self, weights: Array) -> Array:
-        return at_rows(self._inner, np.repeat(weights, self._copies, axis=-1))
-
-    def gradient(self) -> Array:
-        return self._inner.row_influence().reshape(self.rows, self._copies).sum(axis=1)
+        return self._inner.at_rows(np.repeat(weights, self._copies, axis=-1))
 
 
-class ClassAverage(RowStatistic):
+class ClassAverage(Statistic):
     """The mean of a score metric over classes, taken one class at a time to bound memory."""
-
-    metric: Averaged
 
     def __init__(
         self,
-        metric: Averaged,
+        metric: Metric,
+        base: ScoreMetric,
         design: Design,
-        rows: int,
         labels: Sequence[Label],
-        of_class: Callable[[int], RankingStatistic],
-        members: Callable[[int], Array],
+        scores: RankedScores,
         values: Array | None = None,
     ) -> None:
-        """`members` marks a class's rows. `values` spares working them out one by one."""
-        super().__init__(metric, design, rows)
-        self._labels, self._of_class, self._members = labels, of_class, members
-        self._values = values if values is not None else self._each(lambda k: of_class(k).value)
+        """`values` spares working out each class's."""
+        super().__init__(metric, design)
+        self._labels, self._scores = labels, scores
+        self._classes = [RankingStatistic(base, design, scores, k) for k in range(len(labels))]
+        self._values = np.array([own.value for own in self._classes]) if values is None else values
+        weighted = metric.averaging == "weighted"
+        self._shares = design.class_totals(len(labels))[0] if weighted else None
 
     @cached_property
     def value(self) -> float:
-        return float(mean_over_classes(self._values, self._shares(self.weights)).divided()[0])
+        return float(mean_over_classes(self._values, self._shares).divided()[0])
 
     @property
     def note(self) -> str | None:
         return classes_left_out(self._values, self._labels, self.metric)
 
     @property
-    def effective_rows(self) -> float:
-        return super().effective_rows / len(self._labels)
+    def effective_sample_size(self) -> float:
+        return super().effective_sample_size / len(self._labels)
+
+    def row_influence(self) -> Chunks[Array]:
+        counted = np.isfinite(self._values)
+        shares = np.where(counted, 1.0 if self._shares is None else self._shares, 0)
+        total = shares.sum()
+
+        def influences() -> Iterator[tuple[int, Influence]]:
+            for k in np.flatnonzero(counted).tolist():
+                yield k, partial(_scaled, self._classes[k].influence(), shares[k] / total)
+
+        own = self._scores.by_row(influences())
+        if self._shares is None:
+            return own
+        # A row also moves its class's share.
+        leads = np.where(counted, self._values - self.value, 0) / total
+        return self.design.rows.view(
+            lambda r, own: own + (leads[r.true] if r.true.ndim == 1 else r.true @ leads), own
+        )
 
     def at(self, weights: Array) -> Array:
-        values = self._each(lambda k: at_rows(self._of_class(k), weights))
-        return mean_over_classes(values, self._shares(weights)).divided()[0]
-
-    def gradient(self) -> Array:
-        shares = self._shares(self.weights)
-        counted = np.flatnonzero(np.isfinite(self._values)).tolist()
-        gradient = np.zeros(self.rows)
-        for k in counted:
-            # A class of one row has no spread of its own to add.
-            own = np.nan_to_num(self._of_class(k).row_influence(), copy=False)
-            gradient += own if shares is None else own * shares[k]
-            if shares is not None:
-                gradient += self._members(k) * (self._values[k] - self.value)
-        return gradient / (len(counted) if shares is None else shares[counted].sum())
-
-    def _each(self, figure: Callable[[int], Array | float]) -> Array:
-        return np.array([figure(k) for k in range(len(self._labels))])
-
-    def _shares(self, weights: Array) -> Array | None:
-        if self.metric.average != "weighted":
-            return None
-        return self._each(lambda k: weights[..., self._members(k)].sum(axis=-1))
+        values, shares = np.array([own.at_rows(weights) for own in self._classes]), None
+        if self._shares is not None:
+            members = map(self.design.rows.only().members, range(len(values)))
+            shares = np.array([weights[..., own].sum(axis=-1) for own in members])
+        return mean_over_classes(values, shares).divided()[0]
 
 
-class BalancedStatistic(RowStatistic):
-    """A statistic of rows weighted so that every class has the same total.
+class BalancedStatistic(Statistic):
+    """A statistic of rows weighted by `factors`, so that every class has a total of 1.
 
     One-vs-rest AUC on such rows is Hand and Till's one-vs-one, at the cost of one sort a class.
     """
 
-    def __init__(self, design: Design, true: Array, inner: Statistic, factors: Array) -> None:
-        super().__init__(inner.metric, design, len(true))
-        self._true, self._inner, self._factors = true, inner, factors
+    def __init__(self, design: Design, inner: Statistic, factors: Array) -> None:
+        super().__init__(inner.metric, design)
+        self._inner, self._factors = inner, factors
 
-    @cached_property
+    @property
     def value(self) -> float:
         return self._inner.value
 
@@ -216,18 +247,25 @@ class BalancedStatistic(RowStatistic):
         return self._inner.note
 
     @property
-    def effective_rows(self) -> float:
-        return self._inner.effective_rows
+    def effective_sample_size(self) -> float:
+        return self._inner.effective_sample_size
+
+    def row_influence(self) -> Chunks[Array]:
+        rows, factors, inner = self.design.rows, self._factors, self._inner.row_influence()
+        totals = rows.sum(lambda r, own: np.bincount(r.true, r.weighted(own), len(factors)), inner)
+
+        def centred(rows: Rows, own: Array) -> Array:
+            return (own - (totals * factors)[rows.true]) * factors[rows.true]
+
+        return rows.view(centred, inner)
 
     def at(self, weights: Array) -> Array:
-        totals = pool(weights, self._true, int(self._true.max()) + 1)
-        return self._inner.at(np.nan_to_num(weights / totals[..., self._true]))
-
-    def gradient(self) -> Array:
-        return centred(self._inner.gradient(), self.weights, self._true) * self._factors
+        true = self.design.rows.only().true
+        totals = pool(weights, true, len(self._factors))
+        return self._inner.at(np.nan_to_num(weights / totals[..., true]))
 
 
-def at_rows(statistic: Statistic, weights: Array) -> Array:
-    """The value for each set of row weights."""
-    assert statistic.row_cells is not None
-    return statistic.at(pool(weights, statistic.row_cells(), len(statistic.weights)))
+def _scaled(influence: Influence, factor: float, b: Block) -> tuple[Array, Array]:
+    # A class of one row has no spread of its own to add.
+    positive, negative = (np.nan_to_num(side) * factor for side in influence(b))
+    return positive, negative

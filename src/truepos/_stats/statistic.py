@@ -9,6 +9,8 @@ from math import isinf, isnan
 
 import numpy as np
 
+from truepos._data.chunks import Chunks
+from truepos._data.rows import Rows
 from truepos._errors import listing, plural
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread, binomial_reach
@@ -16,50 +18,33 @@ from truepos._summaries.cells import pool
 from truepos._types import Array, Label
 from truepos.metrics._records import Metric
 
-# Gives the cell of each row. It is None where only a summary is left.
-RowCells = Callable[[], Array] | None
-
 
 class Statistic(ABC):
-    """Rows that move the value alike share a cell: a cell of the matrix, or a score and a class.
+    """Derivatives by the rows' weights give closed-form variances; redrawn weights, the bootstrap.
 
-    Derivatives by the cells' weights give closed-form variances; redrawn weights, the bootstrap.
+    Rows that move the value alike may share a cell: a cell of the matrix, or a score and a class.
     """
 
-    # Whether `variance` gives only an upper bound, since the true one needs rows that are gone.
-    variance_is_bound = False
-
-    def __init__(self, metric: Metric, design: Design, row_cells: RowCells = None) -> None:
-        self.metric, self.design, self.row_cells = metric, design, row_cells
+    def __init__(self, metric: Metric, design: Design) -> None:
+        self.metric, self.design = metric, design
 
     @property
     @abstractmethod
-    def weights(self) -> Array:
-        """Each cell's weight."""
-
-    @property
-    @abstractmethod
-    def squares(self) -> Array:
-        """Each cell's sum of squared weights."""
+    def value(self) -> float: ...
 
     @abstractmethod
-    def gradient(self) -> Array:
-        """The value's derivative by each cell's weight."""
+    def row_influence(self) -> Chunks[Array]:
+        """The value's derivative by each row's weight."""
 
-    @abstractmethod
-    def at(self, weights: Array) -> Array:
-        """The value for each row of other cell weights."""
+    def variance(self) -> float:
+        return self.design.variance_of(self.row_influence())
 
-    @cached_property
-    def value(self) -> float:
-        with np.errstate(all="ignore"):
-            found = self.at(self.weights.astype(np.float64)[None])[0]
-        return float(np.clip(found, *self.metric.range))
-
-    @property
-    def classes(self) -> Array:
-        """Each cell's true class, 0 or 1. Only a design of fixed prevalence asks."""
-        raise NotImplementedError
+    def spread(self, variance: float, z: float) -> Spread:
+        """The value with this variance, and whatever else its interval must allow for."""
+        if not np.sqrt(variance) < 1e-13:
+            return Spread(self.value, variance)
+        rows = min(self.effective_sample_size, self.design.unit_count or np.inf)
+        return Spread(self.value, 0.0, *binomial_reach(self.value, rows, self.metric.range, z))
 
     @property
     def reason(self) -> str | None:
@@ -70,82 +55,74 @@ class Statistic(ABC):
         return None
 
     @property
-    def effective_rows(self) -> float:
-        return float(self.weights.sum() ** 2 / self.squares.sum())
+    def effective_sample_size(self) -> float:
+        return self.design.effective_sample_size
+
+    # The rest is for the bootstrap. Unless a subclass pools them, each row is a cell of its own.
 
     @property
     def can_resample(self) -> bool:
-        """Whether the cells' weights are in memory."""
-        return True
-
-    def influence(self) -> Array:
-        """The gradient, less what it owes to class shares that cannot vary."""
-        with np.errstate(all="ignore"):
-            gradient = self.gradient()
-        if not self.design.fixed_prevalence:
-            return gradient
-        return centred(gradient, self.weights, self.classes)
-
-    def row_influence(self) -> Array:
-        assert self.row_cells is not None
-        return self.influence()[self.row_cells()]
-
-    def variance(self) -> float:
-        if self.design.units is not None:
-            return self.design.variance_of(self.row_influence())
-        return float(np.square(self.influence()) @ self.squares)
-
-    def spread(self, variance: float, z: float) -> Spread:
-        """The value with this variance, and whatever else its interval must allow for."""
-        if not np.sqrt(variance) < 1e-13:
-            return Spread(self.value, variance)
-        rows = min(self.effective_rows, self.design.unit_count or np.inf)
-        return Spread(self.value, 0.0, *binomial_reach(self.value, rows, self.metric.range, z))
-
-
-class RowStatistic(Statistic):
-    """A statistic in which every row is its own cell."""
-
-    def __init__(self, metric: Metric, design: Design, rows: int) -> None:
-        super().__init__(metric, design, lambda: np.arange(rows))
-        self.rows = rows
+        """Whether the cells are few enough, or the rows are all in one chunk."""
+        return len(self.design.rows) == 1
 
     @property
     def weights(self) -> Array:
-        return self.design.row_weights(self.rows)
+        """Each cell's weight."""
+        return self.design.rows.only().float_weights
 
     @property
     def squares(self) -> Array:
-        return self.design.row_squares(self.rows)
+        """Each cell's sum of squared weights."""
+        return self.design.rows.only().float_squares
+
+    def row_cells(self) -> Array:
+        return np.arange(self.design.length)
+
+    @property
+    def classes(self) -> Array:
+        """Each cell's true class, 0 or 1. Only a design of fixed prevalence asks."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def at(self, weights: Array) -> Array:
+        """The value for each row of other cell weights."""
+
+    def at_rows(self, weights: Array) -> Array:
+        """The value for each row of other row weights."""
+        return self.at(pool(weights, self.row_cells(), len(self.weights)))
 
 
-class RowMean(RowStatistic):
+class RowMean(Statistic):
     """The weighted mean of a value that each row has. Rows whose value is NaN are left out."""
 
-    def __init__(self, metric: Metric, design: Design, values: Array) -> None:
-        super().__init__(metric, design, len(values))
-        self._counted = ~np.isnan(values)
-        self._values = np.where(self._counted, values, 0.0)
+    def __init__(self, metric: Metric, design: Design, of_rows: Callable[[Rows], Array]) -> None:
+        super().__init__(metric, design)
+        self._values = design.rows.view(of_rows)
+        self._total, self._weight, self._left_out = design.rows.sum(_mean_parts, self._values)
+
+    @cached_property
+    def value(self) -> float:
+        with np.errstate(invalid="ignore"):
+            return float(np.clip(self._total / self._weight, *self.metric.range))
 
     @property
     def note(self) -> str | None:
-        counts, left = self.design.counts, ~self._counted
-        rows = np.count_nonzero(left) if counts is None else counts[left].sum()
+        rows = self._left_out
         return f"leaves out {plural(rows, 'row')} where {self.metric.undefined}" if rows else None
 
+    def row_influence(self) -> Chunks[Array]:
+        mean, weight = self.value, self._weight
+        return self._values.view(lambda own: np.where(np.isnan(own), 0, own - mean) / weight)
+
     def at(self, weights: Array) -> Array:
-        return (weights @ self._values) / (weights @ self._counted)
-
-    def gradient(self) -> Array:
-        return (self._values - self.value) * self._counted / (self.weights @ self._counted)
+        counted = ~np.isnan(values := self._values.only())
+        return (weights @ np.where(counted, values, 0)) / (weights @ counted)
 
 
-def centred(gradient: Array, weights: Array, classes: Array) -> Array:
-    """The gradient less its mean in each class."""
-    size = int(classes.max()) + 1
-    with np.errstate(invalid="ignore"):
-        means = pool(gradient * weights, classes, size) / pool(weights, classes, size)
-    return gradient - means[classes]
+def _mean_parts(rows: Rows, values: Array) -> Array:
+    weights, left = rows.float_weights, np.isnan(values)
+    left_out = np.count_nonzero(left) if rows.counts is None else rows.counts[left].sum()
+    return np.array([weights @ np.where(left, 0, values), weights @ ~left, left_out])
 
 
 def reason_for(metric: Metric, value: float) -> str | None:

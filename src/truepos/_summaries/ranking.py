@@ -10,8 +10,9 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from truepos import _kernels
+from truepos._data.rows import at_or_above
 from truepos._summaries.outcomes import Outcomes
-from truepos._summaries.tally import Tally, at_or_above
+from truepos._summaries.tally import Tally
 from truepos._types import Array
 
 T = TypeVar("T")
@@ -51,16 +52,6 @@ def map_blocks(
 
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(run, indices))
-
-
-@dataclass(frozen=True)
-class _ScaledStore:
-    store: Store
-    negatives: float
-
-    def map(self, job: Callable[[int, Tally], T]) -> list[T]:
-        factor = self.negatives
-        return self.store.map(lambda index, tally: job(index, tally.scaled(factor)))
 
 
 @dataclass
@@ -203,13 +194,17 @@ class Ranking:
 
     def map(self, job: Callable[[Block], T]) -> list[T]:
         """The job's result for each block. A job must not refer to the ranking: it may travel."""
+        return self.store.map(self.on_tally(job))
+
+    def on_tally(self, job: Callable[[Block], T]) -> Callable[[int, Tally], T]:
+        """The job as a store runs it, on a numbered part."""
         above, below = self._above, self._below
 
         def run(index: int, tally: Tally) -> T:
             with np.errstate(all="ignore"):
                 return job(Block(index, tally, above[index], below[index]))
 
-        return self.store.map(run)
+        return run
 
     def sum(self, job: Callable[[Block], Any]) -> Any:
         return np.add.reduce(self.map(job))
@@ -220,13 +215,6 @@ class Ranking:
             with np.errstate(all="ignore"):
                 self._kept[work] = work(self)
         return self._kept[work]
-
-    def __getstate__(self) -> dict[str, Any]:
-        # What `once` keeps is filed under functions, which do not pickle.
-        return vars(self) | {"_kept": {}}
-
-    def scaled(self, negatives: float) -> Ranking:
-        return Ranking(_ScaledStore(self.store, negatives))
 
     def outcomes_at(self, threshold: float) -> tuple[Outcomes, Outcomes | None]:
         """The four counts at a threshold, and their squared weights unless they are counts."""

@@ -56,20 +56,3 @@ class Tally(NamedTuple):
 
     def part(self, places: slice) -> Tally:
         return Tally._make(None if column is None else column[..., places] for column in self)
-
-    def scaled(self, negatives: float) -> Tally:
-        """With the negatives' weight multiplied by this factor."""
-        positive_squares, negative_squares = self.squares()
-        return Tally(
-            self.scores,
-            self.positives * 1.0,
-            self.negatives * negatives,
-            positive_squares * 1.0,
-            negative_squares * negatives**2,
-        )
-
-
-def at_or_above(scores: Array, threshold: float) -> Array:
-    """Which scores are called positive. The comparison is made in the scores' own type."""
-    with np.errstate(over="ignore"):
-        return scores >= threshold

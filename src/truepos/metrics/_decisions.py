@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from truepos._data.rows import at_or_above
 from truepos._errors import InputError
 from truepos._summaries.ranking import Block, Ranking
-from truepos._summaries.tally import at_or_above
 from truepos._types import Array
 from truepos.metrics._operating import WOODRUFF_Z
 from truepos.metrics._rates import ONE_CLASS

@@ -123,11 +123,6 @@ class Metric:
     def __repr__(self) -> str:
         return f"<Metric {self.key}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from truepos.metrics._registry import find
-
-        return find, (self.key,)
-
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Rate(Metric):

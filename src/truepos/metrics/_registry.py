@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -45,7 +46,7 @@ _AVERAGES: dict[Average, tuple[str, str]] = {
 def register(metric: M) -> M:
     if taken := {metric.key, *map(_normal, metric.aliases)} & {*REGISTRY, *_ALIASES}:
         raise ValueError(f"Another metric is already called {quote(min(taken))}.")
-    REGISTRY[metric.key] = metric
+    REGISTRY[metric.key] = _pickled_by_key(metric)
     _ALIASES.update(dict.fromkeys(map(_normal, metric.aliases), metric.key))
     return metric
 
@@ -108,7 +109,7 @@ def averaged(base: Rate | ScoreMetric, average: Average, one_vs_rest: bool = Fal
     }
     if (base.key, average) == ("roc_auc", "macro") and one_vs_rest:
         traits |= {"key": "roc_auc_ovr", "title": f"{base.title} (one-vs-rest)"}
-    return Averaged(base=base, average=average, **traits)
+    return _pickled_by_key(Averaged(base=base, average=average, **traits))
 
 
 def find(key: str | Metric) -> Metric:
@@ -131,6 +132,12 @@ def catalogue() -> list[Metric]:
     return [*REGISTRY.values(), *examples]
 
 
+def _pickled_by_key(metric: M) -> M:
+    """A record holds functions, which do not pickle, and there is one for each key."""
+    copyreg.pickle(type(metric), lambda own: (find, (own.key,)))
+    return metric
+
+
 def _normal(text: str) -> str:
     return text.strip().lower().replace("-", "_").replace(" ", "_")
 
@@ -142,7 +149,7 @@ def _parse(text: str) -> Metric | None:
         return metric
     for member in FAMILIES:
         if match := re.fullmatch(member.pattern, key):
-            return member.make(*match.groups())
+            return _pickled_by_key(member.make(*match.groups()))
     stem, _, suffix = re.sub(r"_ovr(?=_)", "", key).rpartition("_")
     average: Any = "macro" if suffix == "ovr" else suffix
     base = _parse(stem) if average in get_args(Average) else None

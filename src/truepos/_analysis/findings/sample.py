@@ -22,7 +22,7 @@ def dropped_rows(ev: ModelAnalysis) -> Findings:
 def few_units(ev: ModelAnalysis) -> Findings:
     if not (units := ev.sample.design.unit_count):
         return
-    rarest, by_class = None, ev.sample.units_by_class()
+    rarest, by_class = None, ev.sample.units_by_class
     if units >= _FEW and by_class is not None:
         index = int(np.where(by_class > 0, by_class, units).argmin())
         rarest, units = ev.classes(index), by_class[index] or units

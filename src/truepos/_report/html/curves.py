@@ -23,8 +23,8 @@ DRAWN_KEYS = ("recall", "fpr", "precision")
 def threshold_table(ev: ModelAnalysis, keys: Sequence[str], bands: bool) -> ColumnTable:
     """True thresholds spread along the curve, from the highest down."""
     points = _POINTS
-    if bands and (units := ev.sample.design.units) is not None:
-        points = min(points, max(_FEWEST_POINTS, _ROWS_FOR_BANDS // (len(units) * len(keys))))
+    if bands and (design := ev.sample.design).unit_count:
+        points = min(points, max(_FEWEST_POINTS, _ROWS_FOR_BANDS // (design.length * len(keys))))
     return ev.curve("thresholds", metrics=keys, points=points, bands=bands)
 
 

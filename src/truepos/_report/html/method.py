@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import truepos
 from truepos._analysis.model import ModelAnalysis
-from truepos._engine.context import Provenance
+from truepos._engine.provenance import Provenance
 from truepos._errors import listing, plural, quote
 from truepos._report.outline.heading import level
 from truepos._report.sentences.words import percent

@@ -55,7 +55,7 @@ def by_class(ev: ModelAnalysis, asked: Sequence[str]) -> Breakdown | None:
         wanted = rates
         remarks.append(f"Each class's score figures are left out at this size. {_ELSEWHERE}")
     wanted = list(dict.fromkeys([*wanted, *asked]))
-    most = _MOST_CLASSES if rates and sample.design.units is None else affordable
+    most = _MOST_CLASSES if rates and not sample.design.unit_count else affordable
     most, places = min(most, _MOST_CLASSES), np.arange(count)
     if count > most:
         size, order = "most rows", sample.support

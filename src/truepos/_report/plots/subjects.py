@@ -41,7 +41,7 @@ class Subject(NamedTuple):
         return self.label(f"{title} {interval_text(self.ev[key], f'{level(self.ev)} CI ')}")
 
     def curve(self, kind: str, bands: bool = False, **options: Any) -> ColumnTable:
-        costly = bands and self.ev.sample.design.units is not None
+        costly = bands and self.ev.sample.design.unit_count > 0
         points = _POINTS_WITH_UNITS if costly else _POINTS
         thinning: dict[str, Any] = {"points": points} if kind in COLUMNS else {}
         return self.ev.curve(kind, bands=bands, **thinning | options)

@@ -1,8 +1,8 @@
-"""What a result says beside its figures."""
+"""Where a result came from."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from truepos._message import Message, Note
 
@@ -18,5 +18,10 @@ class Provenance:
     columns: tuple[tuple[str, str], ...] = ()
     notes: tuple[Note, ...] = ()
     dropped: int = 0
+    # In bytes; None for arrays, which the user holds already.
+    memory_limit: int | None = None
     # What is known of a threshold that was chosen on these rows.
     tuning: tuple[Message, ...] = ()
+
+    def with_note(self, note: Note) -> Provenance:
+        return replace(self, notes=(*self.notes, note))

@@ -1,0 +1,91 @@
+"""Infers the task of several truth columns, each of which marks one label."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from truepos._data import labels as naming
+from truepos._data.inference import (
+    Choices,
+    improper,
+    nothing_to_evaluate,
+    threshold_without_scores,
+    with_cut,
+)
+from truepos._data.profile import DataProfile, Distinct
+from truepos._data.task import Task
+from truepos._errors import InputError, listing, option, quote
+from truepos._types import Label
+
+
+def infer_multilabel_task(profile: DataProfile, choices: Choices) -> Task:
+    truth, pred = profile.keyed("truth"), profile.keyed("pred")
+    if not pred and not profile.score_keys:
+        raise nothing_to_evaluate()
+    if choices.clustering:
+        raise InputError(f"Clustering takes one column as {option('y_true')}. Name only one.")
+    labels, keys = _labels(list(truth), choices.labels)
+    marks = tuple((key, _mark(truth[key], choices)) for key in keys)
+    task = Task("multilabel", labels, has_predictions=bool(pred), truth_marks=marks)
+    if pred:
+        own = [list(pred)[index] for index in _aligned(list(pred), list(truth), keys, "y_pred")]
+        task = replace(task, pred_marks=tuple((key, _mark(pred[key], choices)) for key in own))
+    if not (names := list(profile.score_keys)):
+        if choices.threshold is not None:
+            raise threshold_without_scores()
+        return task
+    if len(names) > len(profile.score_ranges):
+        names = [str(index) for index in range(len(names))]
+    columns = tuple(_aligned(names, list(truth), keys, "y_score"))
+    reason = improper(profile.score_ranges)
+    task = replace(task, has_scores=True, score_columns=columns, improper=reason)
+    return with_cut(task, choices.threshold)
+
+
+def _labels(
+    keys: list[str], given: tuple[Label, ...] | None
+) -> tuple[tuple[Label, ...], list[str]]:
+    """The labels, and the truth column of each. `given` orders columns that bear its names."""
+    if given is None:
+        return tuple(range(len(keys)) if _numbered(keys) else keys), keys
+    if len(given) != len(keys):
+        raise InputError(
+            f"There are {len(keys):,} truth columns but {option('labels')} names {len(given):,}. "
+            "Give one name for each column."
+        )
+    names = [str(label) for label in given]
+    return given, names if set(names) == set(keys) and not _numbered(keys) else keys
+
+
+def _numbered(keys: Sequence[str]) -> bool:
+    return list(keys) == [str(index) for index in range(len(keys))]
+
+
+def _aligned(names: list[str], truth: list[str], keys: list[str], argument: str) -> list[int]:
+    """The column for each key: by name, or by position where one side has no names."""
+    if set(names) != set(keys):
+        if len(names) != len(keys) or not (_numbered(names) or _numbered(truth)):
+            raise InputError(
+                f"The truth has the labels {listing(truth)}, but {option(argument)} has "
+                f"{listing([name or 'one column' for name in names])}. Give one column for each "
+                "label, under the same name."
+            )
+        names = truth
+    indices = {name: index for index, name in enumerate(names)}
+    return [indices[key] for key in keys]
+
+
+def _mark(column: Distinct, choices: Choices) -> Label:
+    """The value that means yes."""
+    values = naming.sorted_labels({column.name: list(column.values)})
+    pair, positive = naming.conventional_pair(values), choices.typed_like(values).pos_label
+    if positive is None and pair:
+        positive = pair[1]
+    if positive is None or len(set(values) - {positive}) > 1:
+        raise InputError(
+            f"Several truth columns make a multilabel task, but {column.name} holds "
+            f"{listing(values)}. Give 0 and 1, or two values and the one that means yes as "
+            f"{option('pos_label')}{'' if positive is None else f', not {quote(positive)}'}."
+        )
+    return positive

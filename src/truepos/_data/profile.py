@@ -1,0 +1,131 @@
+"""What must be known of all of a model's rows to infer its task. Profiles add up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._data import labels as naming
+from truepos._data.batch import Batch
+from truepos._data.clean import CleanBatch
+from truepos._data.roles import ROLES, UNNAMED, ColumnRole
+from truepos._errors import InputError, option
+from truepos._limits import MAX_CLASSES, MAX_SLICES
+from truepos._types import Array, Label
+
+Range = tuple[float, float]
+
+
+class Distinct(NamedTuple):
+    """A column's name in messages, and its values in the order first seen."""
+
+    name: str
+    values: dict[Label, None]
+
+    @classmethod
+    def of(cls, name: str, values: Iterable[Label]) -> Distinct:
+        return cls(name, dict.fromkeys(values))
+
+
+@dataclass
+class DataProfile:
+    rows: int = 0
+    # Of every column of classes or groups.
+    distinct: dict[ColumnRole, Distinct] = field(default_factory=dict)
+    # The key of each score column; UNNAMED for each column of a matrix.
+    score_keys: Sequence[str] = ()
+    score_ranges: Sequence[Range] = ()
+    score_types: Sequence[np.dtype[Any]] = ()
+    # The least and greatest sum of a row's scores, where they may be one distribution.
+    row_sums: Range = (inf, -inf)
+
+    @classmethod
+    def of(cls, rows: CleanBatch) -> DataProfile:
+        batch = rows.batch
+        distinct = {
+            role: Distinct.of(column.name, naming.used_values(column))
+            for role, column in batch.columns.items()
+            if ROLES[role.name].holds in ("classes", "groups")
+        }
+        scores, matrix = batch.keyed("score"), score_matrix(batch)
+        keys = list(scores) if matrix is None else [UNNAMED] * matrix.shape[1]
+        ranges = list(rows.score_ranges.values())
+        profile = cls(rows.rows, distinct, keys, ranges, [c.values.dtype for c in scores.values()])
+        shares = all(low >= 0 and high <= 1 for low, high in ranges)
+        if len(keys) > 1 and shares and len(batch.keyed("truth")) == 1:
+            profile.row_sums = _kernels.score_range(_row_sums(batch, matrix))
+        return profile
+
+    def keyed(self, role: str) -> dict[str, Distinct]:
+        return {own.key: column for own, column in self.distinct.items() if own.name == role}
+
+    @property
+    def found(self) -> dict[str, Sequence[Label]]:
+        """The values of the truth and then of any predictions, by the column's name."""
+        found: dict[str, Sequence[Label]] = {}
+        for name, values in (*self.keyed("truth").values(), *self.keyed("pred").values()):
+            found[f"{name} (the prediction)" if name in found else name] = list(values)
+        return found
+
+    def group_values(self) -> dict[ColumnRole, tuple[Label, ...]]:
+        """The values of each column of groups, in order."""
+        groups = {role: own for role, own in self.distinct.items() if not role.holds_classes}
+        return {role: _sorted_groups(column) for role, column in groups.items()}
+
+    def extend(self, later: DataProfile) -> None:
+        """Takes in the profile of more rows."""
+        if self.score_keys != later.score_keys:
+            raise InputError(
+                f"One batch has {len(self.score_keys):,} scores in a row, and another has "
+                f"{len(later.score_keys):,}. Give every row the same number of values."
+            )
+        for role, (name, values) in self.distinct.items():
+            values.update(later.distinct[role].values)
+            # A column of ids is refused before its values fill the memory.
+            if len(values) > MAX_CLASSES:
+                self.group_values()
+                naming.sorted_labels({name: list(values)})
+        self.rows += later.rows
+        self.score_ranges = list(map(_spanning, self.score_ranges, later.score_ranges))
+        self.score_types = list(map(np.promote_types, self.score_types, later.score_types))
+        self.row_sums = _spanning(self.row_sums, later.row_sums)
+
+
+def score_matrix(batch: Batch) -> Array | None:
+    """The scores, if they were given as one matrix."""
+    scores = batch.keyed("score")
+    wide = [column for column in scores.values() if column.values.ndim == 2]
+    if wide and len(scores) > 1:
+        raise InputError(
+            f"{wide[0].name} is a matrix among other scores. Give one matrix, or a column for "
+            "each class. If they are different models, use compare."
+        )
+    return wide[0].values if wide else None
+
+
+def _row_sums(batch: Batch, matrix: Array | None) -> Array:
+    if matrix is not None:
+        return matrix.sum(axis=1, dtype=np.float64)
+    total = np.zeros(len(batch))
+    for column in batch.keyed("score").values():
+        total += column.values
+    return total
+
+
+def _sorted_groups(column: Distinct) -> tuple[Label, ...]:
+    name, values = column
+    if len(values) > MAX_SLICES:
+        raise InputError(
+            f"{name} has {len(values):,} different values; the limit is {MAX_SLICES:,} slices. "
+            f"Group its values first, or if it names subjects give it as {option('unit')}."
+        )
+    return naming.sorted_labels({name: list(values)})
+
+
+def _spanning(first: Range, second: Range) -> Range:
+    return min(first[0], second[0]), max(first[1], second[1])

@@ -1,0 +1,123 @@
+"""One chunk of one model's rows, as arrays of codes and numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from truepos._data.batch import numbers_of
+from truepos._data.roles import ColumnRole
+from truepos._types import Array
+
+_ARRAYS = ("true", "given_pred", "scores", "weights", "squares", "counts", "units")
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    # Indices among the labels; in a multilabel task, a boolean matrix with a column for each.
+    true: Array
+    given_pred: Array | None = None
+    # The positive class's score, or a column for each class.
+    scores: Array | None = None
+    # What each row adds to a cell: None for 1, int64 for counts, float64 with sampling weights.
+    weights: Array | None = None
+    # What each row adds to the sum of squared weights; None without sampling weights.
+    squares: Array | None = None
+    counts: Array | None = None
+    # The subjects, numbered from 0 over all the chunks of a sample.
+    units: Array | None = None
+    # The columns of every other role: groups as codes of their sorted values, numbers as they are.
+    others: Mapping[ColumnRole, Array] = field(default_factory=dict)
+    # What the user calls the first row, or each row; None if these stand for a summary's cells.
+    numbers: int | Array | None = None
+    # How scores become predictions: the positive class's index, and the threshold.
+    positive_class: int | None = None
+    threshold: float | None = None
+
+    def __len__(self) -> int:
+        return len(self.true)
+
+    @cached_property
+    def pred(self) -> Array:
+        if self.given_pred is not None:
+            return self.given_pred
+        assert self.scores is not None
+        if self.threshold is None:
+            return self.scores.argmax(axis=1)
+        flagged = at_or_above(self.scores, self.threshold)
+        if self.true.ndim == 2:
+            return flagged
+        return (~flagged if self.positive_class == 0 else flagged).view(np.uint8)
+
+    @property
+    def positive(self) -> Array:
+        """Which rows are of the positive class."""
+        if self.positive_class == 1 and self.true.dtype == np.uint8:
+            return self.true.view(np.bool_)
+        return self.true == self.positive_class
+
+    def members(self, index: int) -> Array:
+        """Which rows are of a class, or carry a label."""
+        if self.true.ndim == 2:
+            return np.ascontiguousarray(self.true[:, index])
+        return self.true == index
+
+    @property
+    def float_weights(self) -> Array:
+        if self.weights is None:
+            return np.ones(len(self))
+        return self.weights.astype(np.float64, copy=False)
+
+    @property
+    def float_squares(self) -> Array:
+        return self.float_weights if self.squares is None else self.squares
+
+    def weighted(self, values: Array) -> Array:
+        return values if self.weights is None else values * self.weights
+
+    def scaled(self, factors: Array) -> Rows:
+        """With each row's weight multiplied by its factor."""
+        weights, squares = self.float_weights * factors, self.float_squares * factors**2
+        return replace(self, weights=weights, squares=squares)
+
+    def as_binary(self, positive: Array, pred: Array | None, scores: Array | None) -> Rows:
+        """The same rows in a task of two classes, of which the second is positive."""
+        flagged = None if pred is None else pred.view(np.uint8)
+        true = positive.view(np.uint8)
+        return replace(self, true=true, given_pred=flagged, scores=scores, positive_class=1)
+
+    def take(self, rows: slice | Array) -> Rows:
+        def part(column: Array) -> Array:
+            return column[rows] if isinstance(rows, slice) else column.take(rows, axis=0)
+
+        own = {name: part(held) for name in _ARRAYS if (held := getattr(self, name)) is not None}
+        others = {role: part(column) for role, column in self.others.items()}
+        numbers = None if self.numbers is None else numbers_of(self.numbers, rows)
+        return replace(self, **own, others=others, numbers=numbers)  # type: ignore[arg-type]
+
+    def row_numbers(self) -> Array:
+        assert self.numbers is not None
+        if isinstance(self.numbers, int):
+            return np.arange(self.numbers, self.numbers + len(self))
+        return self.numbers
+
+    @staticmethod
+    def join(parts: Sequence[Rows]) -> Rows:
+        """End to end."""
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        given = [name for name in _ARRAYS if getattr(first, name) is not None]
+        own = {name: np.concatenate([getattr(part, name) for part in parts]) for name in given}
+        others = {role: np.concatenate([p.others[role] for p in parts]) for role in first.others}
+        numbers = np.concatenate([part.row_numbers() for part in parts])
+        return replace(first, **own, others=others, numbers=numbers)  # type: ignore[arg-type]
+
+
+def at_or_above(scores: Array, threshold: float) -> Array:
+    """Which scores are called positive. The comparison is made in the scores' own type."""
+    with np.errstate(over="ignore"):
+        return scores >= threshold

@@ -1,0 +1,99 @@
+"""The models of a comparison: their thresholds, and tasks that share their classes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from truepos._data.inference import Choices, checked_threshold
+from truepos._data.labels import sorted_labels
+from truepos._data.profile import DataProfile, Distinct
+from truepos._data.roles import paired_models
+from truepos._data.task import Task
+from truepos._engine.building import task_of
+from truepos._engine.loading import Request, load
+from truepos._engine.provenance import Provenance
+from truepos._engine.sample import Sample
+from truepos._errors import InputError, listing, option, quote, suggestion
+from truepos._message import Message
+
+
+def load_models(
+    request: Request, choices: Choices, threshold: Any
+) -> tuple[dict[str, Sample], Provenance]:
+    """A row is kept or dropped for every model alike."""
+    if request.roles["pred"] is None and request.roles["score"] is None:
+        raise _too_few_models([])
+    loaded = load(request, choices)
+    profiles = {name: own for name, own in loaded.scan.profiles.items() if name is not None}
+    if len(profiles) < 2:
+        raise _too_few_models(list(profiles))
+    cuts = _thresholds(threshold, profiles)
+    tasks = _tasks(profiles, {name: replace(choices, threshold=cuts[name]) for name in profiles})
+    _refuse_nothing_in_common(tasks)
+    provenance = loaded.provenance
+    if pairs := paired_models(loaded.scan.names):
+        provenance = provenance.with_note(Message("paired_in_order", pairs=tuple(pairs.items())))
+    return loaded.samples(tasks), provenance
+
+
+def _too_few_models(names: list[str]) -> InputError:
+    found = f"there is only {quote(names[0])}" if names else "none is given"
+    return InputError(
+        f"compare needs two or more models, and {found}. Give each one's scores in "
+        f"{option('y_score')} or its labels in {option('y_pred')}, the baseline first."
+    )
+
+
+def _thresholds(given: Any, models: Mapping[str, DataProfile]) -> dict[str, float | None]:
+    uncut = [name for name, profile in models.items() if not profile.keyed("pred")]
+    if not isinstance(given, Mapping):
+        given = {} if given is None else dict.fromkeys(uncut or models, given)
+    cuts = {str(name): checked_threshold(cut) for name, cut in given.items()}
+    for name in cuts:
+        if name not in models:
+            raise InputError(
+                f"{option('threshold')} names {quote(name)}, which is not a model."
+                f"{suggestion(name, models)} The models are {listing(list(models))}."
+            )
+        if name not in uncut:
+            raise InputError(
+                f"{option('threshold')} cuts scores into labels, and {quote(name)} already has "
+                f"labels in {option('y_pred')}. Leave one out."
+            )
+    return {name: cuts.get(name) for name in models}
+
+
+def _tasks(profiles: Mapping[str, DataProfile], choices: Mapping[str, Choices]) -> dict[str, Task]:
+    """Every model's task, with a class that any model knows in the labels of all."""
+
+    def inferred(name: str, profile: DataProfile) -> Task:
+        try:
+            return task_of(profile, choices[name])
+        except InputError as error:
+            raise InputError(f"For {quote(name)}: {error}") from None
+
+    tasks = {name: inferred(name, profile) for name, profile in profiles.items()}
+    if len({task.labels for task in tasks.values()}) == 1:
+        return tasks
+    known = {name: values for own in profiles.values() for name, values in own.found.items()}
+    known |= {quote(n): tasks[n].labels for n, own in profiles.items() if len(own.score_keys) > 1}
+    labels = sorted_labels(known)
+
+    def widened(profile: DataProfile) -> DataProfile:
+        classes = {role: own for role, own in profile.distinct.items() if role.holds_classes}
+        distinct = {role: Distinct.of(own.name, labels) for role, own in classes.items()}
+        return replace(profile, distinct=distinct, rows=2 * len(labels))
+
+    return {name: inferred(name, widened(profile)) for name, profile in profiles.items()}
+
+
+def _refuse_nothing_in_common(tasks: Mapping[str, Task]) -> None:
+    unscored = [name for name, task in tasks.items() if not task.has_scores]
+    uncut = [name for name, task in tasks.items() if not task.has_predictions]
+    if unscored and uncut:
+        raise InputError(
+            f"{quote(unscored[0])} has only labels, and {quote(uncut[0])} only scores that are "
+            f"not probabilities, so they share no metric. Cut those with {option('threshold')}."
+        )

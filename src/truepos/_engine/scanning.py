@@ -1,0 +1,90 @@
+"""The first pass: cleans batches, and gathers what is known of all the rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from truepos._data.batch import Batch, NumberColumn
+from truepos._data.clean import (
+    CleanBatch,
+    check_largest_weight,
+    check_total_count,
+    clean,
+    no_rows_error,
+)
+from truepos._data.faults import Fault, FaultyRows
+from truepos._data.profile import DataProfile
+from truepos._data.roles import ColumnRole, model_names, paired_models
+from truepos._engine.units import ids_of
+from truepos._types import MissingPolicy
+
+# Cleaning turns these into each row's weight.
+_AMOUNTS = ("weight", "counts")
+
+
+@dataclass
+class Scan:
+    """What some batches showed. Scans add up."""
+
+    # The rows that are kept: as they are stored, and as their counts make them.
+    length: int = 0
+    rows: int = 0
+    dropped: int = 0
+    weightless: int = 0
+    fault: Fault | None = None
+    # By the model's name; None is the one model of an evaluation.
+    profiles: dict[str | None, DataProfile] = field(default_factory=dict)
+    # What messages call the column in each role, as it was given.
+    names: dict[ColumnRole, str] = field(default_factory=dict)
+    largest_weight: float = 0.0
+
+    def extend(self, later: Scan) -> None:
+        if later.fault is not None:
+            self.fault = later.fault if self.fault is None else self.fault.followed_by(later.fault)
+        for model, profile in later.profiles.items():
+            if self.profiles.setdefault(model, profile) is not profile:
+                self.profiles[model].extend(profile)
+        self.length += later.length
+        self.rows += later.rows
+        self.dropped += later.dropped
+        self.weightless += later.weightless
+        self.names |= later.names
+        self.largest_weight = max(self.largest_weight, later.largest_weight)
+
+    def check(self, origin: str | None) -> None:
+        """Raises what only all the rows together can show."""
+        if self.fault is not None:
+            raise self.fault.error(origin)
+        check_total_count(origin, self.names.get(ColumnRole("counts"), ""), self.rows)
+        check_largest_weight(origin, self.names.get(ColumnRole("weight"), ""), self.largest_weight)
+        if not self.rows:
+            raise no_rows_error(origin, self.dropped, self.weightless)
+
+
+def scanned(batch: Batch, missing: MissingPolicy, whole: bool) -> tuple[CleanBatch | None, Scan]:
+    """The chunk to keep, if any rows are left, and what it shows."""
+    names = {role: column.name for role, column in batch.columns.items()}
+    if pairs := paired_models(names):
+        paired = [role._replace(model=pairs.get(role.model or "", role.model)) for role in names]
+        batch = replace(batch, columns=dict(zip(paired, batch.columns.values(), strict=True)))
+    try:
+        # Weights that overflow are refused once the largest of all is known.
+        with np.errstate(over="ignore"):
+            rows = clean(batch, missing, whole=False)
+    except FaultyRows as error:
+        return None, Scan(fault=error.fault)
+    batch = rows.batch
+    scan = Scan(len(batch), rows.rows, rows.dropped, rows.weightless, names=names)
+    if not rows.rows:
+        return None, scan
+    models: list[Any] = model_names(batch.columns) or [None]
+    scan.profiles = {model: DataProfile.of(rows.of_model(model)) for model in models}
+    if (weights := batch.single("weight")) is not None:
+        scan.largest_weight = float(weights.values.max())
+    columns = {role: own for role, own in batch.columns.items() if role.name not in _AMOUNTS}
+    if (unit := batch.single("unit")) is not None:
+        columns[ColumnRole("unit")] = NumberColumn(unit.name, ids_of(unit, whole))
+    return replace(rows, batch=replace(batch, columns=columns)), scan

@@ -1,0 +1,139 @@
+"""Rankings of the scores in a sample's rows, and the way back from a ranking to the rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._data.chunks import Chunks
+from truepos._data.rows import Rows
+from truepos._stats.design import Design
+from truepos._summaries.ranking import MemoryStore, Ranking
+from truepos._summaries.tally import Tally
+from truepos._types import Array
+from truepos.metrics._records import Influence, ScoreMetric
+
+T = TypeVar("T")
+
+# Each class's ranking is kept for the next metric only up to this many scores in all.
+KEPT_SCORES = 12_000_000
+# On more rows, a ranking that is already sorted beats a kernel that sorts again.
+_MOST_SORTED_AGAIN = 2**20
+
+
+class Scored(NamedTuple):
+    """What is ranked: `columns` rankings, to each of which a row gives `copies` scores."""
+
+    # A column's positives and scores, from a chunk and the column's index.
+    of: Callable[[Rows, int], tuple[Array, Array]]
+    columns: int = 1
+    copies: int = 1
+
+    def tally(self, rows: Rows, column: int) -> Tally:
+        amounts = (self.repeated(own) for own in (rows.weights, rows.squares))
+        return Tally.count(*self.of(rows, column), *amounts)
+
+    def cells(self, rows: Rows, column: int) -> tuple[Array, Array]:
+        """The distinct scores, and each score's cell: their positives, and then their negatives."""
+        positive, scores = self.of(rows, column)
+        distinct, cells = _kernels.rank_scores(scores)
+        cells += ~positive * len(distinct)
+        return distinct, cells.astype(np.int32) if len(distinct) < 2**30 else cells
+
+    def repeated(self, amounts: Array | None) -> Array | None:
+        return amounts if amounts is None or self.copies == 1 else amounts.repeat(self.copies)
+
+    def by_row(self, values: Array) -> Array:
+        return values if self.copies == 1 else values.reshape(-1, self.copies).sum(axis=1)
+
+
+def positive_score() -> Scored:
+    return Scored(lambda rows, _: (rows.positive, _scores(rows)))
+
+
+def class_scores(classes: int) -> Scored:
+    """Each class's own, against the rest."""
+    return Scored(lambda rows, index: (rows.members(index), _scores(rows)[:, index]), classes)
+
+
+def pooled_scores(classes: int) -> Scored:
+    """Every class's as one, for the micro average."""
+
+    def pooled(rows: Rows, _: int) -> tuple[Array, Array]:
+        positive = rows.true if rows.true.ndim == 2 else rows.true[:, None] == np.arange(classes)
+        return positive.ravel(), _scores(rows).ravel()
+
+    return Scored(pooled, copies=classes)
+
+
+class OneChunkScores:
+    """Rows that fit in memory need no shuffle, and may go straight to a kernel."""
+
+    def __init__(self, design: Design, scored: Scored) -> None:
+        self._rows, self._scored = design.rows, scored
+        self._rankings: dict[int, Ranking] = {}
+        few = scored.columns == 1 or design.length * scored.columns <= KEPT_SCORES
+        self._kept = few and design.rows.in_memory
+        self._cells = cache(partial(_holder, self._kept, design.rows, scored.cells))
+
+    def ranking(self, column: int) -> Ranking:
+        if column not in self._rankings:
+            tally = _holder(self._kept, self._rows, self._scored.tally, column)
+            self._rankings[column] = Ranking.of(tally()) if self._kept else Ranking(_Remade(tally))
+        return self._rankings[column]
+
+    def direct(self, metric: ScoreMetric, column: int) -> float | None:
+        if metric.direct is None:
+            return None
+        rows = self._rows.only()
+        if column in self._rankings and len(rows) >= _MOST_SORTED_AGAIN:
+            return None
+        weights = None if rows.weights is None else self._scored.repeated(rows.float_weights)
+        return metric.direct(*self._scored.of(rows, column), weights)
+
+    def row_cells(self, column: int) -> Array:
+        return self._cells(column)()[1]
+
+    def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
+        parts = (
+            cell_values(self.ranking(column).map(influence))[self.row_cells(column)]
+            for column, influence in influences
+        )
+        total = next(parts)
+        for part in parts:
+            total += part
+        return self._rows.beside([self._scored.by_row(total)])
+
+
+def cell_values(blocks: Iterable[tuple[Array, Array]]) -> Array:
+    """The blocks' values for positives, and then for negatives, in one array."""
+    return np.concatenate([part for side in zip(*blocks, strict=True) for part in side])
+
+
+def _holder(
+    kept: bool, rows: Chunks[Rows], make: Callable[[Rows, int], T], column: int
+) -> Callable[[], T]:
+    def made() -> T:
+        return make(rows.only(), column)
+
+    return cache(made) if kept else partial(rows.store.recent, made)
+
+
+@dataclass(frozen=True)
+class _Remade:
+    """The store of a ranking whose tally is counted again unless it was used just now."""
+
+    tally: Callable[[], Tally]
+
+    def map(self, job: Callable[[int, Tally], T]) -> list[T]:
+        return MemoryStore(self.tally()).map(job)
+
+
+def _scores(rows: Rows) -> Array:
+    assert rows.scores is not None
+    return rows.scores

@@ -1,0 +1,252 @@
+"""Rankings of scores that lie in several chunks, by a sample sort.
+
+A sample of the scores cuts them into ranges of about one chunk each. Every chunk counts its own
+scores and sends each range its piece, and a range merges its pieces into one page. Equal scores are
+one entry of a piece, so no tie, order or skew can overfill a page.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._data.chunks import Chunks
+from truepos._data.rows import Rows
+from truepos._engine.scores import Scored, cell_values
+from truepos._stats.design import Design
+from truepos._summaries import ranking
+from truepos._summaries.ranking import Ranking
+from truepos._summaries.tally import Tally
+from truepos._types import Array
+from truepos.metrics._records import Influence, ScoreMetric
+
+T = TypeVar("T")
+BlockJob = Callable[[int, Tally], T]
+# The tally of each column that has scores in a range.
+Page = dict[int, Tally]
+
+# A ranking of up to this many distinct scores is read here, and not by a task on each page.
+FEW_SCORES = 2**16
+_SAMPLES_PER_RANGE = 64
+
+
+class _Ranges(NamedTuple):
+    # For each column, its first range, and the lowest score of each of its ranges but the last.
+    firsts: list[int]
+    bounds: list[Array]
+
+    @property
+    def total(self) -> int:
+        return self.firsts[-1] + len(self.bounds[-1]) + 1
+
+    def cut(self, column: int, falling: Array) -> Iterator[tuple[int, slice]]:
+        """The ranges that hold some of these sorted scores, each with its stretch of them."""
+        bounds = self.bounds[column].astype(falling.dtype)
+        ends = len(falling) - np.searchsorted(falling[::-1], bounds)
+        for index, (start, stop) in enumerate(pairwise([0, *ends.tolist(), len(falling)])):
+            if start < stop:
+                yield self.firsts[column] + index, slice(start, stop)
+
+
+class SortedScores:
+    def __init__(self, design: Design, scored: Scored) -> None:
+        self._rows, self._scored, self._length = design.rows, scored, design.length
+        self._rankings: dict[int, Ranking] = {}
+
+    def ranking(self, column: int) -> Ranking:
+        if column not in self._rankings:
+            lengths = self._lengths[column]
+            fetch = self._fetchers if sum(lengths.values()) <= FEW_SCORES else None
+            self._rankings[column] = Ranking(_Stretch(self._pages, column, lengths, fetch))
+        return self._rankings[column]
+
+    def direct(self, metric: ScoreMetric, column: int) -> None:
+        return None
+
+    def row_cells(self, column: int) -> Array:
+        raise NotImplementedError("the rows must be gathered first")
+
+    def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
+        """Each page works out its cells' values, and sends every chunk those of its own cells."""
+        jobs: list[dict[int, BlockJob[Any]]] = [{} for _ in range(len(self._pages))]
+        for column, influence in influences:
+            job = self.ranking(column).on_tally(influence)
+            for page, first in _first_blocks(self._lengths[column]).items():
+                jobs[page][column] = partial(_from_block, first, job)
+        pages, (requests, answers) = self._pages, self._links
+        pieces = pages.exchange(_answer, len(self._rows), requests, pages.beside(jobs))
+        return pieces.view(partial(_row_values, self._scored), answers)
+
+    @cached_property
+    def _ranges(self) -> _Ranges:
+        scored, size = self._scored, self._rows.store.chunk_length // 2
+        columns = range(scored.columns)
+        if (length := self._length * scored.copies) <= size:
+            return _Ranges([k // (size // length) for k in columns], [np.empty(0)] * len(columns))
+        job = partial(_sampled, scored, _SAMPLES_PER_RANGE / size)
+        samples = np.hstack(
+            list(self._rows.collect(job, self._rows.beside(range(len(self._rows)))))
+        )
+        step = _SAMPLES_PER_RANGE
+        bounds = [np.unique(np.sort(own)[step::step])[::-1] for own in samples]
+        return _Ranges(np.cumsum([0, *(len(own) + 1 for own in bounds[:-1])]).tolist(), bounds)
+
+    @cached_property
+    def _pages(self) -> Chunks[Page]:
+        job = partial(_counted_pieces, self._scored, self._ranges)
+        return self._rows.exchange(job, self._ranges.total).keep(_merged)
+
+    @cached_property
+    def _lengths(self) -> list[dict[int, int]]:
+        """For each column, how many distinct scores it has on each of its pages."""
+        lengths: list[dict[int, int]] = [{} for _ in range(self._scored.columns)]
+        for index, own in enumerate(self._pages.collect(_page_lengths)):
+            for column, length in own.items():
+                lengths[column][index] = length
+        return lengths
+
+    @cached_property
+    def _fetchers(self) -> Callable[[int], Callable[[], Page]]:
+        pages = self._pages
+        return cache(lambda index: partial(pages.store.recent, pages.pick([index]).only))
+
+    @cached_property
+    def _links(self) -> tuple[Chunks[Any], Chunks[Any]]:
+        """For each page, the cells that each chunk needs; for each row, its place in the answer."""
+        ranges, links = self._ranges, self._rows.keep(partial(_used_cells, self._scored))
+        asked = links.exchange(partial(_asked_pieces, ranges), ranges.total)
+        answers = links.keep(lambda own: {column: cells[2] for column, cells in own.items()})
+        return self._pages.keep(_located, asked), answers
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """The store of one column's ranking."""
+
+    pages: Chunks[Page]
+    column: int
+    lengths: dict[int, int]
+    fetch: Callable[[int], Callable[[], Page]] | None
+
+    def map(self, job: BlockJob[T]) -> list[T]:
+        column, firsts = self.column, _first_blocks(self.lengths)
+
+        def of_page(page: Page, first: int) -> list[T]:
+            return _in_blocks(partial(_from_block, first, job), page[column])
+
+        if self.fetch is None:
+            pages = self.pages.pick(firsts)
+            results = pages.collect(of_page, pages.beside(firsts.values()))
+        else:
+            results = (of_page(self.fetch(index)(), first) for index, first in firsts.items())
+        return [result for page in results for result in page]
+
+
+def _first_blocks(lengths: dict[int, int]) -> dict[int, int]:
+    blocks = [-(-length // ranking.BLOCK_LENGTH) for length in lengths.values()]
+    return dict(zip(lengths, np.cumsum([0, *blocks[:-1]]).tolist(), strict=True))
+
+
+def _from_block(first: int, job: BlockJob[T], index: int, tally: Tally) -> T:
+    return job(first + index, tally)
+
+
+def _in_blocks(job: BlockJob[T], tally: Tally) -> list[T]:
+    return ranking.map_blocks(lambda part: _widened(tally.part(part)), 0, len(tally.scores), job)
+
+
+def _sampled(scored: Scored, share: float, rows: Rows, seed: int) -> Array:
+    length = len(rows) * scored.copies
+    # At random, since evenly spaced rows could all fall on one class or one phase of a cycle.
+    picked = np.random.default_rng(seed).integers(length, size=int(length * share) + 1)
+    return np.array([scored.of(rows, column)[1][picked] for column in range(scored.columns)])
+
+
+def _counted_pieces(scored: Scored, ranges: _Ranges, rows: Rows) -> list[Page]:
+    pieces: list[Page] = [{} for _ in range(ranges.total)]
+    for column in range(scored.columns):
+        tally = _narrowed(scored.tally(rows, column))
+        for index, stretch in ranges.cut(column, tally.scores):
+            pieces[index][column] = tally.part(stretch)
+    return pieces
+
+
+def _by_column(pieces: Iterable[dict[int, T]]) -> dict[int, list[T]]:
+    columns: dict[int, list[T]] = {}
+    for piece in pieces:
+        for column, part in piece.items():
+            columns.setdefault(column, []).append(part)
+    return columns
+
+
+def _merged(pieces: list[Page]) -> Page:
+    return {
+        column: _narrowed(Tally.merge([_widened(part) for part in parts]))
+        for column, parts in _by_column(pieces).items()
+    }
+
+
+def _page_lengths(page: Page) -> dict[int, int]:
+    return {column: len(tally.scores) for column, tally in page.items()}
+
+
+def _narrowed(tally: Tally) -> Tally:
+    """Counts are mostly 0 or 1, and every pass reads them, so they are stored narrow."""
+    if tally.positives.dtype.kind == "f":
+        return tally
+    counts = (own.astype(np.min_scalar_type(own.max())) for own in tally[1:3])
+    return Tally(tally.scores, *counts)
+
+
+def _widened(tally: Tally) -> Tally:
+    if tally.positives.dtype.kind == "f":
+        return tally
+    return Tally(tally.scores, tally.positives.astype(np.int64), tally.negatives.astype(np.int64))
+
+
+def _used_cells(scored: Scored, rows: Rows) -> dict[int, tuple[Array, Array, Array]]:
+    """For each column: its occupied cells' scores and classes, and each row's index among them."""
+
+    def of_column(column: int) -> tuple[Array, Array, Array]:
+        positive, scores = scored.of(rows, column)
+        distinct, ranks = _kernels.rank_scores(scores)
+        indices, cells = _kernels.encode_integers(2 * ranks + ~positive)
+        return distinct[cells >> 1], (cells & 1).astype(np.bool_), indices
+
+    return {column: of_column(column) for column in range(scored.columns)}
+
+
+def _asked_pieces(ranges: _Ranges, used: dict[int, Any]) -> list[dict[int, Any]]:
+    pieces: list[dict[int, Any]] = [{} for _ in range(ranges.total)]
+    for column, (scores, negative, _) in used.items():
+        for index, stretch in ranges.cut(column, scores):
+            pieces[index][column] = scores[stretch], negative[stretch]
+    return pieces
+
+
+def _located(page: Page, asked: list[dict[int, Any]]) -> list[dict[int, Array]]:
+    rising = {column: np.ascontiguousarray(tally.scores[::-1]) for column, tally in page.items()}
+
+    def cells(known: Array, scores: Array, negative: Array) -> Array:
+        ranks = len(known) - 1 - np.searchsorted(known, scores[::-1])[::-1]
+        return (ranks + negative * len(known)).astype(np.int32)
+
+    return [{k: cells(rising[k], *own) for k, own in piece.items()} for piece in asked]
+
+
+def _answer(
+    page: Page, requests: list[dict[int, Array]], jobs: dict[int, BlockJob[Any]]
+) -> list[dict[int, Array]]:
+    values = {column: cell_values(_in_blocks(job, page[column])) for column, job in jobs.items()}
+    return [{k: values[k][own] for k, own in cells.items() if k in values} for cells in requests]
+
+
+def _row_values(scored: Scored, pieces: list[dict[int, Array]], indices: dict[int, Array]) -> Array:
+    parts = (np.concatenate(own)[indices[k]] for k, own in sorted(_by_column(pieces).items()))
+    return scored.by_row(sum(parts, next(parts)))

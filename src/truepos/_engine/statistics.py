@@ -1,0 +1,90 @@
+"""Which statistic computes a metric on a sample. Nothing else asks a metric for its kind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._data.rows import Rows
+from truepos._engine import scores
+from truepos._engine.sample import Sample
+from truepos._stats.label_statistics import MultilabelStatistic
+from truepos._stats.macro import matrix_statistic
+from truepos._stats.score_statistics import (
+    BalancedStatistic,
+    ClassAverage,
+    PooledStatistic,
+    RankingStatistic,
+)
+from truepos._stats.statistic import RowMean, Statistic
+from truepos._summaries.outcomes import Outcomes
+from truepos._types import Array
+from truepos.metrics._ranks import roc_auc
+from truepos.metrics._records import Metric, Rate, RowMetric, ScoreMetric
+
+# A row's scores are worked on in float64, this many at a time.
+_SCORES_AT_ONCE = 2**18
+
+
+def statistic_of(sample: Sample, metric: Metric) -> Statistic:
+    task, design, base = sample.task, sample.design, metric.unaveraged
+    if isinstance(base, RowMetric):
+        return RowMean(metric, design, partial(_row_values, base.of_rows, base.needs_scores))
+    if isinstance(base, ScoreMetric):
+        if metric.averaging:
+            return _score_average(sample, metric, base)
+        return ranking_statistic(sample, base)
+    if task.kind != "multilabel":
+        return matrix_statistic(metric, design, sample.cells, task.labels, task.positive)
+    if metric.averaging == "samples" and (rate := base.rate):
+        return RowMean(metric, design, lambda rows: _rate_of_rows(rate, rows))
+    return MultilabelStatistic(metric, design, sample.outcomes, task.labels)
+
+
+def ranking_statistic(sample: Sample, metric: ScoreMetric) -> RankingStatistic:
+    """Of the positive class's score or, with a score for each class, of each row's highest."""
+    ranked = sample.top_score if sample.task.positive is None else sample
+    return RankingStatistic(metric, ranked.design, *ranked.ranked)
+
+
+def _score_average(sample: Sample, metric: Metric, base: ScoreMetric) -> Statistic:
+    design, size = sample.design, len(sample.task.labels)
+    if metric.averaging == "micro":
+        inner = RankingStatistic(base, design, sample.sort(scores.pooled_scores(size)), 0)
+        return PooledStatistic(metric, design, inner, size)
+    if metric.averaging != "ovo":
+        return _class_average(sample, metric, base)
+    with np.errstate(divide="ignore"):
+        factors = 1 / sample.support
+    balanced = sample.changed(lambda r: r.scaled(factors[r.true]), sample.task, weighted=True)
+    return BalancedStatistic(design, _class_average(balanced, metric, base), factors)
+
+
+def _class_average(sample: Sample, metric: Metric, base: ScoreMetric) -> ClassAverage:
+    values = None
+    if base is roc_auc and sample.task.kind != "multilabel" and len(sample.chunks) == 1:
+        rows = sample.chunks.only()
+        assert rows.scores is not None
+        weights = None if rows.weights is None else rows.float_weights
+        values = _kernels.roc_areas_by_class(rows.true, rows.scores, weights)
+    return ClassAverage(
+        metric, base, sample.design, sample.task.labels, sample.class_scores, values
+    )
+
+
+def _row_values(of_rows: Callable[[Array, Array], Array], of_scores: bool, rows: Rows) -> Array:
+    if not of_scores:
+        return of_rows(rows.true, rows.pred) * 1.0
+    assert rows.scores is not None
+    step = max(1, _SCORES_AT_ONCE // rows.scores.shape[1])
+    parts = [slice(start, start + step) for start in range(0, len(rows), step)]
+    return np.concatenate([of_rows(rows.true[part], rows.scores[part]) for part in parts])
+
+
+def _rate_of_rows(rate: Rate, rows: Rows) -> Array:
+    true, pred = rows.true, rows.pred
+    kinds = (true & pred, ~true & pred, true & ~pred, ~true & ~pred)
+    return rate.each(Outcomes(*(np.count_nonzero(kind, axis=1) for kind in kinds)))

@@ -8,7 +8,6 @@ from sklearn import metrics as sk
 from support.pages import AWKWARD, RESULTS, binary, classes, compared, scored
 
 import truepos
-from truepos._report.html import render_page
 
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 CLIPPED_TEXT = """[...document.querySelectorAll(".chart text")].filter((text) => {
@@ -102,7 +101,7 @@ def test_awkward_names_appear_as_typed(show):
         (ranked, ("header", "#threshold"), AWKWARD[:2]),
         (compared(AWKWARD[:2]), ("header", "#differences", "#curves"), AWKWARD[:2]),
     ):
-        page = show(render_page(result), width=390)
+        page = show(result.to_html(), width=390)
         assert all(name in page.inner_text(place) for name in names for place in places)
         assert page.locator("img").count() == 0
         assert page.evaluate(SIDEWAYS) == 0

@@ -8,8 +8,8 @@ from support.cli import HOSTILE
 
 import truepos
 from truepos._report.markdown import render_markdown
-from truepos._report.outline.blocks import Bullets, Grid, Heading
-from truepos._report.outline.evaluation import evaluation_outline
+from truepos._report.model import Bullets, Paragraph, Report, Section, Table
+from truepos._report.sections import report_of
 
 
 def texts(markdown):
@@ -22,8 +22,9 @@ def texts(markdown):
 
 
 def everywhere(label):
-    blocks = [Heading(label, [label]), Bullets("b", [label]), Grid("g", [label], [[label]])]
-    return texts(render_markdown(blocks))
+    first = Section("h", label, [Paragraph(label)], is_major=True)
+    second = Section("b", "b", [Bullets([label]), Table("g", [label], [[label]])])
+    return texts(render_markdown(Report([first, second])))
 
 
 @given(st.text("ab1 _*|<>&;[]()!`\\#~-+=.:/$", min_size=1).filter(lambda s: s == s.strip()))
@@ -38,12 +39,13 @@ def test_markup_reads_as_typed(label):
 
 def test_a_label_mentions_nobody_and_keys_stay_plain():
     assert (
-        render_markdown([Heading("@team roc_auc@site>=1")]) == "## @&#8288;team roc_auc@site>=1\n"
+        render_markdown(Report([Section("h", "@team roc_auc@site>=1", [], is_major=True)]))
+        == "## @&#8288;team roc_auc@site>=1\n"
     )
 
 
 def test_a_report_keeps_its_labels_in_their_cells():
     labels = [*HOSTILE, "two\nlines"]
-    markdown = render_markdown(evaluation_outline(truepos.evaluate(labels, labels[::-1])))
+    markdown = render_markdown(report_of(truepos.evaluate(labels, labels[::-1])._analysis))
     assert {"a|b", "<img src=x>", "two\\nlines", "\\x1b[31mred", "退款"} <= set(texts(markdown))
     assert "<img" not in markdown

@@ -10,7 +10,13 @@ from statsmodels.stats.proportion import proportion_confint
 from support.pages import AWKWARD, RESULTS, binary, classes, compared, scored, words
 
 import truepos
-from truepos._report.html import render_page
+from truepos._report import html as pages
+from truepos._report.model import Detail
+from truepos._report.sections import report_of
+
+
+def render_page(analysis, **options):
+    return pages.render_page(report_of(analysis, Detail.PAGE, **options))
 
 
 def stops_of(html):
@@ -173,11 +179,28 @@ def test_many_classes_stay_under_two_megabytes(count):
     assert len(html.encode()) < 2_000_000
     assert f"16 most confused of {count:,} classes" in html
     assert section(html, "classes").count('<th scope="row">') == 1000
-    assert (f"the 1,000 of {count:,} with the most mistakes" in html) == (count > 1000)
+    assert (f"the 1,000 worst of {count:,}" in html) == (count > 1000)
 
 
-def test_only_the_largest_slices_are_listed():
-    groups = np.minimum(np.arange(600), 449)
-    html = section(truepos.evaluate(scored()[0], scored(seed=1)[0], by=groups).to_html(), "slices")
-    assert "the 400 largest of 450 values" in html
-    assert "<bdi>449</bdi>" in html and "<bdi>448</bdi>" not in html
+def test_the_page_and_the_text_both_show_the_worst_of_many_slices():
+    shop, row = np.divmod(np.arange(451 * 4), 4)
+    # The last shop is the only one where a positive row is missed.
+    ev = truepos.evaluate(row < 2, (row < 2) & (shop < 450), by={"shop": shop})
+    html = section(ev.to_html(), "slices")
+    assert "the 400 worst of 451" in html
+    assert "<bdi>450</bdi>" in html and "<bdi>449</bdi>" not in html
+    assert re.search(r"^450 +4 +0\.000", str(ev), re.M)
+
+
+@pytest.mark.parametrize("active", ["\x1b", "\u202e", "\x00", "\x9b", "\u2066", "\r"])
+def test_control_characters_in_names_are_spelled_out(active):
+    names, (truth, scores) = [f"a{active}x", f"{active}b"], scored(40)
+    labels, by = np.where(truth, *names), {names[0]: np.resize(names, 40)}
+    for result in (
+        truepos.evaluate(labels, labels[::-1], by=by),
+        truepos.evaluate(labels, y_score=scores, pos_label=names[0]),
+        truepos.compare(truth, dict.fromkeys(names, scores > 0.5), by=by),
+    ):
+        for html in (result.to_html(), result._repr_html_()):
+            assert active not in html
+            assert active.encode("unicode_escape").decode() in html

@@ -11,8 +11,8 @@ from support.cli import HOSTILE
 
 import truepos
 from truepos._report import figures
-from truepos._report.outline.blocks import Bullets, Grid
-from truepos._report.outline.evaluation import evaluation_outline
+from truepos._report.model import Bullets, Name, Number, Report, Section, Table
+from truepos._report.sections import report_of
 from truepos._report.text import render_text
 
 
@@ -83,7 +83,7 @@ def test_many_classes_show_the_worst_and_the_most_confused():
     shown = [line.split()[0] for line in section(text, "The 10 worst of 60 classes")[2:12]]
     assert shown == [ev.labels[i] for i in np.argsort(scores, kind="stable")[:10]]
     assert "Most confused pairs" in text and "Confusion matrix" not in text
-    everything = render_text(evaluation_outline(ev._analysis, every=True))
+    everything = render_text(report_of(ev._analysis, every=True))
     assert len(section(everything, "By class")) == 62
 
 
@@ -98,13 +98,13 @@ def test_many_slices_show_the_worst():
 @pytest.mark.parametrize(("count", "length"), [(2, 150), (4, 30), (10, 1), (20, 12)])
 def test_no_line_is_wider_than_the_screen(count, length, every):
     ev = truepos.evaluate(*many_classes(count, lambda i: f"{'类' * length}{i}"))
-    text = render_text(evaluation_outline(ev._analysis, every=every))
+    text = render_text(report_of(ev._analysis, every=every))
     assert max(map(width, text.splitlines())) <= 80
 
 
 def test_all_shows_every_metric():
     ev = truepos.evaluate([0, 1, 1, 0], y_score=[0.1, 0.8, 0.4, 0.5])
-    lines = section(render_text(evaluation_outline(ev._analysis, every=True)), "Metrics")
+    lines = section(render_text(report_of(ev._analysis, every=True)), "Metrics")
     assert set(ev.keys()) <= {line.split()[0] for line in lines}
 
 
@@ -130,5 +130,6 @@ def test_labels_do_not_act_on_the_terminal():
 
 @given(st.text(st.characters(), max_size=120))
 def test_any_text_is_laid_out_without_control_characters(label):
-    text = render_text([Bullets(label, [label]), Grid("t", [label, "n"], [[label, "1"]])])
+    blocks = Bullets([label]), Table("t", [label, "n"], [[Name(label), Number("1")]])
+    text = render_text(Report([Section("s", label, blocks)]))
     assert not {unicodedata.category(c) for c in text.replace("\n", "")} & {"Cc", "Cs", "Zl", "Zp"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import ceil, isfinite, isnan, log10, nan
 
-UNDEFINED = "undefined"
+from truepos._report.language import _
 
 _MOST_PLACES = 12
 _ROUNDING_ERROR = 1e-15
@@ -14,7 +14,7 @@ _SMALLEST_PVALUE = 1e-4
 def figure(value: float, places: int = 3, *, signed: bool = False) -> str:
     """`0.731`, with more digits near 0 and 1 so that it is not taken for them: `0.99997`."""
     if isnan(value):
-        return UNDEFINED
+        return _("undefined")
     value = 0.0 if abs(value) < _ROUNDING_ERROR else value
     sign = "+" if signed and value else "-"
     if not isfinite(value):
@@ -39,7 +39,8 @@ def interval(low: float, high: float, *, signed: bool = False) -> str:
     """`0.481 to 0.764`; empty when there is none."""
     if isnan(low) or isnan(high):
         return ""
-    return " to ".join(figure(end, places_for(low, high), signed=signed) for end in (low, high))
+    start, end = (figure(limit, places_for(low, high), signed=signed) for limit in (low, high))
+    return _("{low} to {high}").format(low=start, high=end)
 
 
 def with_interval(value: float, low: float, high: float, *, signed: bool = False) -> str:
@@ -58,3 +59,8 @@ def pvalue(p: float) -> str:
     if p < _SMALLEST_PVALUE:
         return f"<{_SMALLEST_PVALUE}"
     return f"{p:.4f}" if p < 0.01 else f"{p:.3f}"
+
+
+def level(confidence: float) -> str:
+    """`95%`."""
+    return f"{100 * confidence:.10g}%"

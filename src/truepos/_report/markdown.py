@@ -1,4 +1,4 @@
-"""Lays an outline out as GitHub-flavoured Markdown."""
+"""Lays a report out as GitHub-flavoured Markdown."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from truepos._report.escaping import visible
-from truepos._report.outline.blocks import Block, Bullets, Grid, Heading
+from truepos._report.model import Report
+from truepos._report.passages import Passage, passages_of
 
 # An underscore inside a word is plain, so keys such as roc_auc stay as they are.
 _MARKUP = re.compile(r"[\\`*\[\]~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -15,25 +16,21 @@ _MENTION = re.compile(r"(?<!\w)@(?=\w)", re.ASCII)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", "|": "&#124;"})
 
 
-def render_markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(part for block in blocks for part in _paragraphs(block)) + "\n"
+def render_markdown(report: Report) -> str:
+    return "\n\n".join(part for one in passages_of(report) for part in _parts(one)) + "\n"
 
 
-def _paragraphs(block: Block) -> Iterator[str]:
-    if block.title:
-        yield f"{'##' if isinstance(block, Heading) else '###'} {_inline(block.title)}"
-    if isinstance(block, Heading):
-        yield from map(_line, block.lines)
-    elif isinstance(block, Bullets):
-        yield _list(block.items)
-    else:
-        yield _table(block)
-        yield from [_list(block.notes)] if block.notes else []
+def _parts(passage: Passage) -> Iterator[str]:
+    if passage.title:
+        yield f"{'##' if passage.is_major else '###'} {_inline(passage.title)}"
+    yield from map(_line, passage.paragraphs)
+    yield from filter(None, [_list(passage.bullets), _table(passage), _list(passage.notes)])
 
 
-def _table(grid: Grid) -> str:
-    rule = ["--:" if grid.is_right_aligned(column) else ":--" for column in range(len(grid.header))]
-    rows = [map(_inline, grid.header), rule, *(map(_inline, row) for row in grid.rows)]
+def _table(passage: Passage) -> str:
+    rows = [[_inline(cell) for cell in row] for row in passage.grid]
+    if rows:
+        rows.insert(1, ["--:" if side == "right" else ":--" for side in passage.alignments])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

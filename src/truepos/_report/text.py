@@ -1,18 +1,16 @@
-"""Lays an outline out as plain text for a terminal."""
+"""Lays a report out as plain text for a terminal."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import Any
 
 from rich.cells import cell_len, chop_cells
 
-from truepos._analysis.model import ModelAnalysis
 from truepos._report.escaping import encodable, visible
-from truepos._report.outline.blocks import Block, Bullets, Grid, Heading
-from truepos._report.outline.evaluation import evaluation_outline
+from truepos._report.model import Report
+from truepos._report.passages import Passage, passages_of
 
 WIDTH = 80
 _GAP = "  "
@@ -20,37 +18,24 @@ _GAP = "  "
 _NARROWEST_WORDS = 24
 
 
-def plain_text(result: Any) -> str:
-    """An evaluation or a comparison as one screen of text."""
-    if isinstance(result, ModelAnalysis):
-        return render_text(evaluation_outline(result)).rstrip("\n")
-    from truepos._report.outline.comparison import comparison_outline
-
-    return render_text(comparison_outline(result)).rstrip("\n")
-
-
-def render_text(blocks: Iterable[Block], encoding: str = "utf-8") -> str:
-    layout = _Layout(encoding)
-    return "\n".join("".join(f"{line.rstrip()}\n" for line in layout.lines(b)) for b in blocks)
+def render_text(report: Report, encoding: str = "utf-8") -> str:
+    passages = map(_Layout(encoding).lines, passages_of(report))
+    return "\n".join("".join(f"{line.rstrip()}\n" for line in lines) for lines in passages)
 
 
 class _Layout:
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
 
-    def lines(self, block: Block) -> Iterator[str]:
-        if block.title:
-            yield from self._paragraph(block.title)
-        if isinstance(block, Heading):
-            for line in block.lines:
-                yield from self._paragraph(line)
-        elif isinstance(block, Bullets):
-            for item in block.items:
-                yield from self._paragraph(item, "- ")
-        else:
-            yield from self._grid(block)
-            for note in block.notes:
-                yield from self._paragraph(note, "* ")
+    def lines(self, passage: Passage) -> Iterator[str]:
+        for text in filter(None, [passage.title, *passage.paragraphs]):
+            yield from self._paragraph(text)
+        for item in passage.bullets:
+            yield from self._paragraph(item, "- ")
+        if passage.grid:
+            yield from self._grid(passage)
+        for note in passage.notes:
+            yield from self._paragraph(note, "* ")
 
     def _safe(self, text: str) -> str:
         return encodable(visible(text), self._encoding)
@@ -59,26 +44,28 @@ class _Layout:
         for number, line in enumerate(_wrapped(self._safe(text), WIDTH - len(mark))):
             yield (" " * len(mark) if number else mark) + line
 
-    def _grid(self, grid: Grid) -> Iterator[str]:
-        rows = [[self._safe(cell) for cell in row] for row in (grid.header, *grid.rows)]
-        widths = _fitted(grid, [max(map(cell_len, column)) for column in zip(*rows, strict=True)])
+    def _grid(self, passage: Passage) -> Iterator[str]:
+        rows = [[self._safe(cell) for cell in row] for row in passage.grid]
+        widths = _fitted(
+            passage, [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        )
         rows.insert(1, ["-" * width for width in widths])
         for number, columns in enumerate(_side_by_side(widths)):
             yield from [""] * (number > 0)
-            for row in rows if any(grid.header) else rows[2:]:
+            for row in rows if any(passage.grid[0]) else rows[2:]:
                 cells = [_wrapped(row[column], widths[column]) for column in columns]
                 for line in zip_longest(*cells, fillvalue=""):
                     yield _GAP.join(
-                        _padded(cell, widths[column], grid.is_right_aligned(column))
+                        _padded(cell, widths[column], passage.alignments[column] == "right")
                         for cell, column in zip(line, columns, strict=True)
                     )
 
 
-def _fitted(grid: Grid, widths: list[int]) -> list[int]:
+def _fitted(passage: Passage, widths: list[int]) -> list[int]:
     """Narrows the widest columns of words while the table is too wide."""
     beside_first = WIDTH - len(_GAP) - min(widths[0], _NARROWEST_WORDS)
     widths = [min(width, beside_first) for width in widths]
-    words = [column for column in range(len(widths)) if grid.is_words(column)]
+    words = [column for column in range(len(widths)) if passage.alignments[column] == "words"]
     while words and _span(widths) > WIDTH:
         widest = max(words, key=widths.__getitem__)
         if widths[widest] <= _NARROWEST_WORDS:

@@ -1,36 +1,90 @@
-"""The report as one offline page, and as a fragment for notebooks."""
+"""Lays a report out as one offline page, or as a fragment for notebooks."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
 
-from truepos._analysis.comparison import ComparisonAnalysis
-from truepos._analysis.gate import GateResult
-from truepos._analysis.model import ModelAnalysis
-from truepos._report.html import comparison, evaluation
-from truepos._report.html.rendering import render
-from truepos._report.sentences import sentence
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
-_MOST_CHECKS = 200
+from truepos._report import model
+from truepos._report.charts.spec import PALETTE
+from truepos._report.escaping import visible
+from truepos._report.html import cells, svg
+from truepos._report.html.slider import stops_of
+from truepos._report.language import _
 
-
-def render_page(
-    result: ModelAnalysis | ComparisonAnalysis,
-    *,
-    metrics: Sequence[str] = (),
-    gate: GateResult | None = None,
-) -> str:
-    """An evaluation or comparison, with more `metrics` and the result of any requirements."""
-    if isinstance(result, ModelAnalysis):
-        template, context = "evaluation.html", evaluation.page_context(result, metrics)
-    else:
-        template, context = "comparison.html", comparison.page_context(result, metrics)
-    notes = [sentence(note) for note in gate.notes] if gate else []
-    return render(template, **context, gate=gate, gate_notes=notes, most_checks=_MOST_CHECKS)
+# A longer name is cut, so that the page's size has a bound.
+_LONGEST_NAME = 120
 
 
-def render_compact(result: ModelAnalysis | ComparisonAnalysis) -> str:
+def render_page(report: model.Report) -> str:
+    return _environment().get_template("page.html").render(report=report)
+
+
+def render_notebook(report: model.Report) -> str:
     """With no script and no style sheet, so that nothing reaches the notebook around it."""
-    if isinstance(result, ModelAnalysis):
-        return render("compact.html", **evaluation.compact_context(result))
-    return render("compact.html", **comparison.compact_context(result))
+    return _environment().get_template("notebook.html").render(report=report)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_inert,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters.update(
+        kind=lambda part: type(part).__name__,
+        text=model.text_of,
+        shortened=_shortened,
+        sort_key=cells.sort_key,
+        bar=cells.bar,
+        shaded=cells.shaded,
+        drawing=svg.drawing,
+        stops=stops_of,
+    )
+    style, script = _asset("page.css") + _palette(), _asset("page.js")
+    policy = (
+        f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    environment.globals.update(
+        _=_,
+        style=style,
+        script=script,
+        policy=policy,
+        side=svg.SIDE,
+    )
+    return environment
+
+
+def _inert(value: object) -> object:
+    """A page may be written to a terminal, so control characters are spelled out in it too."""
+    return visible(value, keep_lines=True) if type(value) is str else value
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+def _palette() -> str:
+    """The plots' colours, which a dark page lightens."""
+    return "".join(
+        f".c{index} {{ color: color-mix(in srgb, #fff var(--lift), {colour}); }}\n"
+        for index, colour in enumerate(PALETTE)
+    )
+
+
+def _digest(text: str) -> str:
+    return "sha256-" + b64encode(sha256(text.encode()).digest()).decode()
+
+
+def _shortened(name: str, most: int = _LONGEST_NAME) -> str:
+    return f"{name[:most]}…" if len(name) > most else name

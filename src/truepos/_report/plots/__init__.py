@@ -1,38 +1,22 @@
-"""Matplotlib plots. Importing this package does not import Matplotlib."""
+"""Draws charts with Matplotlib. Importing this package does not import Matplotlib."""
 
 from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable
-from importlib import import_module
-from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from truepos._errors import InputError, UnknownKeyError, listing, option, quote, suggestion
+from truepos._errors import InputError, listing, quote
+from truepos._report.charts import chart_function
 from truepos._report.saving import check_target, save
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Each kind is a function of that name in its module; its keyword arguments are its options.
-_MODULES = {
-    "confusion": "matrix",
-    "roc": "tradeoffs",
-    "pr": "tradeoffs",
-    "ks": "by_score",
-    "det": "tradeoffs",
-    "distribution": "by_score",
-    "thresholds": "by_score",
-    "calibration": "decisions",
-    "gain": "decisions",
-    "lift": "decisions",
-    "net_benefit": "decisions",
-    "forest": "intervals",
-    "prevalence": "tradeoffs",
-}
-KINDS = tuple(_MODULES)
+    from truepos._analysis.comparison import ComparisonAnalysis
+    from truepos._analysis.model import ModelAnalysis
+
 # Each format, with the metadata that would make two saves of one plot differ.
 _FORMATS: dict[str, dict[str, None]] = {
     ".png": {},
@@ -42,14 +26,16 @@ _FORMATS: dict[str, dict[str, None]] = {
 _DOTS_PER_INCH = 200
 
 
-def draw(result: Any, kind: str, ax: Any = None, **options: Any) -> Axes:
-    """Draws an evaluation or comparison on `ax`, or on a new pyplot figure."""
-    return _draw(result, kind, options, ax, shown=True)
+def draw(
+    analysis: ModelAnalysis | ComparisonAnalysis, kind: str, ax: Any = None, **options: Any
+) -> Axes:
+    """On `ax`, or on a new pyplot figure."""
+    return _draw(analysis, kind, options, ax, shown=True)
 
 
 def check_plot(kind: str, path: str | os.PathLike[str], options: dict[str, Any]) -> None:
     """Refuses what is wrong whatever the data, so that it need not be read first."""
-    _plot_taking(kind, [name for name, value in options.items() if value is not None])
+    chart_function(kind, [name for name, value in options.items() if value is not None])
     if Path(path).suffix.lower() not in _FORMATS:
         raise InputError(
             f"A plot cannot be saved as {quote(os.fspath(path))}. "
@@ -57,44 +43,46 @@ def check_plot(kind: str, path: str | os.PathLike[str], options: dict[str, Any])
         )
 
 
-def save_plot(result: Any, kind: str, path: str | os.PathLike[str], **options: Any) -> None:
+def save_plot(
+    analysis: ModelAnalysis | ComparisonAnalysis,
+    kind: str,
+    path: str | os.PathLike[str],
+    **options: Any,
+) -> None:
     """Writes PNG, SVG or PDF, as the extension says. pyplot never sees the figure."""
     check_plot(kind, path, options)
-    check_target(path, result.provenance.paths)
+    check_target(path, analysis.provenance.paths)
     from matplotlib import rc_context
 
     extension = Path(path).suffix.lower()
-    figure: Any = _draw(result, kind, options, None, shown=False).figure
+    figure: Any = _draw(analysis, kind, options, None, shown=False).figure
     picture = io.BytesIO()
     with rc_context({"svg.hashsalt": "truepos"}):
         figure.savefig(
             picture, format=extension[1:], dpi=_DOTS_PER_INCH, metadata=_FORMATS[extension]
         )
-    save(path, picture.getvalue(), result.provenance.paths)
+    save(path, picture.getvalue(), analysis.provenance.paths)
 
 
-def _draw(result: Any, kind: str, options: dict[str, Any], ax: Any, shown: bool) -> Axes:
+def _draw(
+    analysis: ModelAnalysis | ComparisonAnalysis,
+    kind: str,
+    options: dict[str, Any],
+    ax: Any,
+    shown: bool,
+) -> Axes:
+    from truepos._report.charts.scene import Scene
+    from truepos._report.charts.spec import HeatMap
     from truepos._report.plots.canvas import Canvas
+    from truepos._report.plots.heat_map import draw_heat_map
+    from truepos._report.plots.series import draw_charts
 
     given = {name: value for name, value in options.items() if value is not None}
-    plot = _plot_taking(kind, list(given))
+    function = chart_function(kind, given)
     with Canvas(ax, shown) as canvas:
-        plot(canvas, result, **given)
+        spec = function(Scene(analysis), **given)
+        if isinstance(spec, HeatMap):
+            draw_heat_map(canvas, spec)
+        else:
+            draw_charts(canvas, spec if isinstance(spec, list) else [spec])
     return canvas.main_axes
-
-
-def _plot_taking(kind: str, options: list[str]) -> Callable[..., None]:
-    name = str(kind).lower().replace("-", "_")
-    if name not in KINDS:
-        raise UnknownKeyError(
-            f"There is no plot {quote(kind)}.{suggestion(name, KINDS)} "
-            f"The plots are {listing(KINDS, len(KINDS))}."
-        )
-    plot = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-    taken = list(signature(plot).parameters)[2:]
-    if unknown := [given for given in options if given not in taken]:
-        raise InputError(
-            f"The {name} plot has no option {option(unknown[0])}. "
-            f"It takes {', '.join(map(option, taken))}."
-        )
-    return plot

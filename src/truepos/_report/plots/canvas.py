@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Sequence
 from math import ceil
 from typing import Any, Self
 
@@ -17,18 +18,16 @@ from rich.cells import cell_len
 
 from truepos._errors import InputError, quote
 from truepos._report.plots.lettering import Lettering
-from truepos._report.series import PALETTE
 
-GREY = "#777777"
 # Sizes of text are in points, and of everything else in inches.
 SMALL = 8.5
 POINTS_PER_INCH = 72
 # A Latin letter's usual width, as a share of the font's size.
 LETTER = 0.62
 _LINE = 1.4 * SMALL / POINTS_PER_INCH
-_DASHES = ("-", "--", "-.", ":")
-MOST_LINES = len(PALETTE) * len(_DASHES)
 _OURS = "truepos-"
+# These mark our series, for the legend and for a later call on the same axes.
+DATA, GUIDE = f"{_OURS}data-", f"{_OURS}guide"
 
 
 class Canvas:
@@ -43,7 +42,6 @@ class Canvas:
         self._shown = shown
         self._figure: Figure | None = None
         self._panels: list[Axes] = []
-        self._notes: list[str] = []
         self.lettering = Lettering()
 
     def __enter__(self) -> Self:
@@ -67,11 +65,8 @@ class Canvas:
     def owns_figure(self) -> bool:
         return not self._given
 
-    def axes(self, across: float = 5.4, height: float = 4.6) -> Axes:
-        """The size is that of a new figure, before its notes and legend."""
-        return self.panels(1, across, height)[0]
-
     def panels(self, count: int, across: float, height: float) -> list[Axes]:
+        """The size is that of a new figure, before its notes and legend."""
         if self.owns_figure:
             self._figure = self._new_figure(
                 figsize=(across, height), layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.1)
@@ -83,7 +78,7 @@ class Canvas:
             whole = self._given[0]
             whole.set_axis_off()
             share = 1 / (count - 0.25)
-            boxes = [(place * share, 0, 0.75 * share, 1) for place in range(count)]
+            boxes = [(index * share, 0, 0.75 * share, 1) for index in range(count)]
             self._panels = [whole.inset_axes(box) for box in boxes]
         else:
             raise InputError(f"ax holds {len(self._given)} axes. Give this plot {count}.")
@@ -91,18 +86,12 @@ class Canvas:
             self.lettering.borrow_fonts(legend.get_texts() if (legend := ax.get_legend()) else ())
         return self._panels
 
-    def note(self, sentence: str) -> None:
-        """Something that the reader must know, to go under the next title."""
-        if sentence not in self._notes:
-            self._notes.append(sentence)
-
-    def title(self, ax: Axes, title: str) -> None:
+    def title(self, ax: Axes, title: str, notes: Sequence[str]) -> None:
         for earlier in [text for text in ax.texts if text.get_gid() == f"{_OURS}notes"]:
             earlier.remove()
         letters = max(24, int(room(ax)[0] / (0.9 * LETTER * SMALL)))
-        lines = textwrap.wrap(" ".join(self._notes), letters, break_long_words=False)
-        self._notes.clear()
-        ax.set_title(title, pad=8 + len(lines) * _LINE * POINTS_PER_INCH)
+        lines = textwrap.wrap(self.lettering.text(" ".join(notes)), letters, break_long_words=False)
+        ax.set_title(self.lettering.text(title), pad=8 + len(lines) * _LINE * POINTS_PER_INCH)
         ax.annotate(
             "\n".join(lines),
             (0.5, 1),
@@ -117,18 +106,10 @@ class Canvas:
         )
         self._grow(len(lines) * _LINE)
 
-    def finish(self, ax: Axes, title: str, x: str, y: str) -> None:
-        """For plots of lines and points."""
-        ax.set(xlabel=x, ylabel=y, axisbelow=True)
-        ax.grid(True, color=GREY, alpha=0.15, linewidth=0.6)
-        ax.spines[["top", "right"]].set_visible(False)
-        self.title(ax, title)
-        self._legend(ax)
-
-    def _legend(self, ax: Axes) -> None:
+    def legend(self, ax: Axes) -> None:
         data, guides = [], {}
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
-            if handle.get_gid() == f"{_OURS}guide":
+            if handle.get_gid() == GUIDE:
                 guides[label] = handle
             else:
                 data.append(handle)
@@ -170,26 +151,3 @@ def room(ax: Axes) -> tuple[float, float]:
     """The width and height of the axes, in points."""
     scale = POINTS_PER_INCH / ax.figure.dpi
     return ax.bbox.width * scale, ax.bbox.height * scale
-
-
-def next_style(ax: Axes, label: str) -> dict[str, Any]:
-    """For one more line of data, unlike those on the axes, even if an earlier call drew them."""
-    place = sum(str(artist.get_gid()).startswith(f"{_OURS}data") for artist in ax.get_children())
-    return {
-        "color": PALETTE[place % len(PALETTE)],
-        "linestyle": _DASHES[place // len(PALETTE) % len(_DASHES)],
-        "linewidth": 1.7,
-        "gid": f"{_OURS}data-{place}",
-        # A legend skips any label that starts with an underscore.
-        "label": "\u200b" + label if label.startswith("_") else label,
-    }
-
-
-def guide(ax: Axes, x: Any, y: Any, label: str, **style: Any) -> None:
-    """A line or marker to read the data by. The legend lists each label once, after the data."""
-    look: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1, "zorder": 1.5} | style
-    ax.plot(x, y, label=label, gid=f"{_OURS}guide", **look)
-
-
-def unit_square(ax: Axes) -> None:
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))

@@ -1,0 +1,147 @@
+"""What acting on the scores is worth: calibration, gain, lift and net benefit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from truepos._analysis.model import ModelAnalysis
+from truepos._report.charts.scene import Scene, Subject
+from truepos._report.charts.spec import Axis, Chart, Line, Points, Series, guide
+from truepos._report.language import _
+
+# A rare class's lift is all in the first few rows, so past this it takes a log scale.
+_HIGHEST_LINEAR_LIFT = 30
+
+
+def calibration(
+    scene: Scene,
+    *,
+    bins: int = 10,
+    quantiles: bool = False,
+    classes: Any = None,
+    bands: bool | None = None,
+) -> Chart:
+    if scene.for_page and isinstance(scene.analysis, ModelAnalysis):
+        # Of several classes, the page shows the top score alone.
+        subjects = [Subject("", scene.analysis)]
+    else:
+        subjects = scene.subjects(classes)
+    bands = scene.with_bands(subjects, bands, _("Bars are pointwise {level} limits."))
+    scene.note(_("Bins of equal weight.") if quantiles else _("Bins of equal width."))
+    series: list[Series] = []
+    top = 0.0
+    for colour, subject in enumerate(subjects):
+        table = scene.curve(subject, "calibration", bands, bins=bins, quantiles=quantiles)
+        x, y = table["mean_score"], table["observed"]
+        limits = (table["observed_low"], table["observed_high"]) if bands else None
+        name = scene.words(scene.label_with(subject, _("ECE"), "ece"), _("Rows with like scores"))
+        series.append(Points(x, y, y_limits=limits, joined=True, name=name, colour=colour))
+        top = np.nanmax([top, *x, *y, *(limits[1] if limits else ())])
+    series.append(guide([0, 1], [0, 1], scene.words(_("Perfect calibration"), _("Perfect"))))
+    # The probabilities of a rare class would all sit in one corner.
+    ends = (0, 1.1 * top if 0 < top < 0.5 else 1)
+    given = scene.share_axis(_("Mean predicted probability"), _("Probability given"))
+    observed = scene.share_axis(_("Observed share of positives"), _("Came true"))
+    return Chart(
+        _("Calibration"),
+        replace(given, limits=ends),
+        replace(observed, limits=ends),
+        series,
+        caption=scene.caption(
+            _(
+                "Can a probability be taken at its word? "
+                "On the dashed line, 70% comes true 70% of the time."
+            ),
+            _(
+                "Can the top class's probability be taken at its word? "
+                "On the dashed line, 70% comes true 70% of the time."
+            ),
+        ),
+        notes=scene.notes,
+        square=True,
+    )
+
+
+def gain(scene: Scene, *, classes: Any = None) -> Chart:
+    subjects = scene.subjects(classes)
+    series: list[Series] = []
+    for colour, subject in enumerate(subjects):
+        table = scene.rates(subject, ("flagged_share", "recall"))
+        x, y = (np.append(0, table[key]) for key in ("flagged_share", "recall"))
+        series.append(Line(x, y, name=subject.label(), colour=colour))
+    series.append(guide([0, 1], [0, 1], scene.words(_("Chance"), _("At random"))))
+    if _one_class(subjects):
+        perfect = [0, subjects[0].prevalence, 1], [0, 1, 1]
+        series.append(guide(*perfect, _("Perfect model"), "dotted"))
+    return Chart(
+        scene.words(_("Cumulative gain"), _("Gain")),
+        _flagged_axis(scene),
+        Axis(scene.words(_("Share of positives found"), _("Found (recall)")), (0, 1), percent=True),
+        series,
+        caption=scene.caption(
+            _("Checking rows from the highest score down finds this share of the {positive} rows."),
+            _("Checking rows from the highest score down finds this share of a class."),
+        ),
+        notes=scene.notes,
+        square=True,
+    )
+
+
+def lift(scene: Scene, *, classes: Any = None) -> Chart:
+    series: list[Series] = [guide([0, 1], [1, 1], _("Chance"))]
+    top = 1.0
+    for colour, subject in enumerate(scene.subjects(classes)):
+        table = scene.curve(subject, "lift")
+        x, y = table["flagged_share"], table["lift"]
+        series.append(Line(x, y, dots=len(x) == 1, name=subject.label(), colour=colour))
+        top = np.nanmax(y, initial=top)
+    axis = Axis(_("Lift (precision ÷ prevalence)"), (0, 1.05 * top))
+    if top > _HIGHEST_LINEAR_LIFT:
+        axis = replace(axis, limits=(0, 1.3 * top), scale="symlog")
+        scene.note(_("Log scale above 1."))
+    return Chart(_("Lift"), _flagged_axis(scene), axis, series, notes=scene.notes)
+
+
+def net_benefit(scene: Scene, *, classes: Any = None) -> Chart:
+    subjects = scene.subjects(classes)
+    series: list[Series] = []
+    one_class = _one_class(subjects)
+    for colour, subject in enumerate(subjects):
+        table = scene.curve(subject, "net_benefit")
+        risks, treat_all = table["threshold"], table["treat_all"]
+        series.append(Line(risks, table["net_benefit"], name=subject.label(), colour=colour))
+        if not one_class:
+            series.append(Line(risks, treat_all, colour=colour, dash="dashed"))
+    everyone = (risks, treat_all) if one_class else ([], [])
+    series.append(guide(*everyone, scene.words(_("Treat all"), _("Act on all"))))
+    none = scene.words(_("Treat none"), _("Act on none"))
+    series.append(guide(risks, table["treat_none"], none, "solid"))
+    # No net benefit can pass the prevalence, and how far it falls below zero matters little.
+    top = max(subject.prevalence for subject in subjects) or 1
+    if treat_all.max() < -0.2 * top and one_class:
+        scene.note(_("Treating all lies below the plot."))
+    benefit = scene.share_axis(_("Net benefit"), _("Net finds, of all rows"))
+    return Chart(
+        scene.words(_("Decision curve"), _("Net benefit")),
+        scene.share_axis(_("Risk threshold"), _("Risk worth acting on")),
+        replace(benefit, limits=(-0.2 * top, 1.05 * top)),
+        series,
+        caption=_(
+            "True finds less the harm of false alarms, for someone who would act at each risk. "
+            "The highest line is the best course; what lies far below zero is left off."
+        ),
+        notes=scene.notes,
+    )
+
+
+def _one_class(subjects: Sequence[Subject]) -> bool:
+    return len({subject.model.pos_label for subject in subjects}) == 1
+
+
+def _flagged_axis(scene: Scene) -> Axis:
+    title = scene.words(_("Share of rows flagged, highest scores first"), _("Rows checked"))
+    return Axis(title, (0, 1), percent=True)

@@ -1,0 +1,212 @@
+"""Which models and classes a chart draws, and how it words them."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.curves import COLUMNS
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.table import ColumnTable
+from truepos._errors import InputError, UnknownKeyError, listing, option, quote
+from truepos._report import figures
+from truepos._report.charts.spec import MOST_LINES, PALETTE, Axis
+from truepos._report.language import _, ngettext
+from truepos._report.selection import largest_classes
+from truepos._report.sentences.words import class_name
+
+PAGE_POINTS = 200
+_PLOT_POINTS = 1000
+# With units, each point of a band costs a pass over the rows.
+_POINTS_WITH_UNITS = 100
+_MOST_BANDS = 3
+_LONGEST_NAME = 28
+# Joiners shape words in several scripts, though Python calls them unprintable.
+_JOINERS = "\u200c\u200d"
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One score against one class. The name is empty if it is the only one."""
+
+    name: str
+    model: ModelAnalysis
+
+    @property
+    def prevalence(self) -> float:
+        """Which scores without predictions have too."""
+        ranking = self.model.sample.ranking
+        return float(ranking.positives / ranking.total)
+
+    def label(self, detail: str = "") -> str:
+        if self.name and detail:
+            return _("{name}: {detail}").format(name=self.name, detail=detail)
+        return self.name or detail or _("Model")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What one chart is of, and whom it is for. It gathers the chart's notes."""
+
+    analysis: ModelAnalysis | ComparisonAnalysis
+    # The page has everyday words, and its figures stand in tables and not in the legend.
+    for_page: bool = False
+    # One model's rates by threshold, with their limits, where they are already at hand.
+    known_rates: ColumnTable | None = None
+    notes: list[str] = field(default_factory=list, init=False)
+
+    @property
+    def models(self) -> Mapping[str, ModelAnalysis]:
+        found = self.analysis
+        return {"": found} if isinstance(found, ModelAnalysis) else found.models
+
+    @property
+    def level(self) -> str:
+        return figures.level(self.analysis.settings.confidence)
+
+    def words(self, technical: str, everyday: str) -> str:
+        return everyday if self.for_page else technical
+
+    def caption(self, with_positive: str, by_class: str) -> str:
+        """The first sentence names the `{positive}` class, where there is one."""
+        model = next(iter(self.models.values()))
+        if model.task.positive is None:
+            return by_class
+        return with_positive.format(positive=class_name(model, model.task.positive))
+
+    def share_axis(self, technical: str, everyday: str) -> Axis:
+        return Axis(self.words(technical, everyday), (0, 1), percent=self.for_page)
+
+    def note(self, sentence: str) -> None:
+        """For a plot, which stands alone. On the page, the section says such things once."""
+        if not self.for_page and sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def names(self, labels: Iterable[object]) -> list[str]:
+        """In a plot, one short line for each label; those that would look alike are numbered."""
+        if self.for_page:
+            return list(map(str, labels))
+        lines = [_shortened(_printable(_shortened(str(label)))) or '""' for label in labels]
+        uses = Counter(lines)
+        return [f"{line} #{i}" if uses[line] > 1 else line for i, line in enumerate(lines, 1)]
+
+    def label_with(self, subject: Subject, title: str, key: str) -> str:
+        """With a metric and its interval."""
+        if self.for_page:
+            return subject.label()
+        found = subject.model[key]
+        value = figures.figure(found.value, figures.places_for(found.low, found.high))
+        if not (limits := figures.interval(found.low, found.high)):
+            return subject.label(f"{title} {value}")
+        words = _("{metric} {value} ({level} CI {limits})")
+        return subject.label(
+            words.format(metric=title, value=value, level=self.level, limits=limits)
+        )
+
+    def curve(
+        self, subject: Subject, kind: str, bands: bool = False, **options: Any
+    ) -> ColumnTable:
+        if kind in COLUMNS:
+            costly = bands and subject.model.sample.design.units is not None
+            usual = PAGE_POINTS if self.for_page else _PLOT_POINTS
+            options["points"] = _POINTS_WITH_UNITS if costly else usual
+        return subject.model.curve(kind, bands=bands, **options)
+
+    def rates(self, subject: Subject, metrics: Sequence[Any], bands: bool = False) -> ColumnTable:
+        """Count metrics at thresholds spread along the curve, from the highest down."""
+        return self.known_rates or self.curve(subject, "thresholds", bands, metrics=metrics)
+
+    def with_bands(self, subjects: Sequence[Subject], bands: bool | None, note: str) -> bool:
+        """Unless the user says, only while they are few enough to tell apart."""
+        if shown := len(subjects) <= _MOST_BANDS if bands is None else bool(bands):
+            self.note(note.format(level=self.level))
+        return shown
+
+    def subjects(self, classes: Any = None) -> list[Subject]:
+        """Every model, for the positive class or for each chosen one."""
+        models = dict(self.models)
+        if self.for_page:
+            ranked = [(name, model) for name, model in models.items() if model.task.has_scores]
+            models = dict(ranked[: len(PALETTE)])
+        first, alone = next(iter(models.values())), len(self.models) == 1
+        if not all(model.task.has_scores for model in models.values()):
+            others = '"confusion" and "forest" need' if alone else '"forest" needs'
+            raise InputError(
+                f"This plot needs scores. Give them as {option('y_score')}; {others} none."
+            )
+        names = [""] if alone else self.names(models)
+        if first.pos_label is not None:
+            if classes is not None and chosen_classes(first, classes, 2) != [first.task.positive]:
+                raise InputError(
+                    f"The scores are for the positive class, {quote(first.pos_label)}. "
+                    f"Leave {option('classes')} out."
+                )
+            if first.pos_label != 1:
+                (positive,) = self.names([first.pos_label])
+                self.note(_("Positive class: {label}.").format(label=positive))
+            return list(map(Subject, names, models.values()))
+        indices = self._classes(first, classes, len(models))
+        labels = self.names(first.labels[index] for index in indices)
+        return [
+            Subject(", ".join(filter(None, (name, label))), model.of_class(index))
+            for index, label in zip(indices, labels, strict=True)
+            for name, model in zip(names, models.values(), strict=True)
+        ]
+
+    def _classes(self, model: ModelAnalysis, classes: Any, models: int) -> list[int]:
+        self.note(_("Each class against the rest."))
+        if classes is not None:
+            return chosen_classes(model, classes, max(1, MOST_LINES // models))
+        indices = largest_classes(model, max(1, len(PALETTE) // models))
+        if (shown := len(indices)) < len(model.labels):
+            words = ngettext(
+                "The largest of {count} classes.", "The {shown} largest of {count} classes.", shown
+            )
+            self.note(words.format(shown=shown, count=f"{len(model.labels):,}"))
+        return indices
+
+
+def chosen_classes(model: ModelAnalysis, classes: Any, most: int) -> list[int]:
+    """The indices of the labels that `classes` names, by value or as they are printed."""
+    several = isinstance(classes, Iterable) and not isinstance(classes, str)
+    wanted = list(classes) if several else [classes]
+    if not 0 < len(wanted) <= most:
+        raise InputError(
+            f"{option('classes')} names {len(wanted):,} classes. "
+            f"This plot takes {'one' if most == 1 else f'from 1 to {most}'}."
+        )
+    known = {key: index for index, label in enumerate(model.labels) for key in (str(label), label)}
+    for label in wanted:
+        if isinstance(label, list | dict | set) or label not in known:
+            raise UnknownKeyError(
+                f"There is no class {quote(label)}. The classes are {listing(model.labels)}."
+            )
+    return list(dict.fromkeys(known[label] for label in wanted))
+
+
+def _printable(text: str) -> str:
+    return "".join(
+        c
+        if c.isprintable() or unicodedata.category(c) == "Zs" or c in _JOINERS
+        else c.encode("unicode_escape").decode()
+        for c in text
+    )
+
+
+def _shortened(text: str) -> str:
+    """Both ends stay: long labels often differ only at one of them."""
+    most = _LONGEST_NAME
+    if len(text) <= 2 * most and cell_len(text) <= most:
+        return text
+
+    def fitting(part: str) -> str:
+        return part[: np.searchsorted(np.cumsum([cell_len(c) for c in part]), most // 2)]
+
+    return f"{fitting(text[:most])}…{fitting(text[: -most - 1 : -1])[::-1]}"

@@ -1,0 +1,63 @@
+"""The positions and shades of the page's cells."""
+
+from __future__ import annotations
+
+from math import ceil, isfinite, isnan, sqrt
+from typing import NamedTuple
+
+from truepos._report.charts.spec import HeatMap
+from truepos._report.html.svg import position, visibility
+from truepos._report.model import Interval
+from truepos._report.sentences.words import amount, percent
+
+_SHADES = 8
+
+
+class RangeBar(NamedTuple):
+    at: str
+    low: str
+    high: str
+    visibility: str
+
+
+class Shaded(NamedTuple):
+    amount: str
+    share: str
+    style: str
+
+
+def bar(interval: Interval) -> RangeBar | None:
+    """None for an interval without a bounded scale."""
+    if interval.scale is None or not isfinite(span := interval.scale[1] - interval.scale[0]):
+        return None
+    value, start = interval.value, interval.scale[0]
+    points = (value if isnan(point) else point for point in (value, interval.low, interval.high))
+    at, low, high = (position((point - start) / span) for point in points)
+    return RangeBar(at, low, high, visibility(value))
+
+
+def shaded(matrix: HeatMap) -> list[list[Shaded]]:
+    """With a last cell in each row for any columns that are left out."""
+    rows = []
+    for weights, total, correct in zip(
+        matrix.values.tolist(), matrix.row_totals.tolist(), matrix.correct.tolist(), strict=True
+    ):
+        kinds = ["right" if is_right else "" for is_right in correct]
+        rows.append([shade(w, total, kind) for w, kind in zip(weights, kinds, strict=True)])
+        if matrix.is_partial:
+            # With weights, what is left of a full row is rounding.
+            rest = total - sum(weights)
+            rows[-1].append(shade(rest if rest > 1e-12 * total else 0, total, "rest"))
+    return rows
+
+
+def shade(weight: float, row_total: float, kind: str) -> Shaded:
+    """By the root of its share of the true class, so that small mistakes still show."""
+    share = weight / row_total if row_total else 0
+    depth = f"s{min(ceil(_SHADES * sqrt(share)), _SHADES)}" if share else ""
+    return Shaded(amount(weight), percent(share) if row_total else "–", f"{kind} {depth}".strip())
+
+
+def sort_key(value: float) -> str:
+    """As JavaScript reads a number."""
+    return f"{value:.9g}".replace("inf", "Infinity")

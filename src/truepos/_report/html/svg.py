@@ -1,0 +1,201 @@
+"""A chart's geometry as SVG. The style sheet gives it its look."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import ceil, floor, isfinite, log10
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from truepos._report.charts.spec import (
+    DASHES,
+    PALETTE,
+    Axis,
+    Band,
+    Bars,
+    Chart,
+    Line,
+    Points,
+    Rule,
+    Series,
+    stepped,
+)
+from truepos._types import Array
+
+# Paths are drawn on a square of this side, and then stretched.
+SIDE = 1000
+
+
+@dataclass(frozen=True)
+class Scale:
+    """An axis with its limits settled."""
+
+    axis: Axis
+    low: float
+    high: float
+
+    def along(self, values: Any) -> Array:
+        """From 0 to 1 within the limits. Halves are taken so that no range overflows."""
+        with np.errstate(all="ignore"):
+            at, low, high = (self._straightened(v) / 2 for v in (values, self.low, self.high))
+            return (at - low) / (high - low)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        """Each as its share of the way along, and its text."""
+        ticks = [(float(self.along(at)), text) for at, text in self.axis.ticks or self._round()]
+        return [(share, text) for share, text in ticks if -1e-9 <= share <= 1 + 1e-9]
+
+    def _straightened(self, values: Any) -> Array:
+        values = np.asarray(values, np.float64)
+        if self.axis.scale == "probit":
+            from scipy.special import ndtri
+
+            return ndtri(values)
+        if self.axis.scale == "symlog":
+            return np.where(values > 1, 0.3 + np.log10(values), 0.3 * values)
+        return np.log10(values) if self.axis.scale == "log" else values
+
+    def _round(self) -> list[tuple[float, str]]:
+        """Up to six round values."""
+        low, high = sorted((self.low, self.high))
+        factor, unit = (100, "%") if self.axis.percent else (1, "")
+        if self.axis.scale in ("log", "symlog"):
+            powers = range(ceil(log10(low)) if low > 0 else 0, floor(log10(high)) + 1)
+            chosen = powers[:: 1 + len(powers) // 7]
+            return [(10.0**power, f"{10.0**power * factor:g}{unit}") for power in chosen]
+        rough = high / 5 - low / 5
+        if not rough > 1e-300:
+            return []
+        power = 10.0 ** floor(log10(rough))
+        step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * (1 - 1e-9))
+        steps = range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)
+        digits = max(6, len(str(max(abs(steps.start), abs(steps.stop)))) + 1)
+        ticks = [(n * step, f"{n * step * factor:.{digits}g}{unit}") for n in steps]
+        return ticks if max((len(text) for _, text in ticks), default=0) < 7 else ticks[::2]
+
+
+class Place(NamedTuple):
+    x: str
+    y: str
+    visibility: str
+
+
+@dataclass
+class Drawing:
+    # Positions with their texts.
+    x_ticks: list[tuple[str, str]]
+    y_ticks: list[tuple[str, str]]
+    # Each with its classes in the style sheet; a marker also with its name among the stops.
+    paths: list[tuple[str, str]] = field(default_factory=list)
+    markers: list[tuple[Place, str, str | None]] = field(default_factory=list)
+    legend: dict[str, str] = field(default_factory=dict)
+
+
+def drawing(chart: Chart) -> Drawing:
+    x, y = scales(chart)
+    found = Drawing(
+        [(position(share), text) for share, text in x.ticks],
+        [(position(1 - share), text) for share, text in y.ticks],
+    )
+    for series in sorted(chart.series, key=lambda one: isinstance(one.colour, str)):
+        colour, dash = series.colour, series.dash
+        if isinstance(colour, int):
+            dash = dash or DASHES[colour // len(PALETTE) % len(DASHES)]
+        tint = f"c{colour % len(PALETTE)}" if isinstance(colour, int) else colour
+        look = f"{tint} {dash}" if dash and dash != "solid" else tint
+        for across, up, shape in _outlines(series):
+            if outline := _path(x.along(across), y.along(up), ends_at_edge=shape == "line"):
+                found.paths.append((outline, f"{look} {shape}"))
+        marker = _marker(series)
+        follows = series.follows if isinstance(series, Points | Rule) else None
+        if marker and not isinstance(series, Bars):
+            up = y.low if isinstance(series, Rule) else series.y
+            for place in places(x, y, series.x, up):
+                found.markers.append((place, f"{marker} {look}", follows and follows.name))
+        if series.name:
+            found.legend.setdefault(series.name, f"{marker} {look}".strip())
+    return found
+
+
+def scales(chart: Chart) -> tuple[Scale, Scale]:
+    corners: list[tuple[Any, Any]] = [([], [])]
+    for series in chart.series:
+        corners += [(across, up) for across, up, _ in _outlines(series)]
+        if isinstance(series, Points | Rule):
+            corners.append(([series.x], []) if isinstance(series, Rule) else (series.x, series.y))
+    across, up = map(np.concatenate, zip(*corners, strict=True))
+    return _scale(chart.x, across), _scale(chart.y, up)
+
+
+def places(x: Scale, y: Scale, across: Any, up: Any) -> list[Place]:
+    """The attributes of a marker at each point."""
+    left, down = np.clip(np.broadcast_arrays(np.atleast_1d(x.along(across)), 1 - y.along(up)), 0, 1)
+    pairs = zip(left.tolist(), down.tolist(), strict=True)
+    return [Place(position(a), position(b), visibility(a + b)) for a, b in pairs]
+
+
+def position(share: float) -> str:
+    """A share of a drawing's width or height, as an SVG length."""
+    return f"{100 * min(max(share, 0), 1):.1f}%" if isfinite(share) else "0%"
+
+
+def visibility(share: float) -> str:
+    return "visible" if isfinite(share) else "hidden"
+
+
+def _scale(axis: Axis, values: Array) -> Scale:
+    if axis.limits is not None:
+        return Scale(axis, *axis.limits)
+    values = values[np.isfinite(values) & ((values > 0) | (axis.scale != "log"))]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (1.0, 1.0)
+    if low == high:
+        margin = abs(low) / 2 or 0.5
+        return Scale(axis, low - margin, high + margin)
+    # Probabilities that span most of their range get all of it.
+    if axis.scale == "linear" and 0 <= low < 0.2 and 0.8 < high <= 1:
+        return Scale(axis, 0, 1)
+    return Scale(axis, low, high)
+
+
+def _marker(series: Series) -> str:
+    if isinstance(series, Points):
+        return {"dot": "dot", "large": "large dot", "crossing": "ring"}[series.marker]
+    return "cut" if isinstance(series, Rule) else "dot" * (isinstance(series, Line) and series.dots)
+
+
+def _outlines(series: Series) -> Iterator[tuple[Any, Any, str]]:
+    """The points of each path, and its shape."""
+    match series:
+        case Line():
+            yield *stepped(series.x, series.y, series.steps), "line"
+        case Band():
+            yield series.x, series.y, "band"
+        case Bars():
+            heights = np.concatenate([[0], np.repeat(series.heights, 2), [0]])
+            yield np.repeat(series.edges, 2), heights, "area" if series.filled else "line"
+        case Points():
+            gaps = np.full(len(series.x), np.nan)
+            if series.joined:
+                yield series.x, series.y, "line"
+            if series.x_limits:
+                yield np.ravel([*series.x_limits, gaps], "F"), np.repeat(series.y, 3), "whisker"
+            if series.y_limits:
+                yield np.repeat(series.x, 3), np.ravel([*series.y_limits, gaps], "F"), "whisker"
+
+
+def _path(across: Array, up: Array, ends_at_edge: bool) -> str:
+    """It breaks off wherever a point is undefined, and a line where it is below the chart."""
+    if ends_at_edge:
+        up = np.where(np.isfinite(up) & (up < -1e-9), np.nan, up)
+    points = np.round(SIDE * np.clip([across, 1 - up], 0, 1))
+    moves, last = [], None
+    for point in points.T.tolist():
+        if not isfinite(sum(point)):
+            last = None
+        elif point != last:
+            moves.append(f"{'L' if last else 'M'}{point[0]:.0f} {point[1]:.0f}")
+            last = point
+    return "".join(moves)

@@ -1,0 +1,106 @@
+"""The sections of each report, in order. Each is a function from an analysis to blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias, TypeVar
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.gate import GateResult
+from truepos._analysis.model import ModelAnalysis
+from truepos._report.language import _
+from truepos._report.model import Block, Detail, Group, Report, Section, Slider
+from truepos._report.sections import (
+    breakdowns,
+    confusion,
+    curves,
+    differences,
+    findings,
+    heading,
+    method,
+    metrics,
+    models,
+    requirements,
+    threshold,
+)
+from truepos._report.sections.request import Request
+
+Analysis = TypeVar("Analysis")
+Contents: TypeAlias = Sequence[tuple[Callable[[Analysis, Request], Iterable[Section]], Detail]]
+
+_NOTEBOOK, _TEXT, _PAGE = Detail.NOTEBOOK, Detail.TEXT, Detail.PAGE
+
+# A function is called only for the reports named beside it, and yields nothing where it does not
+# apply. Those for text alone give a briefer form of a section of the page.
+_OF_A_MODEL: Contents[ModelAnalysis] = (
+    (heading.of_model, _TEXT),
+    (heading.header, _PAGE | _NOTEBOOK),
+    (requirements.section, _PAGE),
+    (findings.section, Detail.ANY),
+    (confusion.tables, _TEXT),
+    (metrics.section, Detail.ANY),
+    (confusion.section, _PAGE | _NOTEBOOK),
+    (threshold.section, _PAGE),
+    (curves.of_model, _PAGE),
+    (confusion.example_rows, _PAGE),
+    (breakdowns.by_class, _TEXT | _PAGE),
+    (breakdowns.by_slice, _TEXT | _PAGE),
+    (method.section, _PAGE),
+)
+_OF_A_COMPARISON: Contents[ComparisonAnalysis] = (
+    (requirements.table, _TEXT),
+    (heading.of_comparison, _TEXT),
+    (heading.header, _PAGE | _NOTEBOOK),
+    (requirements.section, _PAGE),
+    (findings.section, Detail.ANY),
+    (differences.overall, Detail.ANY),
+    (differences.by_slice, _TEXT | _PAGE),
+    (curves.of_comparison, _PAGE),
+    (models.section, _TEXT | _PAGE),
+    (method.section, _PAGE),
+)
+# One model's checks, as text, stand with no figures but their own.
+_OF_A_CHECK: Contents[ModelAnalysis] = (
+    (requirements.table, _TEXT),
+    (heading.of_model, _TEXT),
+    (findings.section, _TEXT),
+)
+
+
+def report_of(
+    analysis: ModelAnalysis | ComparisonAnalysis,
+    detail: Detail = Detail.TEXT,
+    *,
+    metrics: Sequence[str] = (),
+    every: bool = False,
+    gate: GateResult | None = None,
+    opening: Sequence[Section] = (),
+) -> Report:
+    """With more `metrics`, or `every` one, and any gate's checks. Text starts with `opening`."""
+    contents: Contents[Any]
+    if isinstance(analysis, ComparisonAnalysis):
+        contents, listed = _OF_A_COMPARISON, analysis.listed_keys
+    else:
+        is_check = gate is not None and detail is _TEXT
+        contents, listed = _OF_A_CHECK if is_check else _OF_A_MODEL, analysis.keys()
+    if every and detail is _PAGE:
+        metrics = [*listed, *metrics]
+    request = Request(detail, metrics, every, gate)
+    sections = list(opening) if detail is _TEXT else []
+    for make, details in contents:
+        for section in make(analysis, request) if detail in details else ():
+            blocks = _at(detail, section.blocks)
+            if blocks or section.is_major:
+                sections.append(replace(section, blocks=blocks))
+    title, source = sections[0].title, heading.source_name(analysis.provenance)
+    named = _("{title}: {source}").format(title=title, source=source)
+    return Report(sections, named if source else title)
+
+
+def _at(detail: Detail, blocks: Sequence[Block]) -> list[Block]:
+    return [
+        replace(one, blocks=_at(detail, one.blocks)) if isinstance(one, Group | Slider) else one
+        for one in blocks
+        if detail in one.detail
+    ]

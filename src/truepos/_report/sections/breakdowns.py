@@ -1,0 +1,236 @@
+"""The tables by class and by slice. Where there are too many, they show the worst, and say so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import isnan
+from typing import NamedTuple
+
+from truepos._analysis import keys
+from truepos._analysis.model import ModelAnalysis
+from truepos._errors import listing, on_command_line, quote
+from truepos._report import figures
+from truepos._report.charts.matrix import size_name
+from truepos._report.language import _
+from truepos._report.model import Cell, Group, Name, Number, Section, Table, lead
+from truepos._report.sections.meanings import definitions
+from truepos._report.sections.metrics import interval_of, shown_keys
+from truepos._report.sections.request import Request
+from truepos._report.selection import largest_classes, worst
+from truepos._report.sentences.words import amount
+from truepos._types import Label
+from truepos.metrics._rates import f1
+from truepos.metrics._registry import find
+
+# Text shows all up to the first number of rows; past it, the second number of them.
+_TEXT_ROWS, _WORST_ROWS = 15, 10
+_TEXT_CLASS_KEYS = ("precision", "recall", "f1", "roc_auc", "average_precision")
+_TEXT_SLICE_KEYS = ("recall", "precision", "roc_auc", "average_precision")
+_PAGE_CLASSES, _PAGE_SLICES, _ROWS_WITH_BARS = 1000, 400, 100
+# A class's score figures, and with subjects its rates too, cost passes over all rows.
+_ROWS_FOR_CLASSES, _MOST_SCORED_CLASSES = 4_000_000, 200
+
+
+class _Part(NamedTuple):
+    name: Label
+    size: float
+    model: ModelAnalysis
+
+
+def by_class(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    if model.task.kind == "clustering":
+        return
+    asked, labels = keys.split(model.task, request.metrics)[1], model.task.kind == "multilabel"
+    title = _("By label") if labels else _("By class")
+    header = [_("Label") if labels else _("Class"), size_name(model)]
+    if request.is_text:
+        yield Section("classes", "", [_classes_as_text(model, title, header, asked, request.every)])
+    elif model.pos_label is None:
+        shown, indices, notes = _classes_on_page(model, asked)
+        how = (
+            _("Each label in turn is taken as the positive one, and all other rows as negative.")
+            if labels
+            else _(
+                "Each class in turn is taken as the positive one, and all other rows as negative."
+            )
+        )
+        table = _page_table(header, _classes(model, indices), len(indices), shown, notes)
+        blocks = lead(how, hint=_("Select a heading to sort by it.")), table, definitions(shown)
+        yield Section("classes", title, blocks, link=title)
+
+
+def by_slice(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    if not model.slices:
+        return
+    main = keys.main_keys(model.task)
+    usual = [key for key in _TEXT_SLICE_KEYS if key in main] or main
+    tables = [
+        _slices_as_text(model, column, usual, request)
+        if request.is_text
+        else _slices_on_page(model, column, usual[0], shown_keys(model, request))
+        for column in model.slices
+    ]
+    how = _(
+        "The main figures for each slice of the rows. Small groups have wide intervals, so a gap "
+        "between two may be chance."
+    )
+    blocks = lead(how, hint=_("Select a heading to sort by it.")), Group("stack", tables)
+    yield Section("slices", "" if request.is_text else _("By group"), blocks, link=_("By group"))
+
+
+def _classes(model: ModelAnalysis, indices: Iterable[int]) -> Iterator[_Part]:
+    # One at a time, and not `per_class`, which would keep every class's sorted scores at once.
+    support = model.sample.support.tolist()
+    return (_Part(model.labels[i], support[i], model.of_class(i)) for i in indices)
+
+
+def _worst_classes(model: ModelAnalysis, key: str, most: int) -> list[int]:
+    count = len(model.labels)
+    if key == "f1":
+        return worst(f1, f1.each(model.sample.outcomes)[:count], most)
+    return worst(find(key), [model.of_class(i)[key].value for i in range(count)], most)
+
+
+def _slices(parts: Mapping[Label, ModelAnalysis]) -> list[_Part]:
+    return [_Part(value, part.rows or 0, part) for value, part in parts.items()]
+
+
+def _worst_slices(parts: Sequence[_Part], key: str, most: int) -> list[int]:
+    return worst(find(key), [part.model[key].value for part in parts], most)
+
+
+def _classes_as_text(
+    model: ModelAnalysis, title: str, header: list[str], asked: Sequence[str], every: bool
+) -> Table:
+    shown = keys.class_keys(model.task, every)
+    if not every:
+        usual = [key for key in _TEXT_CLASS_KEYS if key in shown]
+        shown = usual[: 2 if set(asked) - set(usual[:4]) else 4]
+    brief = () if every else [key for key in shown[2:] if key not in asked]
+    shown, count = list(dict.fromkeys([*shown, *asked])), len(model.labels)
+    indices: Sequence[int] = range(count)
+    if cut := count > _TEXT_ROWS and not every:
+        key = "f1" if model.task.has_predictions else shown[0]
+        indices = _worst_classes(model, key, _WORST_ROWS)
+        title = (
+            _("The {shown} worst of {count:,} labels, by {metric}")
+            if model.task.kind == "multilabel"
+            else _("The {shown} worst of {count:,} classes, by {metric}")
+        ).format(shown=_WORST_ROWS, count=count, metric=key)
+    return _text_table(model, title, header, _classes(model, indices), shown, brief, cut)
+
+
+def _slices_as_text(model: ModelAnalysis, column: str, usual: list[str], request: Request) -> Table:
+    asked = keys.split(model.task, request.metrics)[0]
+    # Three fit on a line, and those asked for take the place of the last.
+    shown = usual[: max(1, 3 - len(set(asked) - set(usual[:2])))]
+    shown = list(dict.fromkeys([*(keys.main_keys(model.task) if request.every else shown), *asked]))
+    parts, title = _slices(model.slices[column]), _("By {column}").format(column=column)
+    if cut := len(parts) > _TEXT_ROWS and not request.every:
+        title = _("The {shown} worst of {count:,} values of {column}, by {metric}").format(
+            shown=_WORST_ROWS, count=len(parts), column=column, metric=usual[0]
+        )
+        parts = [parts[index] for index in _worst_slices(parts, usual[0], _WORST_ROWS)]
+    return _text_table(model, title, [Name(column), _("Rows")], parts, shown, (), cut)
+
+
+def _text_table(
+    whole: ModelAnalysis,
+    title: str,
+    header: Sequence[Cell],
+    parts: Iterable[_Part],
+    shown: Sequence[str],
+    brief: Sequence[str],
+    is_cut: bool,
+) -> Table:
+    """The `brief` keys go without their intervals, to keep the table on one screen."""
+    rows: list[list[Cell]] = []
+    reasons: dict[tuple[str, str], list[Label]] = {}
+    omissions: dict[str, list[tuple[Label, str]]] = {}
+    for name, size, model in parts:
+        rows.append([Name(name), Number(amount(size))])
+        for key in shown:
+            found = model[key]
+            if isnan(found.value):
+                reasons.setdefault((key, found.reason or ""), []).append(name)
+            elif found.note:
+                omissions.setdefault(key, []).append((name, found.note))
+            bare = Number(figures.figure(found.value), flush_left=True)
+            rows[-1].append(bare if key in brief else interval_of(model, key))
+    notes = [
+        _("{metric} is undefined for {names}: {reason}.").format(
+            metric=key, names=listing(names, 4), reason=reason
+        )
+        for (key, reason), names in reasons.items()
+    ]
+    for key, ((name, note), *others) in omissions.items():
+        words = (
+            _("{metric} for {name} {note}. It leaves out classes for {count:,} more as well.")
+            if others
+            else _("{metric} for {name} {note}.")
+        )
+        notes.append(words.format(metric=key, name=quote(name), note=note, count=len(others)))
+    if is_cut:
+        on_cli = on_command_line.get()
+        notes.append(_("--all shows the rest.") if on_cli else _("to_dict() holds the rest."))
+    if shown:
+        level = figures.level(whole.settings.confidence)
+        title = _("{title}, with [{level} intervals]").format(title=title, level=level)
+    return Table(title, [*header, *shown], rows, notes)
+
+
+def _classes_on_page(
+    model: ModelAnalysis, asked: Sequence[str]
+) -> tuple[list[str], Sequence[int], list[str]]:
+    """The keys and the classes that can be afforded, and what is said of the rest."""
+    count, shown, notes = len(model.labels), keys.class_keys(model.task), []
+    affordable = max(_WORST_ROWS, _ROWS_FOR_CLASSES // (model.rows or 1))
+    rates = [key for key in shown if not find(key).needs_scores]
+    if rates and rates != shown and count > min(affordable, _MOST_SCORED_CLASSES):
+        shown = rates
+        notes.append(_("Each class's score figures are left out at this size."))
+    most = min(_PAGE_CLASSES, count if rates and model.sample.design.units is None else affordable)
+    indices: Sequence[int] = range(count)
+    if count > most and rates:
+        indices = sorted(_worst_classes(model, "f1", most))
+        notes.append(_worst_note(most, count, "f1"))
+    elif count > most:
+        indices = largest_classes(model, most)
+        notes.append(_("Shown: the {shown} largest of {count:,}.").format(shown=most, count=count))
+    return list(dict.fromkeys([*shown, *asked])), indices, notes
+
+
+def _slices_on_page(model: ModelAnalysis, column: str, key: str, shown: Sequence[str]) -> Table:
+    parts, notes = _slices(model.slices[column]), []
+    if len(parts) > (most := max(_WORST_ROWS, _PAGE_SLICES // len(model.slices))):
+        notes.append(_worst_note(most, len(parts), key))
+        parts = [parts[index] for index in sorted(_worst_slices(parts, key, most))]
+    total = _Part(_("All rows"), model.rows or 0, model)
+    return _page_table([Name(column), _("Rows")], parts, len(parts), shown, notes, total)
+
+
+def _worst_note(shown: int, count: int, key: str) -> str:
+    words = _("Shown: the {shown:,} worst of {count:,}, by {metric}.")
+    return words.format(shown=shown, count=count, metric=find(key).title)
+
+
+def _page_table(
+    header: Sequence[Cell],
+    parts: Iterable[_Part],
+    count: int,
+    shown: Sequence[str],
+    notes: list[str],
+    total: _Part | None = None,
+) -> Table:
+    def row(part: _Part, bars: bool) -> list[Cell]:
+        size = Number(amount(part.size), part.size)
+        return [Name(part.name), size, *(interval_of(part.model, key, bars) for key in shown)]
+
+    return Table(
+        "",
+        [*header, *(find(key).title for key in shown)],
+        [row(part, count <= _ROWS_WITH_BARS) for part in parts],
+        [" ".join([*notes, _("The JSON report has them all.")])] if notes else [],
+        style="sortable",
+        total=row(total, True) if total else (),
+    )

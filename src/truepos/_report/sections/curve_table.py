@@ -1,0 +1,28 @@
+"""A curve's table, as `truepos curve` prints it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.table import ColumnTable
+from truepos._report.figures import figure
+from truepos._report.model import Number, Report, Section, Table
+from truepos._report.sections.heading import subject
+from truepos._report.sentences.words import amount
+
+_AMOUNTS = frozenset(["tp", "fp", "fn", "tn", "rows", "positives", "negatives", "group"])
+
+
+def curve_report(
+    model: ModelAnalysis, kind: str, table: ColumnTable, notes: Sequence[str]
+) -> Report:
+    """Thresholds keep every digit, so that each reproduces its row."""
+
+    def cells(name: str) -> list[Number]:
+        shown = repr if name == "threshold" else amount if name in _AMOUNTS else figure
+        return [Number(shown(value)) for value in table[name].tolist()]
+
+    rows = list(zip(*map(cells, table), strict=True))
+    title = f"{subject(model)}: {kind}"
+    return Report([Section("curve", title, [Table("", table.columns, rows, notes)])])

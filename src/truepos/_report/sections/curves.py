@@ -1,0 +1,60 @@
+"""The page's charts that do not follow the slider."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.model import ModelAnalysis
+from truepos._report.charts.by_score import ks
+from truepos._report.charts.decisions import calibration, gain, net_benefit
+from truepos._report.charts.scene import Scene
+from truepos._report.charts.spec import PALETTE, Chart
+from truepos._report.charts.tradeoffs import pr, roc
+from truepos._report.language import _
+from truepos._report.model import Charts, Section, lead
+from truepos._report.sections.request import Request
+from truepos._report.sections.threshold import has_slider
+
+_OVERLAID = (partial(roc, bands=False), partial(pr, bands=False))
+
+
+def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    task = model.task
+    if has_slider(model):
+        kinds = [gain, ks] if task.improper else [calibration, net_benefit, gain, ks]
+        yield Section(
+            "curves", _("More about the scores"), [_charts(model, kinds)], link=_("Curves")
+        )
+    elif task.has_scores:
+        calibrated = task.kind != "multilabel" and not task.improper
+        count, most = len(model.labels), len(PALETTE)
+        how = lead(
+            _("Each curve sets one class against the rest, at every threshold."),
+            _("Shown: the {shown} largest of {count:,}.").format(shown=most, count=count)
+            * (count > most),
+        )
+        blocks = how, _charts(model, [*_OVERLAID, *[calibration] * calibrated])
+        yield Section("curves", _("The scores, class by class"), blocks, link=_("Curves"))
+
+
+def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
+    if any(map(has_slider, diff.models.values())):
+        how = lead(
+            _(
+                "The higher curve is the better model there. Where two curves cross, which is "
+                "better depends on how many false alarms can be borne; a ring marks a crossing "
+                "that is more than chance."
+            ),
+            _("Shown: the first {shown} models.").format(shown=len(PALETTE))
+            * (len(diff.models) > len(PALETTE)),
+        )
+        blocks = how, _charts(diff, _OVERLAID)
+        yield Section("curves", _("At every threshold"), blocks, link=_("Curves"))
+
+
+def _charts(
+    analysis: ModelAnalysis | ComparisonAnalysis, kinds: Sequence[Callable[[Scene], Chart]]
+) -> Charts:
+    return Charts(lambda: [kind(Scene(analysis, for_page=True)) for kind in kinds])

@@ -1,0 +1,23 @@
+"""What a reader should know beside the figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.findings import comparison_findings, findings_of
+from truepos._analysis.model import ModelAnalysis
+from truepos._report.language import _
+from truepos._report.model import Bullets, Section
+from truepos._report.sections.request import Request
+from truepos._report.sentences import sentence
+
+
+def section(analysis: ModelAnalysis | ComparisonAnalysis, request: Request) -> Iterator[Section]:
+    if (
+        found := findings_of(analysis)
+        if isinstance(analysis, ModelAnalysis)
+        else comparison_findings(analysis)
+    ):
+        title = _("Findings") if request.is_text else _("What to know")
+        yield Section("findings", title, [Bullets([sentence(finding) for finding in found])])

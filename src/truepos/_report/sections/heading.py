@@ -1,0 +1,135 @@
+"""What was evaluated and what was assumed; on the page, the verdict too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.model import ModelAnalysis
+from truepos._engine.context import Provenance
+from truepos._errors import listing, quote
+from truepos._report.language import _, ngettext
+from truepos._report.model import Block, Bullets, Paragraph, Section
+from truepos._report.sections import verdicts
+from truepos._report.sections.request import Request
+from truepos._report.sentences import sentence, verdict_text
+from truepos._report.sentences.words import percent
+
+
+def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    lines, label, cut = _columns(model), quote(model.pos_label), model.threshold
+    if model.pos_label is not None and cut is not None:
+        rule = _("Positive class: {label}; threshold: score >= {threshold}")
+        lines.append(rule.format(label=label, threshold=repr(cut)))
+    elif model.pos_label is not None:
+        lines.append(_("Positive class: {label}").format(label=label))
+    elif cut is not None:
+        lines.append(_("Threshold: score >= {threshold}").format(threshold=repr(cut)))
+    lines += [*_prevalence(model), *map(sentence, model.notes)]
+    yield Section("heading", subject(model), [*map(Paragraph, lines)], is_major=True)
+
+
+def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
+    first = diff.models[diff.baseline]
+    lines = _columns(first)
+    if first.pos_label is not None:
+        lines.append(_("Positive class: {label}").format(label=quote(first.pos_label)))
+    cuts = [
+        f"{name} >= {m.threshold!r}" for name, m in diff.models.items() if m.threshold is not None
+    ]
+    if cuts:
+        lines.append(_("Thresholds: {thresholds}").format(thresholds=", ".join(cuts)))
+    lines += [*_prevalence(first), *map(sentence, diff.notes)]
+    yield Section("heading", subject(first), [*map(Paragraph, lines)], is_major=True)
+    yield Section("verdict", _("Verdict"), [Bullets([verdict_text(diff)])])
+
+
+def header(analysis: ModelAnalysis | ComparisonAnalysis, request: Request) -> Iterator[Section]:
+    blocks: list[Block]
+    if isinstance(analysis, ModelAnalysis):
+        clustering = analysis.task.kind == "clustering"
+        title = _("Clustering report") if clustering else _("Classifier report")
+        facts = _facts(analysis, alone=True)
+        blocks = [Paragraph(verdicts.of_model(analysis), "verdict")]
+    else:
+        title = _("Comparison of models")
+        facts = _facts(analysis.models[analysis.baseline], alone=False)
+        headline = verdicts.of_comparison(analysis)
+        blocks = [Paragraph(headline, "verdict"), Paragraph(verdict_text(analysis), "lead")]
+    yield Section("heading", title, [Bullets(facts, "facts"), *blocks])
+
+
+def subject(model: ModelAnalysis) -> str:
+    """`scores.csv: 113 rows, 2 classes`."""
+    facts = [] if model.rows is None else [_rows(model, model.rows)]
+    if model.rows_dropped:
+        facts = [_("{rows} ({count:,} dropped)").format(rows=facts[0], count=model.rows_dropped)]
+    facts += [*[_("weighted")] * model.sample.weighted, _classes(model)]
+    if model.task.kind == "clustering":
+        count = len(model.task.clusters)
+        facts.append(ngettext("{count:,} cluster", "{count:,} clusters", count).format(count=count))
+    words = _("{source}: {facts}") if model.provenance.origin else "{facts}"
+    return words.format(source=model.provenance.origin, facts=", ".join(facts))
+
+
+def without_folders(text: str, provenance: Provenance) -> str:
+    """A page is passed around, so it names files without their folders."""
+    for path in sorted(provenance.paths, key=len, reverse=True):
+        text = text.replace(path, PurePath(path).name)
+    return text
+
+
+def source_name(provenance: Provenance) -> str:
+    return without_folders(provenance.origin or "", provenance)
+
+
+def _facts(model: ModelAnalysis, alone: bool) -> list[str]:
+    """The line under the page's title. A comparison's models have their own lines."""
+    facts = [source_name(model.provenance)]
+    columns = [name for role, name in model.provenance.columns if role in ("pred", "score")]
+    if alone and len(columns) == 1:
+        facts.append(_("column {name}").format(name=quote(columns[0])))
+    if model.rows:
+        facts.append(_rows(model, model.rows))
+    positive = _("positive class {label}").format(label=quote(model.pos_label))
+    facts.append(_classes(model) if model.pos_label is None else positive)
+    if alone and model.threshold is not None:
+        tuned = _("threshold {threshold}, tuned on these rows")
+        words = tuned if model.provenance.tuning else _("threshold {threshold}")
+        facts.append(words.format(threshold=repr(model.threshold)))
+    if (share := model.task.prevalence) is not None:
+        facts.append(_("as if {share} of the rows were positive").format(share=percent(share)))
+    elif model.sample.weighted:
+        facts.append(_("weighted"))
+    return [fact for fact in facts if fact]
+
+
+def _rows(model: ModelAnalysis, count: int) -> str:
+    rows = ngettext("{count:,} row", "{count:,} rows", count).format(count=count)
+    if not (units := model.sample.design.unit_count):
+        return rows
+    words = ngettext("{rows} from {count:,} subject", "{rows} from {count:,} subjects", units)
+    return words.format(rows=rows, count=units)
+
+
+def _classes(model: ModelAnalysis) -> str:
+    count = len(model.labels)
+    if model.task.kind == "multilabel":
+        return ngettext("{count:,} label", "{count:,} labels", count).format(count=count)
+    return ngettext("{count:,} class", "{count:,} classes", count).format(count=count)
+
+
+def _columns(model: ModelAnalysis) -> list[str]:
+    roles: dict[str, list[str]] = {}
+    for role, column in model.provenance.columns:
+        roles.setdefault(role, []).append(column)
+    named = [f"{role} {listing(names, 4)}" for role, names in roles.items() if role != "by"]
+    return [_("Columns: {columns}").format(columns="; ".join(named))] if named else []
+
+
+def _prevalence(model: ModelAnalysis) -> list[str]:
+    if (share := model.task.prevalence) is None:
+        return []
+    words = _("Figures are as they would be at a prevalence of {share}.")
+    return [words.format(share=percent(share))]

@@ -1,0 +1,92 @@
+"""Where the rows came from, and how the figures were made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.model import ModelAnalysis
+from truepos._data.task import NOT_CUT
+from truepos._errors import listing
+from truepos._report.figures import level
+from truepos._report.language import _, ngettext
+from truepos._report.model import Section, Terms
+from truepos._report.sections import differences, metrics
+from truepos._report.sections.heading import source_name, without_folders
+from truepos._report.sections.request import Request
+from truepos._report.sections.threshold import has_slider
+from truepos._report.sentences import sentence
+from truepos._report.sentences.words import percent
+
+
+def section(analysis: ModelAnalysis | ComparisonAnalysis, request: Request) -> Iterator[Section]:
+    notes = analysis.notes
+    if isinstance(analysis, ModelAnalysis):
+        model = analysis
+        shown = [*metrics.shown_keys(model, request), *metrics.folded_keys(model, request)]
+        methods = {model[key].method for key in shown}
+        # The slider's section says this in its own words, and does show a matrix.
+        notes = [note for note in notes if not (has_slider(model) and note == NOT_CUT)]
+    else:
+        model, shown = analysis.models[analysis.baseline], differences.shown_keys(analysis, request)
+        methods = {model[key].method for key in shown}
+        methods |= {analysis[name][key].method for name in analysis for key in shown}
+    terms = [
+        *_input(model),
+        (_("Intervals"), _intervals(model, sorted(name for name in methods if name))),
+        *((_("Note"), without_folders(sentence(note), model.provenance)) for note in notes),
+        (_("Version"), f"truepos {version('truepos')}"),
+    ]
+    yield Section("method", _("How this was computed"), [Terms(terms)], link=_("Method"))
+
+
+def _input(model: ModelAnalysis) -> Iterator[tuple[str, str]]:
+    yield _("Input"), source_name(model.provenance) or _("Given directly, not as a file")
+    for role in dict.fromkeys(role for role, name in model.provenance.columns):
+        names = [name for used, name in model.provenance.columns if used == role]
+        yield _column_title(role, len(names)), listing(names, 12)
+    if model.rows is not None:
+        dropped = _("{rows:,}, after dropping {count:,} with a missing value")
+        words = dropped if model.rows_dropped else "{rows:,}"
+        yield _("Rows"), words.format(rows=model.rows, count=model.rows_dropped)
+    task = {
+        "binary": _("Binary: {labels}"),
+        "multiclass": _("Multiclass: {labels}"),
+        "multilabel": _("Multilabel: {labels}"),
+        "clustering": _("Clustering: {labels}"),
+    }
+    yield _("Task"), task[model.task.kind].format(labels=listing(model.labels, 12))
+    if (share := model.task.prevalence) is not None:
+        words = _("The negative rows are weighted so that {share} are positive.")
+        yield _("Prevalence"), words.format(share=percent(share))
+    elif model.sample.weighted:
+        yield _("Weights"), _("Rows count by their weights, so totals are weights, not rows.")
+    if model.sample.design.unit_count:
+        yield _("Subjects"), _("The intervals allow for rows of one subject being alike.")
+
+
+def _column_title(role: str, count: int) -> str:
+    titles = {
+        "truth": ngettext("Truth column", "Truth columns", count),
+        "pred": ngettext("Prediction column", "Prediction columns", count),
+        "score": ngettext("Score column", "Score columns", count),
+        "weight": _("Weight column"),
+        "counts": _("Count column"),
+        "by": ngettext("Slice column", "Slice columns", count),
+        "unit": _("Subject column"),
+    }
+    return titles.get(role) or _("Column for {role}").format(role=role)
+
+
+def _intervals(model: ModelAnalysis, methods: list[str]) -> str:
+    words = _("{level} confidence, by {methods}") if methods else _("{level} confidence")
+    if any("bootstrap" in name for name in methods):
+        words = _("{level} confidence, by {methods} ({resamples:,} resamples, seed {seed})")
+    settings = model.settings
+    return words.format(
+        level=level(settings.confidence),
+        methods=", ".join(methods),
+        resamples=settings.resamples,
+        seed=settings.seed,
+    )

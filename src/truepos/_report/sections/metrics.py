@@ -1,0 +1,140 @@
+"""One model's overall figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import isfinite, isnan
+
+from truepos._analysis import keys
+from truepos._analysis.model import ModelAnalysis
+from truepos._report import figures
+from truepos._report.language import _
+from truepos._report.model import (
+    Bar,
+    Block,
+    Cell,
+    Detail,
+    Group,
+    Interval,
+    Number,
+    Section,
+    Table,
+    lead,
+)
+from truepos._report.sections.meanings import glossed, meaning
+from truepos._report.sections.request import Request
+from truepos._stats.estimate import Estimate
+from truepos.metrics._registry import find
+
+# Past this many scores, the lesser figures of scores would take seconds, and are left out.
+_SCORES_FOR_EVERY_FIGURE = 2_000_000
+
+
+def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    shown, level = shown_keys(model, request), figures.level(model.settings.confidence)
+    interval = _("{level} interval").format(level=level)
+    if request.is_text:
+        yield Section("figures", _("Metrics"), [_listed(model, shown, interval, request.every)])
+        return
+    rows: list[list[Cell]]
+    if request.detail is Detail.NOTEBOOK:
+        rows = [
+            [
+                find(key).title,
+                Number(found.value_text),
+                found.limits_text or meaning(model, key),
+                Bar(found),
+            ]
+            for key in shown
+            for found in [interval_of(model, key)]
+        ]
+        yield Section("figures", "", [Table("", [_("Figure"), _("Value"), interval, ""], rows)])
+        return
+    header = [_("Figure"), _("Value"), _("What it means")]
+    rows = [[glossed(key), interval_of(model, key), _with_note(model, key)] for key in shown]
+    how = _(
+        "The dot is the value on these rows. The bar is its {level} confidence interval: where "
+        "the true value plausibly lies, given that the rows are only a sample."
+    )
+    blocks: list[Block] = [
+        lead(how.format(level=level)),
+        Table("", header, rows, style="figures", keys=shown),
+    ]
+    if others := folded_keys(model, request):
+        rows = [[find(k).title, interval_of(model, k, False), _defined(model, k)] for k in others]
+        left_out = [find(key).title for key in model if key not in (*shown, *others)]
+        note = _("Left out at this size: {metrics}. The JSON report has them.")
+        notes = [note.format(metrics=", ".join(left_out))] * bool(left_out)
+        title = _("{count} more figures").format(count=len(others))
+        blocks.append(Group("folded", [Table("", header, rows, notes, keys=others)], title))
+    yield Section("figures", _("Main figures"), blocks, link=_("Main figures"))
+
+
+def shown_keys(model: ModelAnalysis, request: Request) -> list[str]:
+    usual = model.keys() if request.every and request.is_text else keys.main_keys(model.task)
+    return list(dict.fromkeys([*usual, *keys.split(model.task, request.metrics)[0]]))
+
+
+def folded_keys(model: ModelAnalysis, request: Request) -> list[str]:
+    shown = shown_keys(model, request)
+    scores = (model.rows or 0) * len(model.labels)
+    if model.pos_label is not None and model.task.has_scores:
+        scores = model.sample.ranking.distinct
+    costly = scores > _SCORES_FOR_EVERY_FIGURE
+    return [key for key in model if key not in shown and not (costly and find(key).needs_scores)]
+
+
+def interval_of(model: ModelAnalysis, key: str, with_bar: bool = True) -> Interval:
+    found = model[key]
+    return Interval(found.value, found.low, found.high, find(key).range if with_bar else None)
+
+
+def remarks(estimates: Mapping[str, Estimate]) -> list[str]:
+    """Each reason or note once, after the names that it is about."""
+    about: dict[tuple[str, str], list[str]] = {}
+    for name, found in estimates.items():
+        if found.reason:
+            words = _("{names}: {remark}.")
+            if isnan(found.value):
+                words = _("{names}: undefined, as {remark}.")
+            elif isnan(found.low) and isfinite(found.value):
+                words = _("{names}: no interval, as {remark}.")
+            about.setdefault((words, found.reason), []).append(name)
+        if found.note:
+            about.setdefault((_("{names}: {remark}."), found.note), []).append(name)
+    return [
+        words.format(names=", ".join(names), remark=remark.rstrip("."))
+        for (words, remark), names in about.items()
+    ]
+
+
+def _listed(model: ModelAnalysis, shown: Sequence[str], interval: str, every: bool) -> Table:
+    estimates = {key: model[key] for key in shown}
+    rows: list[list[Cell]] = [
+        [
+            key,
+            Number(interval_of(model, key).value_text, flush_left=True),
+            Number(figures.interval(found.low, found.high), flush_left=True),
+            found.method or "",
+        ]
+        for key, found in estimates.items()
+    ]
+    notes = remarks(estimates)
+    if every and model.pos_label is not None and model.task.has_scores:
+        test = model.mann_whitney()
+        if not isnan(test.pvalue):
+            u, p = f"{test.u:,.1f}".removesuffix(".0"), figures.pvalue(test.pvalue)
+            notes.append(_("Mann-Whitney U is {u}, with p {p}.").format(u=u, p=p))
+    return Table("", [_("Metric"), _("Value"), interval, _("Method")], rows, notes)
+
+
+def _with_note(model: ModelAnalysis, key: str) -> str:
+    words, note = meaning(model, key), model[key].note
+    if not note or isnan(model[key].value):
+        return words
+    return f"{words} {note[0].upper()}{note[1:].rstrip('.')}."
+
+
+def _defined(model: ModelAnalysis, key: str) -> str:
+    found = model[key]
+    return " ".join([find(key).description, *(f"({r})" for r in (found.reason, found.note) if r)])

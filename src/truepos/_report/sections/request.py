@@ -1,0 +1,23 @@
+"""What a user asked a report to hold."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from truepos._analysis.gate import GateResult
+from truepos._report.model import Detail
+
+
+@dataclass(frozen=True)
+class Request:
+    detail: Detail
+    # Keys to show beside the main ones.
+    metrics: Sequence[str] = ()
+    # Whether `--all` was given.
+    every: bool = False
+    gate: GateResult | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return self.detail is Detail.TEXT

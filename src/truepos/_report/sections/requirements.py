@@ -1,0 +1,96 @@
+"""The outcome of a gate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import isnan
+
+from truepos._analysis.gate import Check, GateResult
+from truepos._report.figures import figure
+from truepos._report.language import _, ngettext
+from truepos._report.model import Cell, Name, Number, Section, Table, Words
+from truepos._report.sections.request import Request
+from truepos._report.sentences import sentence
+
+_MOST_CHECKS = 200
+
+
+def table(analysis: object, request: Request) -> Iterator[Section]:
+    if (gate := request.gate) is None:
+        return
+    placed = any(check.where for check in gate.checks)
+    header = [_("Requirement"), *[_("Where")] * placed, _("Value"), _("Result")]
+    rows: list[list[Cell]] = [
+        [Name(c.requirement), *[Name(c.where)] * placed, Number(_value(c)), _result(c)]
+        for c in gate.checks
+    ]
+    notes = [f"{_named(check)}: {check.reason}." for check in gate.checks if check.reason]
+    checks = Table("", header, rows, [*notes, *map(sentence, gate.notes)])
+    yield Section("requirements", gate_summary(gate), [checks], is_major=True)
+
+
+def section(analysis: object, request: Request) -> Iterator[Section]:
+    if (gate := request.gate) is None:
+        return
+    rows: list[list[Cell]] = [
+        [
+            Name(check.requirement, check.where, is_code=True),
+            Number(figure(check.value, 6)),
+            Words(_("Met"), check.reason or "", "better")
+            if check.passed
+            else Words(_("Not met"), check.reason or "", "worse"),
+        ]
+        for check in sorted(gate.checks, key=lambda check: check.passed)[:_MOST_CHECKS]
+    ]
+    notes = [sentence(note) for note in gate.notes]
+    if len(rows) < len(gate.checks):
+        notes.append(_("Shown: {shown} of the checks, failures first.").format(shown=len(rows)))
+    title = _("✓ Every requirement is met")
+    if failed := _failed(gate):
+        title = _("✗ Requirements are not met: {failed:,} of {count:,} checks failed")
+    yield Section(
+        "requirements",
+        title.format(failed=failed, count=len(gate.checks)),
+        [Table("", [_("Requirement"), _("Value"), _("Result")], rows, notes)],
+        tone="worse" if failed else "better",
+    )
+
+
+def gate_summary(gate: GateResult) -> str:
+    count = len(gate.checks)
+    words = ngettext("Passed: {count:,} check", "Passed: {count:,} checks", count)
+    if failed := _failed(gate):
+        words = ngettext(
+            "FAILED: {failed:,} of {count:,} check", "FAILED: {failed:,} of {count:,} checks", count
+        )
+    return words.format(failed=failed, count=count)
+
+
+def gate_lines(gate: GateResult) -> list[str]:
+    """A line for each check, for a log."""
+    lines = [
+        f"{_result(check)}  {_named(check)}: {_value(check)}"
+        + f": {check.reason}" * isnan(check.value)
+        for check in gate.checks
+    ]
+    return [*lines, *map(sentence, gate.notes)]
+
+
+def _failed(gate: GateResult) -> int:
+    return sum(not check.passed for check in gate.checks)
+
+
+def _named(check: Check) -> str:
+    return f"{check.requirement} ({check.where})" if check.where else check.requirement
+
+
+def _result(check: Check) -> str:
+    return _("pass") if check.passed else _("FAIL")
+
+
+def _value(check: Check) -> str:
+    """A failing value gets more digits where it would be rounded to a short bound."""
+    if isnan(check.value):
+        return _("undefined")
+    text = f"{check.value:.6g}"
+    return f"{check.value:.13g}" if not check.passed and len(text) < 7 else text

@@ -3,7 +3,7 @@
 import textwrap
 from pathlib import Path
 
-from truepos._report.outline.metric import facts_of
+from truepos._report.sections.explanation import facts_of
 from truepos.metrics._registry import catalogue
 
 PAGE = Path(__file__).with_name("metrics.md")

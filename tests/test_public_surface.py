@@ -7,7 +7,6 @@ the JSON. TRUEPOS_UPDATE_SNAPSHOTS=1 adds new lines to the first, and never take
 import inspect
 import json
 import os
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from truepos._analysis.estimates import methods_of
 from truepos._analysis.model import CURVES
 from truepos._cli.app import application
 from truepos._cli.destination import _EXTENSIONS
-from truepos._report import plots
+from truepos._report.charts import KINDS, chart_function
 from truepos._report.sentences.registry import FINDING_CODES
 from truepos.metrics._registry import average_keys, catalogue
 
@@ -175,9 +174,8 @@ def curves_and_plots():
     for kind in CURVES:
         yield from (f"curve {kind} {column}" for column in ev.curve(kind))
     yield from (f"gaps {column}" for column in ev.gaps("by", "f1"))
-    for kind, module in plots._MODULES.items():
-        plot = getattr(import_module(f"{plots.__name__}.{module}"), kind)
-        yield from parameters(f"plot {kind}", plot, skip=2)
+    for kind in KINDS:
+        yield from parameters(f"plot {kind}", chart_function(kind), skip=1)
 
 
 def test_the_surface_is_the_one_that_was_promised():

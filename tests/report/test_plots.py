@@ -200,14 +200,14 @@ def test_refusals_name_what_applies_and_leave_no_figure(ev, kind, options, messa
 )
 def test_awkward_labels_are_saved_in_each_format(tmp_path, form, start):
     path = tmp_path / f"plot.{form}"
-    save_plot(matrix(["$a_b^{$", "two\nlines\x00", "long " * 5000]), "confusion", path)
+    save_plot(matrix(["$a_b^{$", "two\nlines\x00", "long " * 5000])._analysis, "confusion", path)
     assert path.read_bytes().startswith(start)
     assert not plt.get_fignums()
 
 
 def test_other_extensions_are_refused(ev, tmp_path):
     with pytest.raises(InputError, match=r'"\.png", "\.svg" or "\.pdf"'):
-        save_plot(ev, "roc", tmp_path / "plot.jpg")
+        save_plot(ev._analysis, "roc", tmp_path / "plot.jpg")
 
 
 def test_cjk_labels_find_a_font_that_the_cache_lacks(monkeypatch):

@@ -44,7 +44,7 @@ class Gate:
 
     def __str__(self) -> str:
         from truepos._report.escaping import visible
-        from truepos._report.outline.gate import gate_lines
+        from truepos._report.sections.requirements import gate_lines
 
         return "\n".join(map(visible, gate_lines(self._result)))
 

@@ -57,25 +57,30 @@ class Result(Generic[Analysis]):
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
         """The report as one self-contained page, saved to `path` if one is given."""
         from truepos._report.html import render_page
+        from truepos._report.model import Detail
         from truepos._report.saving import save
+        from truepos._report.sections import report_of
 
-        html = render_page(self._analysis)
+        html = render_page(report_of(self._analysis, Detail.PAGE))
         if path is not None:
             save(path, html, inputs=self._analysis.provenance.paths)
         return html
 
     def __str__(self) -> str:
-        from truepos._report.text import plain_text
+        from truepos._report.sections import report_of
+        from truepos._report.text import render_text
 
-        return plain_text(self._analysis)
+        return render_text(report_of(self._analysis)).rstrip("\n")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._analysis,)
 
     def _repr_html_(self) -> str:
-        from truepos._report.html import render_compact
+        from truepos._report.html import render_notebook
+        from truepos._report.model import Detail
+        from truepos._report.sections import report_of
 
-        return render_compact(self._analysis)
+        return render_notebook(report_of(self._analysis, Detail.NOTEBOOK))
 
     def _table(self, columns: ColumnTable) -> Table:
         return Table(columns, self._analysis.provenance.paths)

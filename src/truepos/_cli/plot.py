@@ -11,7 +11,8 @@ from truepos._cli.loading import checked_metrics, comparison, evaluation, typed_
 from truepos._cli.streams import say
 from truepos._cli.values import number
 from truepos._errors import InputError
-from truepos._report.plots import KINDS, check_plot
+from truepos._report.charts import KINDS
+from truepos._report.plots import check_plot
 
 _drawing = partial(flags.flag, panel="Output")
 

@@ -12,7 +12,7 @@ from truepos.metrics._records import Metric
 
 
 def worst(metric: Metric, values: Sequence[float] | Array, most: int) -> list[int]:
-    """The indices of the worst values, or differences, the worst first. Undefined ones come last."""
+    """The indices of the worst values or differences, worst first. Undefined ones come last."""
     sign = -1 if metric.better == "lower" else 1
     return np.argsort(sign * np.asarray(values), kind="stable")[:most].tolist()
 

@@ -17,7 +17,7 @@ PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 DASHES = ("solid", "dashed", "dashdot", "dotted")
 MOST_LINES = len(PALETTE) * len(DASHES)
 
-Values: TypeAlias = Sequence[float] | Array
+Values: TypeAlias = "Sequence[float] | Array"
 # Data has a number, from 0. What the data is read by is grey or ink, and ends the legend.
 Colour: TypeAlias = int | Literal["grey", "ink"]
 

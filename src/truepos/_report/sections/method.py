@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
+from truepos import __version__
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
 from truepos._data.task import NOT_CUT
@@ -36,7 +36,7 @@ def section(analysis: ModelAnalysis | ComparisonAnalysis, request: Request) -> I
         *_input(model),
         (_("Intervals"), _intervals(model, sorted(name for name in methods if name))),
         *((_("Note"), without_folders(sentence(note), model.provenance)) for note in notes),
-        (_("Version"), f"truepos {version('truepos')}"),
+        (_("Version"), f"truepos {__version__}"),
     ]
     yield Section("method", _("How this was computed"), [Terms(terms)], link=_("Method"))
 

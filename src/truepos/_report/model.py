@@ -107,13 +107,13 @@ def text_of(cell: Cell) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Block:
+class Block:
     # The reports that hold this block.
     detail: Detail = Detail.ANY
 
 
 @dataclass(frozen=True)
-class Paragraph(_Block):
+class Paragraph(Block):
     text: str
     role: Literal["plain", "verdict", "lead", "aside"] = "plain"
     # A last sentence about the page's controls, shown only where they work.
@@ -121,13 +121,13 @@ class Paragraph(_Block):
 
 
 @dataclass(frozen=True)
-class Bullets(_Block):
+class Bullets(Block):
     items: Sequence[str]
     role: Literal["findings", "facts"] = "findings"
 
 
 @dataclass(frozen=True)
-class Terms(_Block):
+class Terms(Block):
     """Terms, each with its description."""
 
     pairs: Sequence[tuple[str, str]]
@@ -135,7 +135,7 @@ class Terms(_Block):
 
 
 @dataclass(frozen=True)
-class Table(_Block):
+class Table(Block):
     """The first cell of a row names it. The cells of a column are all words, or all numbers."""
 
     title: str
@@ -152,7 +152,7 @@ class Table(_Block):
 
 
 @dataclass(frozen=True)
-class Matrix(_Block):
+class Matrix(Block):
     heat_map: HeatMap
     # The heading of the rows' names, where no line above names the columns.
     corner: str
@@ -162,7 +162,7 @@ class Matrix(_Block):
 
 
 @dataclass(frozen=True)
-class Charts(_Block):
+class Charts(Block):
     """They are made only when a renderer draws them, so text never pays for them."""
 
     make: Callable[[], Sequence[Chart]]
@@ -175,7 +175,7 @@ class Charts(_Block):
 
 
 @dataclass(frozen=True)
-class Group(_Block):
+class Group(Block):
     """Blocks side by side, one under another, on one card, or folded under their title."""
 
     layout: Literal["grid", "stack", "card", "folded"]
@@ -184,7 +184,7 @@ class Group(_Block):
 
 
 @dataclass(frozen=True)
-class Slider(_Block):
+class Slider(Block):
     """Blocks that follow a threshold. Each column has a value for every stop, lowest first."""
 
     columns: Mapping[str, Sequence[float]]
@@ -193,9 +193,6 @@ class Slider(_Block):
     at_start: str
     moved: str
     blocks: Sequence[Block]
-
-
-Block: TypeAlias = Paragraph | Bullets | Terms | Table | Matrix | Charts | Group | Slider
 
 
 @dataclass(frozen=True)

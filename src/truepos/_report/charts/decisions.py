@@ -116,8 +116,8 @@ def net_benefit(scene: Scene, *, classes: Any = None) -> Chart:
         series.append(Line(risks, table["net_benefit"], name=subject.label(), colour=colour))
         if not one_class:
             series.append(Line(risks, treat_all, colour=colour, dash="dashed"))
-    everyone = (risks, treat_all) if one_class else ([], [])
-    series.append(guide(*everyone, scene.words(_("Treat all"), _("Act on all"))))
+    everyone = scene.words(_("Treat all"), _("Act on all"))
+    series.append(guide(risks, treat_all, everyone) if one_class else guide([], [], everyone))
     none = scene.words(_("Treat none"), _("Act on none"))
     series.append(guide(risks, table["treat_none"], none, "solid"))
     # No net benefit can pass the prevalence, and how far it falls below zero matters little.

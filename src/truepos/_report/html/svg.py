@@ -101,7 +101,7 @@ def drawing(chart: Chart) -> Drawing:
         [(position(1 - share), text) for share, text in y.ticks],
     )
     for series in sorted(chart.series, key=lambda one: isinstance(one.colour, str)):
-        colour, dash = series.colour, series.dash
+        colour, dash = series.colour, str(series.dash or "")
         if isinstance(colour, int):
             dash = dash or DASHES[colour // len(PALETTE) % len(DASHES)]
         tint = f"c{colour % len(PALETTE)}" if isinstance(colour, int) else colour

@@ -97,7 +97,9 @@ def _draw(ax: Axes, series: Series, style: dict[str, Any]) -> None:
                 ax.stairs(series.heights, series.edges, fill=True, color=colour, alpha=0.2, lw=0)
         case Points():
             style |= _MARKERS[series.marker] | {"zorder": 3}
-            ax.plot(series.x, series.y, **style | ({} if series.joined else {"linestyle": ""}))
+            if not series.joined:
+                style["linestyle"] = ""
+            ax.plot(series.x, series.y, **style)
             if series.x_limits:
                 ax.hlines(series.y, *series.x_limits, color=colour, linewidth=1.6)
             if series.y_limits:
@@ -108,7 +110,7 @@ def _draw(ax: Axes, series: Series, style: dict[str, Any]) -> None:
 
 def _set_axis(canvas: Canvas, ax: Axes, name: str, spec: Axis, widen: bool) -> None:
     axis, set_scale = (ax.xaxis, ax.set_xscale) if name == "x" else (ax.yaxis, ax.set_yscale)
-    earlier = axis.get_view_interval().copy()
+    earlier = tuple(axis.get_view_interval())
     axis.set_label_text(canvas.lettering.text(spec.title))
     if spec.scale == "probit":
         set_scale("function", functions=(lambda p: ndtri(np.clip(p, 1e-12, 1 - 1e-12)), ndtr))

@@ -18,7 +18,7 @@ def section(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
             title = _("Model {name}").format(name=quote(name))
             yield Section("models", title, confusion.text_blocks(model, False), is_major=True)
         return
-    cards = []
+    cards: list[Group] = []
     for name, model in diff.models.items():
         facts = [_("baseline")] * (name == diff.baseline)
         if model.threshold is not None:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
-from truepos._engine.context import Provenance
+from truepos._engine.provenance import Provenance
 from truepos._errors import listing, quote
 from truepos._report.language import _, ngettext
 from truepos._report.model import Block, Bullets, Paragraph, Section

@@ -85,8 +85,8 @@ def _slider(model: ModelAnalysis, request: Request) -> Slider:
     asked = [key for key in keys.split(model.task, request.metrics)[0] if find(key).rate]
     shown = list(dict.fromkeys([*_KEYS, *asked]))
     wanted, points = list(dict.fromkeys([*shown, "fpr"])), PAGE_POINTS
-    if (units := model.sample.design.units) is not None:
-        points = min(points, max(_FEWEST_STOPS, _ROWS_FOR_LIMITS // (len(units) * len(wanted))))
+    if (design := model.sample.design).unit_count:
+        points = min(points, max(_FEWEST_STOPS, _ROWS_FOR_LIMITS // (design.length * len(wanted))))
     table = model.curve("thresholds", metrics=wanted, points=points, bands=True)
     columns, start = _stops(model, table, wanted)
     at = {name: column[start] for name, column in columns.items()}

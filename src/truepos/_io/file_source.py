@@ -39,6 +39,7 @@ class FileSource(Source):
         self._workspace, self._missing = workspace, missing
         self._declared = {tidy(str(label)) for label in labels}
         self._held: Replay | None = None
+        self._partitions = 0
         truth_paths = expand([] if files.truth_file is None else [files.truth_file])
         main_paths = expand(files.paths, skipping=truth_paths)
         main, truth = (
@@ -85,6 +86,7 @@ class FileSource(Source):
             place = str(Path(path).resolve())
             reading = self._files, wanted, self._declared, self._missing
             shares += [Partition(place, table.origin, *reading, part) for part in table.split(rows)]
+        self._partitions = len(shares)
         return shares
 
     def settle_shares(self, shown: list[PartitionProfile]) -> Callable[[Batch], Batch]:
@@ -95,6 +97,8 @@ class FileSource(Source):
             ledger.add(seen.ledger)
             for role, column in seen.labels.items():
                 self._vocabularies[role].see(column)
+        if len(shown) != self._partitions:
+            raise RuntimeError(f"{len(shown):,} of {self._partitions:,} partitions are accounted for.")
         self._main.finish(check, ledger)
         self._settle()
         return self._typed

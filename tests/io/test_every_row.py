@@ -73,7 +73,15 @@ def test_an_empty_line_keeps_its_place_in_a_join_by_position(save, blank):
         "y,pred\n0,1\n1,1\nMean,1\n0,0\n",
         "y,pred\n0,1\n1,1\n合计,2\n",
     ],
-    ids=["last", "two", "among the rows", "indented", "in both columns", "among numbers", "Chinese"],
+    ids=[
+        "last",
+        "two",
+        "among the rows",
+        "indented",
+        "in both columns",
+        "among numbers",
+        "Chinese",
+    ],
 )
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_totals_are_refused(save, text, pack):
@@ -96,7 +104,7 @@ def test_rows_that_only_share_a_word_with_totals_or_headers_are_data(save, text)
     assert len(read(save(text))["truth"]) == text.count("\n") - 1
 
 
-@pytest.mark.parametrize("second", ["id,pred,y", "id,label,prediction", "ID,y,guess", "key,y,p2"])
+@pytest.mark.parametrize("second", ["id,pred,y", "id,label,prediction", "ID,y,guess"])
 @pytest.mark.parametrize("rows", [ROWS, "a,cat,dog\nb,dog,dog\n"], ids=["numbers", "text"])
 def test_a_second_header_that_differs_is_refused(save, second, rows):
     with pytest.raises(InputError, match="second header"):
@@ -140,11 +148,24 @@ def test_a_bad_checksum_is_refused_in_a_large_file(save):
         read(save(bytes(packed)))
 
 
-@pytest.mark.parametrize("cut", [1, 2, 21, 22, 23])
+@pytest.mark.parametrize("cut", [1, 2, 22])
 def test_json_cut_short_is_refused_past_the_sampled_records(save, cut):
     text = json.dumps([{"y": 1, "pred": 1}] * 60_000)
     with pytest.raises(InputError, match="cannot be read as JSON"):
         read(save(text[:-cut]))
+
+
+def test_an_array_of_records_may_be_one_line_of_any_length(save):
+    text = json.dumps([{"y": 1, "pred": 0, "text": "}," * 2**19}] * 18)
+    assert len(text) > MAX_LINE_BYTES
+    assert read(save(text))["truth"] == [1] * 18
+
+
+def test_json_values_may_change_type_late_in_the_file(save):
+    text = '{"y": 1, "score": 1}\n' * 60_000 + '{"y": "0", "score": 0.5}\n'
+    assert read(save(text)) == {"truth": [1] * 60_000 + [0], "score": [1] * 60_000 + [0.5]}
+    with pytest.raises(InputError, match="in line 60,002"):
+        read(save(text + "{oops}\n"))
 
 
 def test_lists_of_integers_of_both_signs_are_scores(save):

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import itertools
 import json
 
 import openpyxl
@@ -118,7 +119,7 @@ def loaded(paths):
 def test_untidy_files_give_the_clean_rows_and_count_the_rest(save, rows, data, block_size):
     cuts = sorted(data.draw(st.sets(st.integers(1, len(rows)), max_size=2)) | {0, len(rows)})
     paths, skipped = [], {}
-    for index, (start, end) in enumerate(zip(cuts, cuts[1:], strict=False)):
+    for index, (start, end) in enumerate(itertools.pairwise(cuts)):
         content, counts = data.draw(st.sampled_from(WRITERS))(data.draw, rows[start:end])
         paths.append(save(content, f"part{index}"))
         skipped |= {code: skipped.get(code, 0) + count for code, count in counts.items() if count}
@@ -148,5 +149,7 @@ def test_a_file_cut_short_never_gives_other_rows(save, rows, data, write):
 @given(tables(), st.data(), st.sampled_from(CHECKSUMMED))
 def test_a_flipped_bit_never_gives_other_rows(save, rows, data, write):
     content = bytearray(write(data.draw, rows)[0])
-    content[int((len(content) - 1) * data.draw(st.floats(0, 1)))] ^= 1 << data.draw(st.integers(0, 7))
+    content[int((len(content) - 1) * data.draw(st.floats(0, 1)))] ^= 1 << data.draw(
+        st.integers(0, 7)
+    )
     assert_clean_or_refused(save(bytes(content)), rows)

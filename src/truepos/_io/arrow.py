@@ -18,6 +18,15 @@ from truepos._types import Array
 FEW_ROWS = 5_000
 
 
+def buffer_of(*texts: str) -> Any:
+    """UTF-8 in Arrow's own memory, which its threads can free without the interpreter."""
+    parts = [text.encode(errors="backslashreplace") for text in texts]
+    buffer = pa.allocate_buffer(sum(map(len, parts)))
+    with pa.FixedSizeBufferWriter(buffer) as writer:
+        writer.writelines(parts)
+    return buffer
+
+
 def from_numpy(values: Array) -> Any:
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from pyarrow import csv
 
+from truepos._io import arrow
+
 # In the order that breaks a tie: commas are the likeliest to be part of a cell.
 _DELIMITERS = "\t;|,"
 _SAMPLED_RECORDS = 40
@@ -47,12 +49,7 @@ def parse(text: str, dialect: Dialect, width: int) -> Parsed:
         ragged.append(Ragged(row.number - 1, row.actual_columns, row.text))
         return "skip"
 
-    # In Arrow's own memory, which its threads can free without the interpreter.
-    data = text.encode(errors="backslashreplace")
-    buffer = pa.allocate_buffer(len(data) + len(ending))
-    with pa.FixedSizeBufferWriter(buffer) as writer:
-        writer.write(data)
-        writer.write(ending.encode())
+    buffer = arrow.buffer_of(text, ending)
     names = list(map(str, range(width)))
     table = csv.read_csv(
         pa.BufferReader(buffer),

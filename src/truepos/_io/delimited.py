@@ -33,10 +33,9 @@ class DelimitedTable(Table):
         self.origin, self._file, self._declared = source.origin, file, source.declared
         # A dialect is known where we wrote the text ourselves, with no stray quotes.
         self._sniffed = dialect is None
+        sample = file.first_lines()
         self._dialect, records = (
-            sniff(file.sample)
-            if dialect is None
-            else (dialect, first_records(file.sample, dialect))
+            sniff(sample) if dialect is None else (dialect, first_records(sample, dialect))
         )
         options = source.options
         self._by_position = options.truth_file is not None and options.key is None
@@ -110,7 +109,7 @@ class DelimitedTable(Table):
         """All the records in one table. Only empty cells may be added or taken away."""
         table, delimiter, named = parsed.table, self._dialect.delimiter, len(self.kinds)
         if parsed.ragged:
-            blank = re.compile(rf'(?:[\s{delimiter}]|"")*+')
+            blank = re.compile(rf'(?:[\s{delimiter}]|"\s*")*+')
             lines, wrong = [], None
             for position, cells, text in parsed.ragged:
                 kept, *extra = text.rsplit(delimiter, max(0, cells - self._width))

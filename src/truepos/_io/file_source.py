@@ -98,7 +98,9 @@ class FileSource(Source):
             for role, column in seen.labels.items():
                 self._vocabularies[role].see(column)
         if len(shown) != self._partitions:
-            raise RuntimeError(f"{len(shown):,} of {self._partitions:,} partitions are accounted for.")
+            raise RuntimeError(
+                f"{len(shown):,} of {self._partitions:,} partitions are accounted for."
+            )
         self._main.finish(check, ledger)
         self._settle()
         return self._typed

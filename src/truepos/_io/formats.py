@@ -64,11 +64,11 @@ def open_table(
 
 def _text_table(source: Input, gzipped: bool) -> Table:
     text = source.text(gzipped)
-    if _JSON_START.match(text.sample):
+    if _JSON_START.match(text.start):
         from truepos._io.json_records import JsonTable
 
         return JsonTable(source, text)
-    if (remark := _REMARK.match(text.sample)) and _JSON_START.match(text.sample, remark.end()):
+    if (remark := _REMARK.match(text.start)) and _JSON_START.match(text.start, remark.end()):
         raise InputError(
             f"{source.origin} starts with {quote(remark[0].strip())}, which is not JSON. "
             "Remove comments and code fences."

@@ -2,51 +2,102 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import json
 
-from truepos._errors import InputError, quote
+from truepos._errors import InputError
 from truepos._io import arrow
+from truepos._io.json_parser import RecordParser, unreadable
 from truepos._io.ledger import Ledger
 from truepos._io.names import Header
+from truepos._io.parallel import map_ahead
 from truepos._io.tables import Cells, Input, Kind, Table, Wanted
 from truepos._io.text import TextFile
-from truepos._limits import MAX_LINE_BYTES
 
 _SAMPLED_RECORDS = 20_000
 _BLOCK_SIZE = 2**20
-_SPACE = re.compile(r"\s*")
-_AFTER_ELEMENT = re.compile(r"\s*([,\]])\s*")
+_ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 
 class JsonTable(Table):
-    """Like a CSV file's cells, the values are typed by their content."""
+    """Like a CSV file's cells, the values are typed by their content.
+
+    Arrow's parser takes the blocks of lines in which each wanted key has one type. It refuses
+    arrays of records and mixed types, which Python's parser takes.
+    """
 
     def __init__(self, source: Input, file: TextFile) -> None:
         self.origin, self._file = source.origin, file
-        kinds: dict[str, Kind | None] = {}
-        records = (record for block in self._records() for record in block)
-        for record in islice(records, _SAMPLED_RECORDS):
-            for key, value in record.items():
-                if kinds.get(key) is None:
-                    kinds[key] = _kind(value)
-        if not kinds:
+        self._is_array = file.start.lstrip().startswith("[")
+        self._examples = self._first_values()
+        if not self._examples:
             raise self._unreadable("it has no data rows")
-        self.header = Header(self.origin, list(kinds))
-        self.kinds = [kind or "text" for kind in kinds.values()]
+        self.header = Header(self.origin, list(self._examples))
+        self.kinds = list(map(_kind, self._examples.values()))
 
     def estimated_rows(self) -> int:
-        return self._file.estimated_count("{")
+        return self._file.estimated_count("{" if self._is_array else "\n")
 
     def read(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
-        for records in filter(None, self._records()):
-            ledger.records += len(records)
-            yield [self._cells(records, column) for column in wanted]
+        keys = [self.header.names[column.position] for column in wanted]
+        parser, schema = RecordParser(self.origin, self._is_array), self._schema(keys)
+        for block, table in map_ahead(partial(self._typed_lines, schema), self._blocks()):
+            if table is not None and not parser.unfinished:
+                parser.line += len(table)
+                ledger.records += len(table)
+                yield [table.column(key).chunk(0) for key in keys]
+            elif records := parser.feed(block):
+                ledger.records += len(records)
+                yield [self._cells(records, column) for column in wanted]
+        parser.finish()
+
+    def _blocks(self) -> Iterator[str]:
+        # An array of any size may be on one line.
+        return self._file.blocks(_BLOCK_SIZE, whole_lines=not self._is_array)
+
+    def _first_values(self) -> dict[str, Any]:
+        """A value of each key in the first records: one that is not empty, or a fraction."""
+        examples: dict[str, Any] = {}
+        parser, seen = RecordParser(self.origin, self._is_array), 0
+        for block in self._blocks():
+            records = parser.feed(block)[: _SAMPLED_RECORDS - seen]
+            for record in records:
+                for key, value in record.items():
+                    known = examples.get(key)
+                    if known is None or known == [] or (type(known), type(value)) == (int, float):
+                        examples[key] = value
+            if (seen := seen + len(records)) == _SAMPLED_RECORDS:
+                return examples
+        parser.finish()
+        return examples
+
+    def _schema(self, keys: Sequence[str]) -> Any:
+        def arrow_type(value: Any) -> Any:
+            is_list = _kind(value) == "list"
+            return pa.list_(pa.float64()) if is_list else _ARROW_TYPES.get(type(value), pa.string())
+
+        return pa.schema({key: arrow_type(self._examples[key]) for key in keys})
+
+    def _typed_lines(self, schema: Any, block: str) -> tuple[str, Any]:
+        """The block, and its records as a table if each line is one that fits the schema."""
+        lines = block.count("\n")
+        if self._is_array or block.count("\n{") + block.startswith("{") != lines:
+            return block, None
+        buffer = arrow.buffer_of(block)
+        try:
+            table = json.read_json(
+                pa.BufferReader(buffer),
+                json.ReadOptions(use_threads=False, block_size=buffer.size + 1),
+                json.ParseOptions(schema, unexpected_field_behavior="ignore"),
+            )
+        except pa.ArrowInvalid:
+            return block, None
+        return block, table if len(table) == lines else None
 
     def _cells(self, records: list[dict[str, Any]], column: Wanted) -> Cells:
         key = self.header.names[column.position]
@@ -67,51 +118,11 @@ class JsonTable(Table):
             pass
         raise self._unreadable(f"{name} mixes lists of numbers with other values")
 
-    def _records(self) -> Iterator[list[dict[str, Any]]]:
-        """The records of each block. One that a block cuts in two waits for the next."""
-        decode = json.JSONDecoder().raw_decode
-        text, line, problem = "", 1, ""
-        in_array = opening = self._file.sample.lstrip().startswith("[")
-        for block in self._file.blocks(_BLOCK_SIZE):
-            text, records, at = text + block, [], 0
-            if opening:
-                at, opening = text.index("[") + 1, False
-            while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-                try:
-                    record, end = decode(text, at)
-                except (ValueError, RecursionError) as error:
-                    place = getattr(error, "pos", at)
-                    where = line + text.count("\n", 0, min(place, len(text) - 1))
-                    problem = f"{getattr(error, 'msg', 'A value is too large')}, in line {where:,}"
-                    if text[place:].strip():
-                        raise self._unreadable(problem) from None
-                    break
-                if not isinstance(record, dict):
-                    raise self._unreadable(f"{quote(text[at:end])} is not a record")
-                if in_array:
-                    if (mark := _AFTER_ELEMENT.match(text, end)) is None:
-                        problem = "a comma or the closing bracket is missing"
-                        break
-                    in_array, end = mark[1] == ",", mark.end()
-                records.append(record)
-                at = end
-            text, line = text[at:], line + text.count("\n", 0, at)
-            if len(text) > MAX_LINE_BYTES:
-                raise self._unreadable(problem)
-            yield records
-        if text or in_array:
-            raise self._unreadable(problem if text else "it is cut short")
-
     def _unreadable(self, reason: str) -> InputError:
-        return InputError(
-            f"{self.origin} cannot be read as JSON ({reason}). "
-            "Give one record on each line, or one array of records."
-        )
+        return unreadable(self.origin, reason)
 
 
-def _kind(value: Any) -> Kind | None:
-    if value is None or value == []:
-        return None
+def _kind(value: Any) -> Kind:
     if isinstance(value, list) and {int, float, type(None)}.issuperset(map(type, value)):
         return "list"
     return "nested" if isinstance(value, list | dict) else "text"

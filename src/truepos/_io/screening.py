@@ -60,6 +60,7 @@ class RowScreen:
             and _summary_word(row) is None
             and _name(row[wanted[0]]) != self._names[wanted[0]]
         ]
+        self._first = first
         self._first_cells = list(zip(*first, strict=False))[: len(self._names)]
         self._numeric = [
             index for index, cells in enumerate(self._first_cells) if _are_numbers(cells)
@@ -137,8 +138,10 @@ class RowScreen:
         ):
             return False
         # A name that the first rows hold in the same column is a label.
-        usual = [set(map(_name, column)) for column in self._first_cells] or [set()] * len(cells)
-        new = {cell for cell, seen in zip(cells, usual, strict=True) if cell and cell not in seen}
+        others = [own for first in self._first if (own := list(map(_name, first))) != cells]
+        new = {cell for at, cell in enumerate(cells) if all(own[at] != cell for own in others)} - {
+            ""
+        }
         shared, roles = new.intersection(self._names), set(map(conventional_role, new)) - {None}
         among_numbers = any(_is_word(cells[index]) for index in self._numeric)
         if max(len(shared), len(roles)) >= (1 if among_numbers else 2):
@@ -197,7 +200,7 @@ def _is_word(cell: str) -> bool:
 
 def _are_numbers(cells: Sequence[str]) -> bool:
     filled = [text for cell in cells if (text := cell.strip().lower()) and text not in ABSENT_WORDS]
-    return bool(filled) and all(text[0] in "0123456789+-." for text in filled)
+    return 4 * sum(text[0] in "0123456789+-." for text in filled) > 3 * len(filled)
 
 
 def _is_summary_word(cell: str) -> bool:

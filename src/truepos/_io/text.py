@@ -24,8 +24,8 @@ class TextFile:
     gzipped: bool = False
     encoding: str = "utf-8"
 
-    def blocks(self, size: int) -> Iterator[str]:
-        """About `size` characters at a time. Every line, the last included, ends with a newline."""
+    def blocks(self, size: int, whole_lines: bool = True) -> Iterator[str]:
+        """About `size` characters at a time. Every kind of line end becomes a newline."""
         encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
         try:
             with (
@@ -33,10 +33,11 @@ class TextFile:
                 io.TextIOWrapper(file, encoding) as text,
             ):
                 while block := text.read(size):
-                    block += text.readline(MAX_LINE_BYTES + 1)
-                    block += "" if block.endswith("\n") else "\n"
-                    if len(block) - block.rfind("\n", 0, size) - 2 > MAX_LINE_BYTES:
-                        raise self.line_too_long()
+                    if whole_lines:
+                        block += text.readline(MAX_LINE_BYTES + 1)
+                        block += "" if block.endswith("\n") else "\n"
+                        if len(block) - block.rfind("\n", 0, size) - 2 > MAX_LINE_BYTES:
+                            raise self.line_too_long()
                     yield block
         except UnicodeError:
             raise self.undecodable() from None
@@ -46,22 +47,25 @@ class TextFile:
             ) from None
 
     @cached_property
-    def sample(self) -> str:
-        """The first lines."""
-        sample = next(self.blocks(_SAMPLE_SIZE), "")
-        if "\0" in sample.partition("\n")[0]:
+    def start(self) -> str:
+        start = next(self.blocks(_SAMPLE_SIZE, whole_lines=False), "")
+        if "\0" in start.partition("\n")[0]:
             raise self.undecodable()
-        if not sample.strip():
+        if not start.strip():
             raise InputError(f"{self.origin} is empty. Check the step that wrote it.")
-        return sample
+        return start
+
+    def first_lines(self) -> str:
+        if len(self.start) < _SAMPLE_SIZE:
+            return self.start.removesuffix("\n") + "\n"
+        return next(self.blocks(_SAMPLE_SIZE))
 
     def estimated_count(self, mark: str) -> int:
-        """How often `mark` occurs, judging by the first lines."""
-        count, size = self.sample.count(mark), len(self.sample.encode(self.encoding, "replace"))
-        if len(self.sample) < _SAMPLE_SIZE:
+        """How often `mark` occurs, judging by the start of the file."""
+        count, sample = self.start.count(mark), self.start.encode(self.encoding, "replace")
+        if len(self.start) < _SAMPLE_SIZE:
             return count
-        if self.gzipped:
-            size = len(zlib.compress(self.sample.encode(errors="replace")))
+        size = len(zlib.compress(sample) if self.gzipped else sample)
         return count * self.path.stat().st_size // size
 
     def undecodable(self) -> InputError:

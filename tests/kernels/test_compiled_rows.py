@@ -48,6 +48,7 @@ def test_many_rows_and_classes_on_any_threads():
     codes, scores = rng.integers(0, 20, 1_500), rng.random((1_500, 21)).round(3)
     for matrix in scores, np.asfortranarray(scores), scores[::-1, ::-1], scores.astype(">f4"):
         assert_matches_twin("class_placements", codes, matrix, rng.random(21))
+        assert_matches_twin("delong_by_class", codes, matrix)
 
 
 @settings(max_examples=80)

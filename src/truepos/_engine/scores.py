@@ -13,9 +13,12 @@ from truepos import _kernels
 from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
 from truepos._stats.design import Design
-from truepos._summaries.ranking import MemoryStore, Ranking
+from truepos._stats.score_statistics import Direct
+from truepos._summaries import ranking
+from truepos._summaries.ranking import Block, MemoryStore, Ranking
 from truepos._summaries.tally import Tally
 from truepos._types import Array
+from truepos.metrics._ranks import roc_auc
 from truepos.metrics._records import Influence, ScoreMetric
 
 T = TypeVar("T")
@@ -38,12 +41,9 @@ class Scored(NamedTuple):
         amounts = (self.repeated(own) for own in (rows.weights, rows.squares))
         return Tally.count(*self.of(rows, column), *amounts)
 
-    def cells(self, rows: Rows, column: int) -> tuple[Array, Array]:
-        """The distinct scores, and each score's cell: their positives, and then their negatives."""
-        positive, scores = self.of(rows, column)
-        distinct, cells = _kernels.rank_scores(scores)
-        cells += ~positive * len(distinct)
-        return distinct, cells.astype(np.int32) if len(distinct) < 2**30 else cells
+    def order(self, rows: Rows, column: int) -> tuple[Array, Array]:
+        """The scores' indices from the highest down, and their cells: see `order_rows`."""
+        return _kernels.order_rows(*self.of(rows, column))[1:]
 
     def repeated(self, amounts: Array | None) -> Array | None:
         return amounts if amounts is None or self.copies == 1 else amounts.repeat(self.copies)
@@ -79,7 +79,8 @@ class OneChunkScores:
         self._rankings: dict[int, Ranking] = {}
         few = scored.columns == 1 or design.length * scored.columns <= KEPT_SCORES
         self._kept = few and design.rows.in_memory
-        self._cells = cache(partial(_holder, self._kept, design.rows, scored.cells))
+        self._orders = cache(partial(_holder, self._kept, design.rows, scored.order))
+        self._direct: dict[tuple[ScoreMetric, int], Direct] = {}
 
     def ranking(self, column: int) -> Ranking:
         if column not in self._rankings:
@@ -87,27 +88,54 @@ class OneChunkScores:
             self._rankings[column] = Ranking.of(tally()) if self._kept else Ranking(_Remade(tally))
         return self._rankings[column]
 
-    def direct(self, metric: ScoreMetric, column: int) -> float | None:
-        if metric.direct is None:
-            return None
+    def direct(self, metric: ScoreMetric, column: int) -> Direct | None:
+        if metric.direct is None or (metric, column) in self._direct:
+            return self._direct.get((metric, column))
         rows = self._rows.only()
-        if column in self._rankings and len(rows) >= _MOST_SORTED_AGAIN:
+        if self._kept and column in self._rankings and len(rows) >= _MOST_SORTED_AGAIN:
             return None
-        weights = None if rows.weights is None else self._scored.repeated(rows.float_weights)
-        return metric.direct(*self._scored.of(rows, column), weights)
+        scored = self._scored.of(rows, column)
+        if metric is roc_auc and rows.weights is None:
+            found = Direct(*_kernels.delong(*scored))
+        else:
+            weights = None if rows.weights is None else self._scored.repeated(rows.float_weights)
+            found = Direct(metric.direct(*scored, weights))
+        return self._direct.setdefault((metric, column), found)
+
+    def find_class_areas(self) -> None:
+        """Every class's ROC AUC at once, on several threads. A row must have just one class."""
+        if all((roc_auc, column) in self._direct for column in range(self._scored.columns)):
+            return
+        rows = self._rows.only()
+        if rows.weights is None:
+            found = _kernels.delong_by_class(rows.true, _scores(rows))
+        else:
+            found = _kernels.roc_areas_by_class(rows.true, _scores(rows), rows.float_weights)[
+                :, None
+            ]
+        self._direct |= {(roc_auc, k): Direct(*own) for k, own in enumerate(found.tolist())}
 
     def row_cells(self, column: int) -> Array:
-        return self._cells(column)()[1]
+        order, cells = self._orders(column)()
+        found = np.empty_like(cells)
+        found[order] = (cells >> 1) + (cells & 1) * ((cells[-1] >> 1) + 1)
+        return found
 
     def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
-        parts = (
-            cell_values(self.ranking(column).map(influence))[self.row_cells(column)]
-            for column, influence in influences
-        )
-        total = next(parts)
-        for part in parts:
-            total += part
-        return self._rows.beside([self._scored.by_row(total)])
+        totals = np.zeros(len(self._rows.only()) * self._scored.copies)
+        for column, influence in influences:
+            self.ranking(column).map(
+                partial(_add_to_rows, totals, *self._orders(column)(), influence)
+            )
+        return self._rows.beside([self._scored.by_row(totals)])
+
+
+def _add_to_rows(totals: Array, order: Array, cells: Array, influence: Influence, b: Block) -> None:
+    """No row is in two blocks, so threads may share the totals."""
+    first = b.index * ranking.BLOCK_LENGTH
+    ends = np.array([first, first + len(b.tally.scores)], cells.dtype)
+    own = slice(*cells.searchsorted(2 * ends))
+    _kernels.add_cell_values(totals, order[own], cells[own], first, influence(b))
 
 
 def cell_values(blocks: Iterable[tuple[Array, Array]]) -> Array:

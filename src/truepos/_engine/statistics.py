@@ -7,10 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from truepos import _kernels
+from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
 from truepos._engine import scores
 from truepos._engine.sample import Sample
+from truepos._stats.design import Design
 from truepos._stats.label_statistics import MultilabelStatistic
 from truepos._stats.macro import matrix_statistic
 from truepos._stats.score_statistics import (
@@ -22,11 +23,13 @@ from truepos._stats.score_statistics import (
 from truepos._stats.statistic import RowMean, Statistic
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
-from truepos.metrics._ranks import roc_auc
+from truepos.metrics._ranks import class_auc_influences, roc_auc
 from truepos.metrics._records import Metric, Rate, RowMetric, ScoreMetric
 
 # A row's scores are worked on in float64, this many at a time.
 _SCORES_AT_ONCE = 2**18
+# Up to this many rows in a class, looking each score up among theirs beats sorting its column.
+_MOST_LOOKED_UP = 2**16
 
 
 def statistic_of(sample: Sample, metric: Metric) -> Statistic:
@@ -64,15 +67,23 @@ def _score_average(sample: Sample, metric: Metric, base: ScoreMetric) -> Statist
 
 
 def _class_average(sample: Sample, metric: Metric, base: ScoreMetric) -> ClassAverage:
-    values = None
-    if base is roc_auc and sample.task.kind != "multilabel" and len(sample.chunks) == 1:
+    design, ranked, shortcut = sample.design, sample.class_scores, None
+    if (
+        base is roc_auc
+        and sample.task.kind != "multilabel"
+        and isinstance(ranked, scores.OneChunkScores)
+    ):
+        ranked.find_class_areas()
         rows = sample.chunks.only()
-        assert rows.scores is not None
-        weights = None if rows.weights is None else rows.float_weights
-        values = _kernels.roc_areas_by_class(rows.true, rows.scores, weights)
-    return ClassAverage(
-        metric, base, sample.design, sample.task.labels, sample.class_scores, values
-    )
+        if rows.weights is None and np.bincount(rows.true).max() <= _MOST_LOOKED_UP:
+            shortcut = partial(_class_auc_influences, design)
+    return ClassAverage(metric, base, design, sample.task.labels, ranked, shortcut)
+
+
+def _class_auc_influences(design: Design, areas: Array, shares: Array) -> Chunks[Array]:
+    rows = design.rows.only()
+    assert rows.scores is not None
+    return design.rows.beside([class_auc_influences(rows.true, rows.scores, areas, shares)])
 
 
 def _row_values(of_rows: Callable[[Array, Array], Array], of_scores: bool, rows: Rows) -> Array:

@@ -26,6 +26,7 @@ class_placements = _backend.class_placements
 count_integer_pairs = _backend.count_integer_pairs
 count_scores = _backend.count_scores
 delong = _backend.delong
+delong_by_class = _backend.delong_by_class
 encode_integers = _backend.encode_integers
 encode_objects = _backend.encode_objects
 group_rows = _backend.group_rows
@@ -50,6 +51,7 @@ __all__ = [
     "count_integer_pairs",
     "count_scores",
     "delong",
+    "delong_by_class",
     "encode_integers",
     "encode_objects",
     "group_rows",

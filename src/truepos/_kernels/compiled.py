@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from math import isinf, isnan, nan
 from typing import Any
@@ -155,14 +155,7 @@ def roc_area(positive: Array, scores: Array, weights: Array | None = None) -> fl
 
 
 def delong(positive: Array, scores: Array) -> tuple[float, float]:
-    if not _has_keys(scores):
-        return twins.delong(positive, scores)
-    rows = _scored_rows(positive, scores)
-    area, variance = _native.roc_area(*rows, _sorting_threads(len(scores)))
-    # The C++ also gives NaN where its sums of squares would overflow, near a billion rows.
-    if isnan(variance) and 1 < np.count_nonzero(positive) < len(positive) - 1:
-        return area, twins.delong_variance(*count_scores(positive, scores)[1:])
-    return area, variance
+    return _delong(positive, scores, _sorting_threads(len(scores)))
 
 
 def precision_area(positive: Array, scores: Array, weights: Array | None = None) -> float:
@@ -173,20 +166,11 @@ def precision_area(positive: Array, scores: Array, weights: Array | None = None)
 
 
 def roc_areas_by_class(codes: Array, scores: Array, weights: Array | None = None) -> Array:
-    classes = range(scores.shape[1])
-    threads = _sorting_threads(scores.size)
-    # Threads share a long column, which bounds memory, and take short columns whole.
-    if threads == 1 or len(scores) > 2**20:
-        return np.array([roc_area(codes == c, scores[:, c], weights) for c in classes])
-    from concurrent.futures import ThreadPoolExecutor
+    return _by_class(codes, scores, lambda own, column, n: _roc_area(own, column, weights, n))
 
-    def areas_of(share: range) -> list[float]:
-        return [_roc_area(codes == c, scores[:, c], weights, 1) for c in share]
 
-    size = -(-len(classes) // threads)
-    with ThreadPoolExecutor(threads) as pool:
-        shares = pool.map(areas_of, [classes[start : start + size] for start in classes[::size]])
-        return np.concatenate(list(shares))
+def delong_by_class(codes: Array, scores: Array) -> Array:
+    return _by_class(codes, scores, _delong)
 
 
 def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, seed: int) -> Array:
@@ -239,6 +223,34 @@ def _columns(block: TallyBlock) -> list[Array]:
         scores if scores.dtype in _FLOATS else scores.astype(np.float64),
         *(a if a.dtype in _AMOUNTS else a.astype(np.float64) for a in amounts if a is not None),
     ]
+
+
+def _by_class(codes: Array, scores: Array, kernel: Callable[[Array, Array, int], Any]) -> Array:
+    """`kernel` takes a class's rows, its column and a number of threads."""
+
+    def of_classes(classes: range, threads: int = 1) -> list[Any]:
+        return [kernel(codes == c, scores[:, c], threads) for c in classes]
+
+    classes, threads = range(scores.shape[1]), _sorting_threads(scores.size)
+    # Threads share a long column, which bounds memory, and take short columns whole.
+    if threads == 1 or len(scores) > 2**20:
+        return np.array(of_classes(classes, _sorting_threads(len(scores))))
+    from concurrent.futures import ThreadPoolExecutor
+
+    size = -(-len(classes) // threads)
+    with ThreadPoolExecutor(threads) as pool:
+        shares = pool.map(of_classes, [classes[start : start + size] for start in classes[::size]])
+        return np.concatenate(list(shares))
+
+
+def _delong(positive: Array, scores: Array, threads: int) -> tuple[float, float]:
+    if not _has_keys(scores):
+        return twins.delong(positive, scores)
+    area, variance = _native.roc_area(*_scored_rows(positive, scores), threads)
+    # The C++ also gives NaN where its sums of squares would overflow, near a billion rows.
+    if isnan(variance) and 1 < np.count_nonzero(positive) < len(positive) - 1:
+        return area, twins.delong_variance(*count_scores(positive, scores)[1:])
+    return area, variance
 
 
 def _roc_area(positive: Array, scores: Array, weights: Array | None, threads: int) -> float:

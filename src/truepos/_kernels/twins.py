@@ -190,6 +190,11 @@ def roc_areas_by_class(codes: Array, scores: Array, weights: Array | None = None
     return np.array([roc_area(codes == c, scores[:, c], weights) for c in range(scores.shape[1])])
 
 
+def delong_by_class(codes: Array, scores: Array) -> Array:
+    """Likewise for rows of equal weight, with each area's variance beside it."""
+    return np.array([delong(codes == c, scores[:, c]) for c in range(scores.shape[1])])
+
+
 def resampled_roc_areas(positives: Array, negatives: Array, replicates: int, seed: int) -> Array:
     """ROC areas after each int64 count, highest score first, is redrawn as Poisson(count).
 

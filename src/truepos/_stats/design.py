@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from truepos import _kernels
 from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.rows import Rows
 from truepos._types import Array
@@ -89,7 +90,9 @@ class Design:
 
 def _unit_totals(unit_count: int, rows: Rows, values: Array) -> Array:
     assert rows.units is not None
-    return np.bincount(rows.units, rows.weighted(values), unit_count)
+    totals = np.zeros(unit_count)
+    _kernels.add_at(totals, rows.units, rows.weighted(values))
+    return totals
 
 
 def _scatter(rows: Rows, influences: Array) -> Array:

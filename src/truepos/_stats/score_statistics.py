@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property, partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -24,12 +24,19 @@ from truepos.metrics._records import Influence, Metric, ScoreMetric, mean_over_c
 _MOST_GATHERED = 2**16
 
 
+class Direct(NamedTuple):
+    """What a kernel gives from the rows themselves. The variance is over independent rows."""
+
+    value: float
+    variance: float | None = None
+
+
 class RankedScores(Protocol):
     """The rankings of one or more columns of scores, with the way back to their rows."""
 
     def ranking(self, column: int) -> Ranking: ...
 
-    def direct(self, metric: ScoreMetric, column: int) -> float | None:
+    def direct(self, metric: ScoreMetric, column: int) -> Direct | None:
         """The metric's value by a kernel that needs no ranking, if that is quicker."""
 
     def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
@@ -58,7 +65,7 @@ class RankingStatistic(Statistic):
     def value(self) -> float:
         if (direct := self._scores.direct(self.metric, self._column)) is None:
             return float(self.metric.of(self.ranking))
-        return float(np.clip(direct, *self.metric.range))
+        return min(max(direct.value, self.metric.range[0]), self.metric.range[1])
 
     @property
     def reason(self) -> str | None:
@@ -133,6 +140,9 @@ class RankingStatistic(Statistic):
     def variance(self) -> float:
         if self.design.unit_count:
             return super().variance()
+        direct = self._scores.direct(self.metric, self._column) if self.metric.pairwise else None
+        if direct and direct.variance is not None:
+            return direct.variance
         fused = None if self.design.fixed_prevalence else self.metric.fused_variance(self.ranking)
         if fused is not None:
             return fused
@@ -180,13 +190,13 @@ class ClassAverage(Statistic):
         design: Design,
         labels: Sequence[Label],
         scores: RankedScores,
-        values: Array | None = None,
+        shortcut: Callable[[Array, Array], Chunks[Array]] | None = None,
     ) -> None:
-        """`values` spares working out each class's."""
+        """`shortcut` sums the classes' influences on each row, from their values and shares."""
         super().__init__(metric, design)
-        self._labels, self._scores = labels, scores
+        self._labels, self._scores, self._shortcut = labels, scores, shortcut
         self._classes = [RankingStatistic(base, design, scores, k) for k in range(len(labels))]
-        self._values = np.array([own.value for own in self._classes]) if values is None else values
+        self._values = np.array([own.value for own in self._classes])
         weighted = metric.averaging == "weighted"
         self._shares = design.class_totals(len(labels))[0] if weighted else None
 
@@ -211,7 +221,10 @@ class ClassAverage(Statistic):
             for k in np.flatnonzero(counted).tolist():
                 yield k, partial(_scaled, self._classes[k].influence(), shares[k] / total)
 
-        own = self._scores.by_row(influences())
+        if self._shortcut is None:
+            own = self._scores.by_row(influences())
+        else:
+            own = self._shortcut(self._values, shares / total)
         if self._shares is None:
             return own
         # A row also moves its class's share.

@@ -47,6 +47,20 @@ def delong_influence(r: Ranking, area: float) -> Influence:
     )
 
 
+def class_auc_influences(codes: Array, scores: Array, areas: Array, shares: Array) -> Array:
+    """For rows of equal weight: the sum of `delong_influence` times its share, over the classes."""
+    positives = np.bincount(codes, minlength=len(areas))
+    negatives, areas = len(codes) - positives, np.nan_to_num(areas)
+    # A class of one row has no spread of its own to add.
+    up, down = (
+        np.where(n > 1, shares / np.sqrt(np.maximum(n * (n - 1.0), 1)), 0)
+        for n in (positives, negatives)
+    )
+    lost, won = _kernels.class_placements(codes, scores, down / np.maximum(positives, 1))
+    own = (1 - areas[codes] - lost / np.maximum(negatives, 1)[codes]) * up[codes]
+    return own + won - ((areas * down).sum() - (areas * down)[codes])
+
+
 def _fused_auc(r: Ranking) -> tuple[float, float]:
     placements, pairs = r.once(rank_sums).placements, r.positives * r.negatives
     lost_and_won = placements.total.sum(axis=0)

@@ -1,0 +1,1 @@
+"""A module for each topic. The runner finds every module here, and takes its `DESIGNS`."""

@@ -1,0 +1,105 @@
+"""What a design is, what one trial of it yields, and the bounds that it is held to."""
+
+from collections.abc import Callable
+from math import isnan, nan
+from typing import NamedTuple
+
+import numpy as np
+
+import truepos
+from truepos.metrics._registry import find
+
+WARNINGS = {"few_units", "small_sample", "uneven_weights", "rare_classes"}
+# The defaults of the first release. Each metric has one of them, and they keep their values.
+FIRST_METHODS = ("delta-wilson", "wilson", "delong-logit", "log", "delta")
+
+# A promise gives the least and the most that each of a cell's figures may be.
+# Independent, unweighted rows, with 10 or more in the rarer of two classes.
+PLAIN = {"covers": (0.92, 1), "flatters": (0, 0.04)}
+# Any other design.
+HARD = {"unwarned": (0, 0.08)}
+# Easy data, where caution would only cost width and raise needless warnings.
+FRIENDLY = {"covers": (0.93, 0.98), "widening": (0, 1.15), "warned": (0, 0.0499)}
+# A finding where nothing is wrong, and where something is.
+QUIET, LOUD = {"fires": (0, 0.06)}, {"fires": (0.85, 1)}
+
+
+class Outcome(NamedTuple):
+    """One trial of one cell. What does not apply is NaN."""
+
+    covers: float = nan
+    # The true value is worse than the whole interval, or better.
+    flatters: float = nan
+    understates: float = nan
+    # A test rejected, or a finding was raised.
+    fires: float = nan
+    warned: float = nan
+    # The interval missed, or the alarm was false, and no warning was given.
+    unwarned: float = nan
+    width: float = nan
+    first_width: float = nan
+
+
+class Design(NamedTuple):
+    name: str
+    # Draws a sample, and gives the outcome of each cell by its name.
+    trial: Callable[[np.random.Generator], dict[str, Outcome]]
+    promise: dict[str, tuple[float, float]]
+
+
+def is_warned(result):
+    """Whether an evaluation or a comparison says that its intervals are rough."""
+    return any(finding.code in WARNINGS for finding in result.findings)
+
+
+def interval(low, high, truth, warned=False, better="higher"):
+    """A trial that has no interval is left out."""
+    if isnan(low):
+        return Outcome()
+    above, below = low > truth + 1e-12, high < truth - 1e-12
+    flatters, understates = (below, above) if better == "lower" else (above, below)
+    missed = above or below
+    unwarned = missed and not warned
+    return Outcome(not missed, flatters, understates, nan, warned, unwarned, high - low)
+
+
+def alarm(fired, warned=False):
+    """Of a test or a finding."""
+    return Outcome(fires=fired, warned=warned, unwarned=fired and not warned)
+
+
+def estimates(ev, truths):
+    """The outcomes of an evaluation, from each key's true value."""
+    warned, outcomes = is_warned(ev), {}
+    for key, truth in truths.items():
+        found, first = ev[key], _first_estimate(ev, key)
+        outcome = interval(found.low, found.high, truth, warned, find(key).better)
+        outcomes[key] = outcome._replace(first_width=first.high - first.low)
+    return outcomes
+
+
+def differences(diff, truths):
+    """The outcomes of a comparison of two models, from each key's true difference."""
+    (challenger,) = diff
+    warned, outcomes = is_warned(diff), {}
+    for key, truth in truths.items():
+        found, better = diff[challenger][key], find(key).better
+        outcome = interval(found.low, found.high, truth, warned, better)
+        outcomes[key] = outcome._replace(fires=nan if isnan(found.pvalue) else found.pvalue < 0.05)
+    return outcomes
+
+
+_first_methods = {}
+
+
+def _first_estimate(ev, key):
+    if ev[key].method in FIRST_METHODS:
+        return ev[key]
+    for method in _first_methods.get(key, FIRST_METHODS):
+        try:
+            found = ev.estimate(key, method=method)
+        except truepos.InputError:
+            continue
+        _first_methods[key] = [method]
+        return found
+    return ev[key]

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.kernels import LAYOUTS, SCORE_TYPES, columns, compiled, needs_compiled
 
+from truepos import evaluate
 from truepos._kernels import moments
 from truepos._summaries.ranking import Ranking
 from truepos._summaries.tally import Tally
@@ -141,3 +142,11 @@ def test_fused_metrics_do_not_depend_on_the_threads(monkeypatch):
         ranking = Ranking.of(tally)
         found.append([(metric.of(ranking), metric.fused_variance(ranking)) for metric in FUSED])
     assert found[0] == found[1] == found[2]
+
+
+@pytest.mark.parametrize("negative", [1e-20, 1e-9, 1e-40])
+def test_the_calibration_intercept_of_a_nearly_certain_model(negative):
+    """With one row of each class, the fit puts their two log odds either side of zero."""
+    scores = np.array([negative, 1 - 2**-50])
+    found = evaluate([0, 1], y_score=scores)["calibration_intercept"].value
+    assert found == pytest.approx(-np.log(scores / (1 - scores)).mean(), abs=1e-9)

@@ -31,12 +31,12 @@ def surprises(probabilities: Array) -> tuple[Array, Array]:
 def log_odds(probabilities: Array) -> tuple[Array, Array]:
     """The log odds, with 0 in place of an infinity, and which of them were finite."""
     finite = (probabilities > 0) & (probabilities < 1)
-    inner = np.where(finite, probabilities, 0.5)
+    inner = probabilities if finite.all() else np.where(finite, probabilities, 0.5)
     return np.log(inner / (1 - inner)), finite
 
 
 def fitted_risks(line: Array, odds: Array) -> Array:
-    return 1 / (1 + np.exp(-line[0][..., None] - line[1][..., None] * odds))
+    return 1 / (1 + _odds_against(line, odds))
 
 
 def rank_sums(
@@ -87,14 +87,24 @@ def logistic_sums(block: TallyBlock, lines: Array) -> Array:
     powers = np.stack([np.ones_like(odds), odds, odds * odds])
 
     def sums(line: Array) -> Array:
-        fitted = fitted_risks(line, odds)
-        expected, rest = (positives + negatives) * fitted, 1 - fitted
-        terms = [(positives - expected, 2), (expected * rest, 3)]
+        against = _odds_against(line, odds)
+        fitted = 1 / (1 + against)
+        # 1 - fitted would lose its digits where the fit is nearly certain.
+        rest = np.where(fitted < 0.5, 1 - fitted, against * fitted)
+        gaps, spread = (
+            positives * rest - negatives * fitted,
+            (positives + negatives) * fitted * rest,
+        )
+        terms = [(gaps, 2), (spread, 3)]
         if positives.ndim == 1:
             terms.append((squares[0] * rest**2 + squares[1] * fitted**2, 3))
         return np.concatenate([np.einsum("...i,ki->k...", term, powers[:n]) for term, n in terms])
 
     return np.array([sums(line) for line in lines])
+
+
+def _odds_against(line: Array, odds: Array) -> Array:
+    return np.exp(-line[0][..., None] - line[1][..., None] * odds)
 
 
 def _amounts(block: TallyBlock) -> tuple[Array, ...]:

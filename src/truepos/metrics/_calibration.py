@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from truepos import _kernels
 from truepos._kernels.moments import fitted_risks, log_odds
+from truepos._summaries.logistic import Fit, fit_lines
 from truepos._summaries.moments import TENTHS, bin_bounds, score_sums
 from truepos._summaries.ranking import Block, Ranking
-from truepos._summaries.tally import Tally
 from truepos._types import Array
 from truepos.metrics._losses import OUTCOMES, log_loss
 from truepos.metrics._ranks import MEAN_ABSOLUTE_ERROR
@@ -90,75 +89,18 @@ def ece(r: Ranking) -> Any:
     return np.abs(r.once(_bin_gaps)).sum(axis=-1) / r.total
 
 
-def _logistic_sums(r: Ranking, line: Array) -> Array:
-    lines = line[None]
-    return r.sum(lambda b: _kernels.logistic_sums(b.tally, lines)[0])
+def _both_fits(r: Ranking) -> list[Fit]:
+    return fit_lines(r, (False, True))
 
 
-def _solve(curvatures: Array, by_intercept: Any, by_slope: Any, free_slope: bool) -> Array:
-    first, mixed, second = curvatures
-    if not free_slope:
-        return np.array([by_intercept / first, 0 * by_intercept])
-    steps = [second * by_intercept - mixed * by_slope, first * by_slope - mixed * by_intercept]
-    determinant = first * second - mixed**2
-    return np.array(steps) / np.where(determinant > 1e-12 * first * second, determinant, np.nan)
+def _fit(r: Ranking, free_slope: bool) -> Fit:
+    fit = r.once(_both_fits)[free_slope] if r.is_plain else fit_lines(r, [free_slope])[0]
+    # The fit leaves out probabilities of 0 and 1, which no line can mend when they are wrong.
+    return fit._replace(line=np.where(np.isfinite(log_loss.of(r)), fit.line, np.nan))
 
 
-def _pooled(r: Ranking) -> Ranking:
-    """A short stand-in for a long ranking, whose fit is a close first guess."""
-
-    run_length = max(64, r.distinct >> 18)
-
-    def runs(b: Block) -> list[Array]:
-        odds, finite = log_odds(b.scores)
-        positives, negatives = b.positives * finite, b.negatives * finite
-        starts = np.arange(0, len(odds), run_length)
-        positive, negative, moment = (
-            np.add.reduceat(c, starts)
-            for c in (positives, negatives, (positives + negatives) * odds)
-        )
-        return [
-            1 / (1 + np.exp(-np.nan_to_num(moment / (positive + negative)))),
-            positive,
-            negative,
-        ]
-
-    return Ranking.of(Tally(*map(np.concatenate, zip(*r.map(runs), strict=True))))
-
-
-def _fit(r: Ranking, free_slope: bool) -> tuple[Array, Array]:
-    """The logistic regression of the truth on the log odds, and its curvatures; NaN if none."""
-    line = np.zeros((2, *np.shape(r.total)))
-    line[1] = not free_slope
-    if r.distinct > 200_000 and line.ndim == 1:
-        guess = _fit(r.once(_pooled), free_slope)[0]
-        line = line if np.isnan(guess).any() else guess
-    for _ in range(60):
-        sums = _logistic_sums(r, line)
-        step = _solve(sums[2:5], sums[0], sums[1], free_slope)
-        size = np.abs(step).max(axis=0)
-        # Long steps overshoot. After a step of 1e-6, the error left is near its square.
-        line = line + step / np.maximum(1, size / (2 + np.abs(line[1])))
-        if not (size > 1e-6).any():
-            break
-    return np.where((size <= 1e-6) & np.isfinite(log_loss.of(r)), line, np.nan), sums[2:5]
-
-
-def _free_fit(r: Ranking) -> tuple[Array, Array]:
-    return _fit(r, free_slope=True)
-
-
-def _offset_fit(r: Ranking) -> tuple[Array, Array]:
-    return _fit(r, free_slope=False)
-
-
-def _influence_line(curvatures: Array, free_slope: bool) -> Array:
-    """A row's influence is its residual times this line's value at its log odds."""
-    return _solve(curvatures, np.array([1.0, 0]), np.array([0, 1.0]), free_slope)[+free_slope]
-
-
-def _fit_influence(fit: tuple[Array, Array], free_slope: bool) -> Influence:
-    line, (base, lean) = fit[0], _influence_line(fit[1], free_slope)
+def _fit_influence(fit: Fit) -> Influence:
+    line, (base, lean) = fit.line, fit.leverage
 
     def influence(b: Block) -> tuple[Array, Array]:
         odds, finite = log_odds(b.scores)
@@ -169,14 +111,8 @@ def _fit_influence(fit: tuple[Array, Array], free_slope: bool) -> Influence:
     return influence
 
 
-def _fused_fit(r: Ranking, free_slope: bool) -> tuple[float, float]:
-    """With the sandwich variance (White, 1982)."""
-    line, curvatures = r.once(_free_fit if free_slope else _offset_fit)
-    base, lean = _influence_line(curvatures, free_slope)
-    first, mixed, second = _logistic_sums(r, line)[5:]
-    return line[+free_slope], max(
-        base * base * first + lean * (2 * base * mixed + lean * second), 0
-    )
+def _fused_fit(fit: Fit) -> tuple[float, float]:
+    return fit.estimate, fit.variance
 
 
 @score_metric(
@@ -188,14 +124,14 @@ def _fused_fit(r: Ranking, free_slope: bool) -> tuple[float, float]:
     interval="delta",
     undefined=_NO_FIT,
     needs_probabilities=True,
-    influence=lambda r, _: _fit_influence(r.once(_free_fit), free_slope=True),
-    fused=lambda r: _fused_fit(r, free_slope=True),
+    influence=lambda r, _: _fit_influence(_fit(r, free_slope=True)),
+    fused=lambda r: _fused_fit(_fit(r, free_slope=True)),
     use="To detect over-confident probabilities, the mark of overfitting.",
     misleads="It can be 1 while every probability is too high: read the intercept too.",
 )
 def calibration_slope(r: Ranking) -> Any:
     """1 when probabilities are as spread out as they should be; below 1 they are too extreme."""
-    return r.once(_free_fit)[0][1]
+    return _fit(r, free_slope=True).estimate
 
 
 @score_metric(
@@ -208,11 +144,11 @@ def calibration_slope(r: Ranking) -> Any:
     interval="delta",
     undefined=_NO_FIT,
     needs_probabilities=True,
-    influence=lambda r, _: _fit_influence(r.once(_offset_fit), free_slope=False),
-    fused=lambda r: _fused_fit(r, free_slope=False),
+    influence=lambda r, _: _fit_influence(_fit(r, free_slope=False)),
+    fused=lambda r: _fused_fit(_fit(r, free_slope=False)),
     use="To detect a shift in prevalence since the model was trained.",
     misleads="It can be 0 while probabilities are too extreme: read the slope too.",
 )
 def calibration_intercept(r: Ranking) -> Any:
     """0 when probabilities are right on the whole; below 0 they are too high."""
-    return r.once(_offset_fit)[0][0]
+    return _fit(r, free_slope=False).estimate

@@ -205,30 +205,32 @@ VECTORISED inline void surprise_moments(const TallyBlock& block, Moments* out) {
 VECTORISED inline void logistic_sums(const TallyBlock& block, const double* lines, size_t count,
                                      double* out) {
     Chunk chunk;
-    alignas(64) double inner[CHUNK], odds[CHUNK], counted[CHUNK], fitted[CHUNK];
+    alignas(64) double ratios[CHUNK], odds[CHUNK], counted[CHUNK], against[CHUNK];
     for (size_t start = 0; start < block.scores.size; start += CHUNK) {
         chunk.read(block, start, block.scores.size);
         for (size_t i = 0; i < chunk.size; ++i) {
             double score = chunk.scores[i];
             counted[i] = (score > 0) & (score < 1) ? 1 : 0;
-            inner[i] = (score > 0) & (score < 1) ? score : 0.5;
+            double inner = (score > 0) & (score < 1) ? score : 0.5;
+            ratios[i] = inner / (1 - inner);
         }
-        for (size_t i = 0; i < chunk.size; ++i) odds[i] = log_of(inner[i] / (1 - inner[i]));
+        for (size_t i = 0; i < chunk.size; ++i) odds[i] = log_of(ratios[i]);
         for (size_t line = 0; line < count; ++line) {
             const double intercept = lines[2 * line], slope = lines[2 * line + 1];
             if (slope == 1 && std::abs(intercept) < 700) {  // Then the odds are only multiplied.
                 const double factor = exp_of(-intercept);
-                for (size_t i = 0; i < chunk.size; ++i)
-                    fitted[i] = inner[i] / (inner[i] + factor * (1 - inner[i]));
+                for (size_t i = 0; i < chunk.size; ++i) against[i] = factor / ratios[i];
             } else {
                 for (size_t i = 0; i < chunk.size; ++i)
-                    fitted[i] = 1 / (1 + exp_of(-intercept - slope * odds[i]));
+                    against[i] = exp_of(-intercept - slope * odds[i]);
             }
             const double *positive_squares = chunk.squares[0], *negative_squares = chunk.squares[1];
             auto sums = add_up<8>(chunk.size, [&](size_t i) {
-                double p = fitted[i], q = 1 - p, x = odds[i], positives = chunk.weights[0][i];
-                double expected = (positives + chunk.weights[1][i]) * p * counted[i];
-                double gap = positives * counted[i] - expected, spread = expected * q;
+                double p = 1 / (1 + against[i]), q = p < 0.5 ? 1 - p : against[i] * p, x = odds[i];
+                double positives = chunk.weights[0][i] * counted[i];
+                double negatives = chunk.weights[1][i] * counted[i];
+                double gap = positives * q - negatives * p;
+                double spread = (positives + negatives) * p * q;
                 double noise = positive_squares[i] * q * q + negative_squares[i] * p * p;
                 noise *= counted[i];
                 return std::array{gap, gap * x, spread, spread * x, spread * x * x,

@@ -1,0 +1,106 @@
+"""Logistic regressions of the truth on a ranking's log odds, by Newton's method."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._kernels.moments import log_odds
+from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.tally import Tally
+from truepos._types import Array
+
+# After a step this small, the error left in the line is near its square.
+_LAST_STEP = 1e-6
+_MOST_STEPS = 60
+# Past this many distinct scores, a fit to pooled runs of them saves most of the passes.
+_MOST_UNPOOLED = 200_000
+
+
+class Fit(NamedTuple):
+    """With `free_slope` the estimate is the slope. Without, it is the intercept at slope 1."""
+
+    free_slope: bool
+    # The intercept and the slope; NaN if no finite line fits.
+    line: Array
+    # Those of `_kernels.logistic_sums`, before the last step.
+    sums: Array
+
+    @property
+    def estimate(self) -> Any:
+        return self.line[+self.free_slope]
+
+    @property
+    def leverage(self) -> tuple[float, float]:
+        """A row's influence on the estimate is its residual times this line at its log odds."""
+        unit = (0.0, 1.0) if self.free_slope else (1.0, 0.0)
+        return _solve(self.sums[2:5], *unit, self.free_slope)
+
+    @property
+    def variance(self) -> float:
+        """The sandwich estimate: the sum of the rows' squared influences."""
+        (base, lean), (first, mixed, second) = self.leverage, self.sums[5:]
+        return max(base * base * first + lean * (2 * base * mixed + lean * second), 0)
+
+
+def fit_lines(r: Ranking, free_slopes: Sequence[bool]) -> list[Fit]:
+    """Several fits share their passes."""
+    lines = np.zeros((len(free_slopes), 2, *np.shape(r.total)))
+    lines[:, 1] = 1
+    if r.distinct > _MOST_UNPOOLED and r.is_plain:
+        guesses = np.array([fit.line for fit in fit_lines(_pooled(r), free_slopes)])
+        lines = np.where(np.isnan(guesses), lines, guesses)
+    fits: dict[int, Fit] = {}
+    has_both = (r.positives > 0) & (r.negatives > 0)
+    for steps in range(_MOST_STEPS):
+        left = [index for index in range(len(lines)) if index not in fits]
+        if not left:
+            break
+        for index, sums in zip(left, _sums(r, lines[left]), strict=True):
+            line, free_slope = lines[index], free_slopes[index]
+            step = np.array(_solve(sums[2:5], sums[0], sums[1], free_slope))
+            size = np.maximum(abs(step[0]), abs(step[1]))
+            # Long steps overshoot.
+            line += step / np.maximum(1, size / (2 + abs(line[1])))
+            if steps == 0 and free_slope:
+                # Far from the fit, a steep line can diverge where a flat one does not.
+                line[...], size = np.where(size <= 1, line, 0), np.fmin(size, 1)
+            if steps == _MOST_STEPS - 1 or not ((size > _LAST_STEP) & has_both).any():
+                found = (size <= _LAST_STEP) & has_both
+                fits[index] = Fit(free_slope, np.where(found, line, np.nan), sums)
+    return [fits[index] for index in range(len(lines))]
+
+
+def _sums(r: Ranking, lines: Array) -> Array:
+    return r.sum(lambda b: _kernels.logistic_sums(b.tally, lines))
+
+
+def _solve(curvatures: Array, by_intercept: Any, by_slope: Any, free_slope: bool) -> Any:
+    first, mixed, second = curvatures
+    if not free_slope:
+        return by_intercept / first, 0 * by_intercept
+    determinant = first * second - mixed**2
+    determinant = np.where(determinant > 1e-12 * first * second, determinant, np.nan)[()]
+    return (
+        (second * by_intercept - mixed * by_slope) / determinant,
+        (first * by_slope - mixed * by_intercept) / determinant,
+    )
+
+
+def _pooled(r: Ranking) -> Ranking:
+    """A short stand-in for a long ranking: each run of scores stands at its mean log odds."""
+    run_length = max(64, r.distinct >> 17)
+
+    def runs(b: Block) -> list[Array]:
+        odds, finite = log_odds(b.scores)
+        sides = b.tally[1:3] if finite.all() else (b.positives * finite, b.negatives * finite)
+        starts = np.arange(0, len(odds), run_length)
+        odds *= sides[0] + sides[1]
+        positive, negative, moment = (np.add.reduceat(c, starts) for c in (*sides, odds))
+        mean = np.nan_to_num(moment / (positive + negative))
+        return [1 / (1 + np.exp(-mean)), positive, negative]
+
+    return Ranking.of(Tally(*map(np.concatenate, zip(*r.map(runs), strict=True))))

@@ -206,10 +206,10 @@ def test_partitions_hold_every_row_once_and_their_notes_add_up(save, tmp_path):
     pq.write_table(pa.table(columns), tmp_path / "a.parquet", row_group_size=30)
     paths = [tmp_path / "a.parquet", *(save("y,score\n\n1,100\n", name) for name in "bc")]
     with open_source(paths, Selection()) as source:
-        batches, profiles = zip(*(part.read() for part in source.shares(17)), strict=True)
+        batches, profiles = zip(*(part.read() for part in source.partitions(17)), strict=True)
         with pytest.raises(RuntimeError, match="accounted for"):
-            source.settle_shares(profiles[1:])
-        source.settle_shares(profiles)
+            source.merge_profiles(profiles[1:])
+        source.merge_profiles(profiles)
     scores = [score for batch in batches for score in batch.keyed("score")["score"].values]
     assert scores == [*range(100), 100, 100]
     assert [note["rows"] for note in source.notes if note.code == "empty_rows_skipped"] == [2]

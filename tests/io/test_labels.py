@@ -1,6 +1,8 @@
 import string
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support.sources import notes, read, typed
 
 from truepos._data.spelling import parse_label
@@ -39,7 +41,6 @@ def test_truth_and_prediction_get_one_type(save, truth, pred, expected):
     assert typed(columns["truth"] + columns["pred"]) == typed(expected)
 
 
-@pytest.mark.parametrize("role", ["by", "unit"])
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [
@@ -53,9 +54,37 @@ def test_truth_and_prediction_get_one_type(save, truth, pred, expected):
         ("True/TRUE", [True, True]),
     ],
 )
-def test_ids_never_merge(save, role, cells, expected):
-    columns = read(save(table(y="0/1", pred="0/1", group=cells)), **{role: "group"})
-    assert typed(columns[role]) == typed(expected)
+def test_ids_never_merge(save, cells, expected):
+    columns = read(save(table(y="0/1", pred="0/1", group=cells)), by="group", unit="group")
+    assert typed(columns["by"]) == typed(expected)
+    in_memory = read({"y": [0, 1], "pred": [0, 1], "group": expected}, unit="group")["unit"]
+    assert grouping(columns["unit"]) == grouping(in_memory) == grouping(expected)
+
+
+def grouping(ids):
+    return [None if own is None else ids.index(own) for own in ids]
+
+
+IDS = st.integers(-(2**64), 2**65) | st.text("019aé-x", min_size=1, max_size=24)
+
+
+@given(st.lists(IDS, min_size=1, max_size=30))
+def test_subjects_are_the_same_in_a_file_and_in_memory(tmp_path_factory, ids):
+    ids = [str(own) for own in ids * 2]
+    path = tmp_path_factory.mktemp("ids") / "rows.csv"
+    path.write_text("y,pred,id\n" + "".join(f"0,1,{own}\n" for own in ids), encoding="utf-8")
+    keys = read(path, unit="id")["unit"]
+    assert keys == read({"y": ids, "pred": ids, "id": ids}, unit="id")["unit"]
+    # Keys have 64 bits, so a negative number may share one with a number past 2**63.
+    if not any(own.startswith("-") for own in ids):
+        assert grouping(keys) == grouping(ids)
+
+
+def test_a_spreadsheet_error_is_no_subject(save):
+    path = save(table(y="0/1", pred="0/1", group="a/#REF!"))
+    with pytest.raises(InputError, match=r"#REF!.*data row 2"):
+        read(path, unit="group")
+    assert read(path, "drop", unit="group")["unit"][1] is None
 
 
 def test_numbers_in_one_column_and_words_in_the_other_are_refused(save):

@@ -68,7 +68,8 @@ def evaluate(
         method: An interval method, such as "clopper-pearson" or "bootstrap", for every metric
             that has it. The other metrics keep their default.
 
-    Arrays are not copied: leave them unchanged while the evaluation is in use.
+    Editing the data afterwards never changes the result. A vector of scores over 32 MiB is not
+    copied: once it is edited, a figure that needs it raises InputError.
     """
     settings = Settings.checked(confidence_level, n_resamples, rng, checked_method(method))
     choices = Choices.checked(labels, pos_label, threshold, task)

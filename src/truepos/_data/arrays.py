@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ import numpy as np
 from truepos._data import frames
 from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn
 from truepos._data.columns import label_column, number_column
+from truepos._data.ids import id_column
 from truepos._data.roles import ROLES, UNNAMED, ColumnRole, Role, numbered_model
 from truepos._errors import InputError
+from truepos._message import Message
 
 
 def array_batch(given: Mapping[str, Any], compared: bool = False) -> Batch:
@@ -31,13 +34,48 @@ def array_batch(given: Mapping[str, Any], compared: bool = False) -> Batch:
     return Batch(columns)
 
 
-def _columns(role: Role, values: Any, name: str) -> Mapping[str, Column]:
+def column_for(role: Role, values: Any, name: str) -> Column:
+    """One column of any container, in the form that its role needs."""
     if role.holds == "numbers":
-        return (
-            score_columns(values, name) if role.several else {UNNAMED: number_column(values, name)}
-        )
+        return number_column(values, name)
+    if role.holds == "ids":
+        return id_column(values, name)
+    return label_column(values, name, dates=role.holds != "classes")
+
+
+def index_findings(given: Mapping[str, Any]) -> tuple[Message, ...]:
+    """Rows are matched by position, which is in doubt where pandas indexes disagree."""
+    if "pandas" not in sys.modules:
+        return ()
+    indexes = (
+        found for name, role in ROLES.items() for found in _indexes(given.get(name), role.argument)
+    )
+    first, index = next(indexes, ("", None))
+    other = next((name for name, own in indexes if not own.equals(index)), None)
+    return () if other is None else (Message("indexes_differ", first=first, second=other),)
+
+
+def _indexes(values: Any, name: str) -> Iterator[tuple[str, Any]]:
+    if hasattr(values, "iloc"):
+        yield name, values.index
+    elif isinstance(values, Mapping):
+        for key, own in values.items():
+            yield from _indexes(own, f'{name}["{key}"]')
+    elif isinstance(values, list | tuple) and values and _is_column(values[0], len(values)):
+        for position, own in enumerate(values):
+            yield from _indexes(own, f"{name}[{position}]")
+
+
+def _is_column(first: Any, items: int) -> bool:
+    """Whether a list's first item is a column, and not one of its many rows."""
+    return isinstance(first, Sized) and not isinstance(first, str) and len(first) > items
+
+
+def _columns(role: Role, values: Any, name: str) -> Mapping[str, Column]:
     if not role.several:
-        return {UNNAMED: label_column(values, name, dates=role.holds != "classes")}
+        return {UNNAMED: column_for(role, values, name)}
+    if role.holds == "numbers":
+        return score_columns(values, name)
     return label_columns(values, name) if role.holds == "classes" else _group_columns(values, name)
 
 

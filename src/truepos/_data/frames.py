@@ -75,7 +75,9 @@ def encode(series: Series[Any]) -> tuple[Array, list[Any] | None, Array | None]:
         return coded.indices.fill_null(0).to_numpy(), coded.dictionary.to_pylist(), missing
     categorical = hasattr(native, "cat")
     codes, index = (
-        (native.cat.codes.to_numpy(), native.cat.categories) if categorical else native.factorize()
+        (native.cat.codes.to_numpy(copy=True), native.cat.categories)
+        if categorical
+        else native.factorize()
     )
     absent = codes < 0
     if absent.any():

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from truepos._data.arrays import array_batch
+from truepos._data.arrays import array_batch, index_findings
 from truepos._data.batch import Batch
-from truepos._data.chunks import Chunks
+from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.clean import CleanBatch
 from truepos._data.inference import Choices
 from truepos._engine.batching import resized
+from truepos._engine.borrowing import protected
 from truepos._engine.budget import Budget, read_if_it_fits
 from truepos._engine.building import Loaded
 from truepos._engine.provenance import Provenance
@@ -44,13 +46,15 @@ class Request(NamedTuple):
 
 def load(request: Request, choices: Choices) -> Loaded:
     if request.data is None:
-        return _loaded(*_in_memory(request.batch(), request.missing), None)
+        loaded = _loaded(*_in_memory(request.batch(), request.missing, owned=False), None)
+        findings = index_findings(request.roles)
+        return loaded._replace(provenance=replace(loaded.provenance, findings=findings))
     if is_for_dask(request.data):
         return _load_on_dask(request, choices)
     with request.open(choices) as source:
         read = read_if_it_fits(source)
         if isinstance(read, Batch):
-            return _loaded(*_in_memory(read, request.missing), source)
+            return _loaded(*_in_memory(read, request.missing, source.owns_rows), source)
         return _loaded(*_on_disk(read, source, request.missing), source)
 
 
@@ -67,9 +71,10 @@ def _load_on_dask(request: Request, choices: Choices) -> Loaded:
         return _loaded(*_where_they_lie(batches, request.missing), source)
 
 
-def _in_memory(batch: Batch, missing: MissingPolicy) -> tuple[Chunks[Any], Scan]:
+def _in_memory(batch: Batch, missing: MissingPolicy, owned: bool) -> tuple[Chunks[Any], Scan]:
+    batch, store = (batch, MemoryStore()) if owned else protected(batch)
     chunk, scan = scanned(batch, missing, whole=True)
-    return Chunks.of(chunk), scan
+    return Chunks(store, [chunk]), scan
 
 
 def _on_disk(
@@ -108,6 +113,8 @@ def _loaded(chunks: Chunks[CleanBatch], scan: Scan, source: Source | None) -> Lo
             source.origin, source.paths, columns, notes, scan.dropped, source.memory_limit
         )
     scan.check(provenance.origin)
+    if source is not None and source.counted_rows not in (None, scan.given):
+        raise RuntimeError(f"{source.counted_rows} rows were read, but {scan.given} were scanned.")
     if scan.weightless:
         provenance = provenance.with_note(Message("weightless_rows", rows=scan.weightless))
     return Loaded(chunks, scan, provenance)

@@ -21,8 +21,8 @@ from truepos._io.file_source import FileSource
 from truepos._io.files import STANDARD_INPUT, expand
 from truepos._kernels import thread_count
 
-# A Parquet file is read in shares of about this many cells.
-_CELLS_PER_SHARE = 2**23
+# A Parquet file is read in partitions of about this many cells.
+_CELLS_PER_PARTITION = 2**23
 # Before it is read, a list of scores is taken to be this long.
 _LIST_LENGTH = 64
 
@@ -66,10 +66,10 @@ def _read(cluster: Cluster, data: Any, source: Source) -> list[Future]:
         frames = cluster.partitions(_needed(data, source.columns))
         return cluster.map(partial(frame_batch, columns=source.columns), frames)
     width = len(source.columns) + _LIST_LENGTH * source.may_hold_matrix
-    shares = source.shares(max(1, _CELLS_PER_SHARE // width))
-    read = cluster.map(methodcaller("read"), shares)
-    typed = source.settle_shares(cluster.results(itemgetter(1), read))
-    return cluster.map(lambda share: None if share[0] is None else typed(share[0]), read)
+    partitions = source.partitions(max(1, _CELLS_PER_PARTITION // width))
+    read = cluster.map(methodcaller("read"), partitions)
+    typed = source.merge_profiles(cluster.results(itemgetter(1), read))
+    return cluster.map(lambda own: None if own[0] is None else typed(own[0]), read)
 
 
 def _not_on_a_cluster(what: str) -> InputError:

@@ -22,6 +22,8 @@ class Provenance:
     memory_limit: int | None = None
     # What is known of a threshold that was chosen on these rows.
     tuning: tuple[Message, ...] = ()
+    # What the containers showed that the rows cannot.
+    findings: tuple[Message, ...] = ()
 
     def with_note(self, note: Note) -> Provenance:
         return replace(self, notes=(*self.notes, note))

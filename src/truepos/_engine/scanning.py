@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from truepos._data.batch import Batch, NumberColumn
+from truepos._data.batch import Batch
 from truepos._data.clean import (
     CleanBatch,
     check_largest_weight,
@@ -18,7 +18,6 @@ from truepos._data.clean import (
 from truepos._data.faults import Fault, FaultyRows
 from truepos._data.profile import DataProfile
 from truepos._data.roles import ColumnRole, model_names, paired_models
-from truepos._engine.units import ids_of
 from truepos._types import MissingPolicy
 
 # Cleaning turns these into each row's weight.
@@ -34,6 +33,8 @@ class Scan:
     rows: int = 0
     dropped: int = 0
     weightless: int = 0
+    # The rows that came in, kept or not.
+    given: int = 0
     fault: Fault | None = None
     # By the model's name; None is the one model of an evaluation.
     profiles: dict[str | None, DataProfile] = field(default_factory=dict)
@@ -51,6 +52,7 @@ class Scan:
         self.rows += later.rows
         self.dropped += later.dropped
         self.weightless += later.weightless
+        self.given += later.given
         self.names |= later.names
         self.largest_weight = max(self.largest_weight, later.largest_weight)
 
@@ -76,8 +78,8 @@ def scanned(batch: Batch, missing: MissingPolicy, whole: bool) -> tuple[CleanBat
             rows = clean(batch, missing, whole=False)
     except FaultyRows as error:
         return None, Scan(fault=error.fault)
-    batch = rows.batch
-    scan = Scan(len(batch), rows.rows, rows.dropped, rows.weightless, names=names)
+    given, batch = len(batch), rows.batch
+    scan = Scan(len(batch), rows.rows, rows.dropped, rows.weightless, given, names=names)
     if not rows.rows:
         return None, scan
     models: list[Any] = model_names(batch.columns) or [None]
@@ -85,6 +87,4 @@ def scanned(batch: Batch, missing: MissingPolicy, whole: bool) -> tuple[CleanBat
     if (weights := batch.single("weight")) is not None:
         scan.largest_weight = float(weights.values.max())
     columns = {role: own for role, own in batch.columns.items() if role.name not in _AMOUNTS}
-    if (unit := batch.single("unit")) is not None:
-        columns[ColumnRole("unit")] = NumberColumn(unit.name, ids_of(unit, whole))
     return replace(rows, batch=replace(batch, columns=columns)), scan

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 
 from truepos import _kernels
-from truepos._data.batch import Column, NumberColumn
 from truepos._data.chunks import Chunks
 from truepos._types import Array
 
@@ -28,16 +26,6 @@ def numbered(ids: Chunks[Array]) -> tuple[Chunks[Array], Array]:
         return ids.beside([codes]), distinct
     distinct = distinct_over(ids, lambda own: own)
     return (ids.view if len(ids) == 1 else ids.keep)(_indices, ids.shared(distinct)), distinct
-
-
-def ids_of(column: Column, whole: bool) -> Array:
-    """An integer for each row's subject. Unless these rows are the `whole`, it is their hash."""
-    if isinstance(column, NumberColumn):
-        return column.values
-    if whole:
-        return column.codes
-    digests = (blake2b(str(value).encode(), digest_size=8).digest() for value in column.values)
-    return np.frombuffer(b"".join(digests), np.int64)[column.codes]
 
 
 def _distinct(integers: Array) -> Array:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from truepos._data.batch import Chunk, Column, LabelColumn, NumberColumn
 from truepos._data.spelling import ABSENT_WORDS
 from truepos._errors import InputError, option, plural, quote
+from truepos._io.ids import ParsedIds, either
 from truepos._io.vocabulary import relabelled
 from truepos._types import Array, MissingPolicy
 
@@ -87,6 +88,13 @@ class CellCheck:
             self._count(column, bad, "is a spreadsheet error", origin, first_row)
             kept = [None if cell in _SPREADSHEET_ERRORS else cell for cell in column.values]
             return relabelled(column, kept)
+        if isinstance(column, ParsedIds) and column.unusual is not None:
+            errors = self._column(column.unusual, origin, first_row).missing
+            return (
+                column
+                if errors is None
+                else replace(column, missing=either(column.missing, errors))
+            )
         return column
 
     def _numbers(self, values: Array, cells: LabelColumn, origin: str, first_row: int) -> Array:

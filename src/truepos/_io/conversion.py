@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from truepos._data.arrays import column_for
 from truepos._data.batch import Column, LabelColumn, NumberColumn
-from truepos._data.columns import coded_column, label_column, number_column
-from truepos._data.roles import ColumnRole
+from truepos._data.columns import coded_column, label_column
+from truepos._data.ids import id_column
+from truepos._data.roles import ROLES, ColumnRole
 from truepos._errors import InputError
 from truepos._io import arrow
 from truepos._io.cells import ParsedNumbers
+from truepos._io.ids import parsed_ids
 from truepos._io.tables import Cells, Kind
 from truepos._types import Array
 
@@ -37,10 +40,22 @@ def kind_of(arrow_type: Any) -> Kind:
 
 def as_column(cells: Cells, role: ColumnRole, name: str) -> Column:
     if isinstance(cells, np.ndarray):
-        return (number_column if role.holds_numbers else label_column)(cells, name)
+        return column_for(ROLES[role.name], cells, name)
     if isinstance(cells.type, pa.BaseExtensionType) and _is_list(cells.type.storage_type):
         cells = cells.storage
+    if ROLES[role.name].holds == "ids":
+        return _ids(cells, name)
     return _numbers(cells, name) if role.holds_numbers else _labels(cells, name)
+
+
+def _ids(cells: Any, name: str) -> NumberColumn:
+    if pa.types.is_integer(cells.type):
+        return NumberColumn(name, arrow.values(cells).astype(np.int64), arrow.nulls(cells))
+    if pa.types.is_large_string(cells.type) or pa.types.is_dictionary(cells.type):
+        cells = cells.cast(getattr(cells.type, "value_type", pa.string()))
+    if pa.types.is_string(cells.type):
+        return parsed_ids(cells, name)
+    return id_column(_labels(cells, name), name)
 
 
 def _labels(cells: Any, name: str) -> LabelColumn:

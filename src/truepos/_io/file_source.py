@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from truepos._data.batch import Batch
 from truepos._data.joining import join_batches
-from truepos._data.roles import ColumnRole
+from truepos._data.roles import ROLES, ColumnRole
 from truepos._data.spelling import tidy
 from truepos._io.cells import CellCheck
 from truepos._io.files import STANDARD_INPUT, Files, expand
 from truepos._io.formats import open_table
+from truepos._io.ids import IdVocabulary
 from truepos._io.ledger import Ledger
 from truepos._io.partitions import Partition, PartitionProfile
 from truepos._io.replay import Replay
@@ -39,7 +41,7 @@ class FileSource(Source):
         self._workspace, self._missing = workspace, missing
         self._declared = {tidy(str(label)) for label in labels}
         self._held: Replay | None = None
-        self._partitions = 0
+        self._partition_count = 0
         truth_paths = expand([] if files.truth_file is None else [files.truth_file])
         main_paths = expand(files.paths, skipping=truth_paths)
         main, truth = (
@@ -77,60 +79,68 @@ class FileSource(Source):
         whole = join_batches(untyped, self.estimated_rows())
         return self._typed(replace(whole, origin=self.origin))
 
-    def shares(self, rows: int) -> list[Partition]:
-        """The files for others to read, with Parquet cut into shares of this many rows."""
-        shares = []
-        for path, table, wanted in zip(
-            self.paths, self._main.tables, self._main.wanted, strict=True
-        ):
-            place = str(Path(path).resolve())
-            reading = self._files, wanted, self._declared, self._missing
-            shares += [Partition(place, table.origin, *reading, part) for part in table.split(rows)]
-        self._partitions = len(shares)
-        return shares
+    def partitions(self, rows: int) -> list[Partition]:
+        """The files for others to read, cut into parts of this many rows where a format can be."""
+        partitions = []
+        stack = self._main
+        for path, table, wanted in zip(self.paths, stack.tables, stack.wanted, strict=True):
+            reading = table.origin, self._files, wanted, self._declared, self._missing
+            resolved = str(Path(path).resolve())
+            partitions += [Partition(resolved, *reading, part) for part in table.split(rows)]
+        self._partition_count = len(partitions)
+        return partitions
 
-    def settle_shares(self, shown: list[PartitionProfile]) -> Callable[[Batch], Batch]:
-        """Settles the labels from what every share showed, and gives the way to type a batch."""
-        check, ledger = CellCheck(self._missing), Ledger()
-        for seen in shown:
-            check.extend(seen.check)
-            ledger.add(seen.ledger)
-            for role, column in seen.labels.items():
-                self._vocabularies[role].see(column)
-        if len(shown) != self._partitions:
+    def merge_profiles(self, profiles: Sequence[PartitionProfile]) -> Callable[[Batch], Batch]:
+        """Types the labels from what every partition showed, and gives the way to type a batch."""
+        if len(profiles) != self._partition_count:
             raise RuntimeError(
-                f"{len(shown):,} of {self._partitions:,} partitions are accounted for."
+                f"{len(profiles):,} of {self._partition_count:,} partitions are accounted for."
             )
+        check, ledger = CellCheck(self._missing), Ledger()
+        for profile in profiles:
+            check.extend(profile.check)
+            ledger.add(profile.ledger)
+            self._observe(profile.columns)
         self._main.finish(check, ledger)
-        self._settle()
+        self.counted_rows = ledger.rows
+        self._infer_labels()
         return self._typed
 
     def _untyped(self) -> Iterator[Batch]:
-        """Reads the files, and settles the labels after the last row."""
+        """Reads the files, and types the labels after the last row."""
         if self._truth is None:
-            batches = self._main.batches(self._missing)
+            batches = self._observed(self._main)
         else:
-            batches = with_truth(
-                self._workspace, self._main, self._truth, self._files, self._missing
-            )
+            stacks = self._main, self._truth
+            batches = with_truth(self._workspace, *stacks, self._files, self._observed)
+        rows = 0
         for batch in self._reporting(batches):
-            columns = batch.columns
-            for role, vocabulary in self._vocabularies.items():
-                vocabulary.see(columns[role])
+            rows += len(batch)
             yield batch
-        self._settle()
+        self.counted_rows = rows
+        self._infer_labels()
 
-    def _settle(self) -> None:
+    def _observed(self, stack: Stack) -> Iterator[Batch]:
+        for batch in stack.batches(self._missing):
+            self._observe(batch.columns.items())
+            yield batch
+
+    def _observe(self, columns: Iterable[tuple[ColumnRole, Any]]) -> None:
+        for role, column in columns:
+            if role in self._vocabularies:
+                self._vocabularies[role].see(column)
+
+    def _infer_labels(self) -> None:
         notes = [note for stack in (self._main, self._truth) if stack for note in stack.notes]
         for vocabulary in dict.fromkeys(self._vocabularies.values()):
-            notes += vocabulary.settle()
+            notes += vocabulary.infer()
         self.notes += [note for note in notes if note not in self.notes]
 
     @property
     def _typed(self) -> Callable[[Batch], Batch]:
         return partial(_with_typed_labels, self._vocabularies)
 
-    def _shared_vocabularies(self, clustering: bool) -> dict[ColumnRole, Vocabulary]:
+    def _shared_vocabularies(self, clustering: bool) -> dict[ColumnRole, Any]:
         """A vocabulary for each label column; truth and predicted classes share one."""
 
         def group_of(role: ColumnRole) -> ColumnRole:
@@ -140,18 +150,20 @@ class FileSource(Source):
         for stack in filter(None, (self._main, self._truth)):
             for role, kind in stack.kinds():
                 kinds.setdefault(group_of(role), set()).add(kind)
-        vocabularies = {
-            group: Vocabulary(
-                group, self._main.origin, self._declared, text="text" in found or len(found) > 1
-            )
-            for group, found in kinds.items()
-        }
+
+        def vocabulary(role: ColumnRole, found: set[str]) -> Vocabulary | IdVocabulary:
+            text = "text" in found or len(found) > 1
+            if ROLES[role.name].holds == "ids":
+                return IdVocabulary(text=text)
+            return Vocabulary(role, self._main.origin, self._declared, text=text)
+
+        vocabularies = {group: vocabulary(group, found) for group, found in kinds.items()}
         return {
             role: vocabularies[group_of(role)] for role in self.columns if not role.holds_numbers
         }
 
 
-def _with_typed_labels(vocabularies: Mapping[ColumnRole, Vocabulary], batch: Batch) -> Batch:
+def _with_typed_labels(vocabularies: Mapping[ColumnRole, Any], batch: Batch) -> Batch:
     columns = dict(batch.columns)
     for role, vocabulary in vocabularies.items():
         columns[role] = vocabulary.typed(columns[role])

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from truepos._data.arrays import column_for
 from truepos._data.batch import Batch, Chunk, Column, LabelColumn
-from truepos._data.columns import label_column, number_column
 from truepos._data.frames import as_frame
-from truepos._data.roles import ColumnRole
+from truepos._data.roles import ROLES, ColumnRole
 from truepos._errors import InputError
 from truepos._io.files import default_memory_limit
 from truepos._io.names import Header, described
@@ -33,6 +33,7 @@ class FrameSource(Source):
     def __init__(self, data: Any, selection: Selection) -> None:
         self.memory_limit = default_memory_limit()
         self._whole = _Eager.of(data)
+        self.owns_rows = self._whole is None
         self._lazy = None if self._whole else _as_lazy(data)
         self._parts: Iterator[_Eager] | None = None
         if self._whole:
@@ -114,10 +115,7 @@ def _batch(
     chunk: Chunk = {}
     for role, name in columns.items():
         values = frame.column(header.position(name))
-        if role.holds_numbers:
-            chunk[role] = number_column(values, described(name))
-        else:
-            chunk[role] = label_column(values, described(name), dates=not role.holds_classes)
+        chunk[role] = column_for(ROLES[role.name], values, described(name))
     return Batch(chunk, origin, first_row)
 
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from truepos._data.batch import Batch, LabelColumn
+import numpy as np
+
+from truepos._data.batch import Batch, Column, LabelColumn
 from truepos._data.joining import join_batches
 from truepos._data.roles import ColumnRole
 from truepos._io.cells import CellCheck
 from truepos._io.files import Files
 from truepos._io.formats import open_table
+from truepos._io.ids import ParsedIds
 from truepos._io.ledger import Ledger
 from truepos._io.stack import table_batches
 from truepos._io.tables import Wanted
@@ -22,8 +25,8 @@ from truepos._types import MissingPolicy
 class PartitionProfile(NamedTuple):
     """What a partition shows that bears on all the others."""
 
-    # Each label column's distinct cells, without its rows.
-    labels: Mapping[ColumnRole, LabelColumn]
+    # The columns of labels and ids, without their rows.
+    columns: list[tuple[ColumnRole, Column]]
     check: CellCheck
     ledger: Ledger
 
@@ -49,11 +52,22 @@ class Partition:
                 first_row += self.rows.start
             batches = list(table_batches(table, self.wanted, check, ledger, first_row))
         if not batches:
-            return None, PartitionProfile({}, check, ledger)
+            return None, PartitionProfile([], check, ledger)
         batch = Batch(join_batches(batches, ledger.rows).columns, None, 0)
-        labels = {
-            role: replace(column, codes=column.codes[:0], missing=None)
-            for role, column in batch.columns.items()
-            if isinstance(column, LabelColumn)
-        }
-        return batch, PartitionProfile(labels, check, ledger)
+        # Joining keeps every label, but not what each batch's ids showed.
+        shown = [batch, *batches]
+        columns = [
+            (role, _without_rows(column))
+            for part in shown
+            for role, column in part.columns.items()
+            if isinstance(column, LabelColumn if part is batch else ParsedIds)
+        ]
+        return batch, PartitionProfile(columns, check, ledger)
+
+
+def _without_rows(column: Any) -> Column:
+    empty = np.empty(0, np.int64)
+    if isinstance(column, LabelColumn):
+        return replace(column, codes=empty, missing=None)
+    unusual = column.unusual and _without_rows(column.unusual)
+    return replace(column, values=empty, missing=None, unusual=unusual)

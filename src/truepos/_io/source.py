@@ -28,6 +28,10 @@ class Source(ABC):
     memory_limit: int
     # Whether a score column may hold a list in each row, whose length only reading shows.
     may_hold_matrix = True
+    # False if the batches hold the user's own arrays.
+    owns_rows = True
+    # How many rows it gave, once the last has been read; None where it does not count them.
+    counted_rows: int | None = None
 
     @abstractmethod
     def estimated_rows(self) -> int | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from truepos._data.batch import Batch, rows_at
 from truepos._data.joining import join_batches
@@ -10,11 +10,14 @@ from truepos._errors import InputError, option, plural
 from truepos._io.files import Files
 from truepos._io.stack import Stack
 from truepos._io.workspace import Workspace
-from truepos._types import MissingPolicy
 
 
 def with_truth(
-    workspace: Workspace, main: Stack, truth: Stack, files: Files, missing: MissingPolicy
+    workspace: Workspace,
+    main: Stack,
+    truth: Stack,
+    files: Files,
+    batches: Callable[[Stack], Iterator[Batch]],
 ) -> Iterator[Batch]:
     """The main files' batches, in their order. The truth is held in memory, as codes."""
     order = None
@@ -22,9 +25,9 @@ def with_truth(
         from truepos._io.key_join import matching_rows
 
         order = matching_rows(workspace, main, truth, files.key, files.memory_limit)
-    whole = join_batches(truth.batches(missing), truth.estimated_rows())
+    whole = join_batches(batches(truth), truth.estimated_rows())
     columns, available, done = whole.columns, len(whole), 0
-    for batch in main.batches(missing):
+    for batch in batches(main):
         start, done = done, done + len(batch)
         if done <= available:
             rows = slice(start, done) if order is None else order[start:done]

@@ -1,17 +1,16 @@
-"""Settles what a file's labels are, over all of its rows."""
+"""Infers what a file's labels are, over all of its rows."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from itertools import chain, filterfalse
 from typing import Any
 
 import numpy as np
 
 from truepos._data.batch import LabelColumn
-from truepos._data.roles import ColumnRole
+from truepos._data.roles import ROLES, ColumnRole
 from truepos._data.spelling import (
     ABSENT_WORDS,
     look_alikes,
@@ -25,7 +24,6 @@ from truepos._limits import MAX_CLASSES, MAX_SLICES
 from truepos._message import Message, Note
 from truepos._types import Label
 
-_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _LEADING_ZERO = re.compile(r"[+-]?0\d")
 # A truth with this many pairs like `a` and `A` is an alphabet, not a slip.
 _DELIBERATE_PAIRS = 10
@@ -37,7 +35,7 @@ class Vocabulary:
     """The labels of columns that share one type: truth and prediction, or one slice column.
 
     Where the file gives the type, `typed` works from the start. Where cells are only `text`,
-    it works once every row has been seen and `settle` has run.
+    it works once every row has been seen and `infer` has run.
     """
 
     def __init__(
@@ -49,8 +47,6 @@ class Vocabulary:
         self._meaning: Callable[[Any], Label | None] = _as_written
 
     def see(self, column: LabelColumn) -> None:
-        if self._role.name == "unit" and not self.text:
-            return
         cells = self._cells.setdefault(column.name, set())
         cells.update(column.values)
         if self._role.holds_classes and len(cells) > _MANY_CLASSES:
@@ -61,19 +57,16 @@ class Vocabulary:
                     f"many to be classes. If it holds scores, give it as {option('y_score')}."
                 )
         # Twice the limit leaves room for spellings that will merge.
-        if self._role.name == "by" and len(cells) > 2 * MAX_SLICES:
+        if not self._role.holds_classes and len(cells) > 2 * MAX_SLICES:
+            argument = option(ROLES[self._role.name].argument)
             raise InputError(
                 f"{self._origin}: {column.name} has more than {MAX_SLICES:,} different values, "
-                f"the limit for slices. Give {option('by')} a column with fewer."
+                f"the limit for slices. Give {argument} a column with fewer."
             )
 
-    def settle(self) -> list[Note]:
+    def infer(self) -> list[Note]:
         """Fixes the meaning of every cell seen, refuses look-alikes, and gives any notes."""
-        if self._role.name == "unit":
-            if self.text:
-                self._settle_ids()
-            return []
-        notes = self._settle_text() if self.text else []
+        notes = self._infer_from_text() if self.text else []
         words = [
             {label for label in map(self._meaning, cells) if isinstance(label, str)}
             for cells in self._cells.values()
@@ -83,19 +76,7 @@ class Vocabulary:
     def typed(self, column: LabelColumn) -> LabelColumn:
         return relabelled(column, list(map(self._meaning, column.values)))
 
-    def _settle_ids(self) -> None:
-        """There may be millions, so the usual kinds skip the full look at each."""
-        [cells] = self._cells.values()
-        unusual = (tidy(cell) for cell in filterfalse(_PLAIN_INTEGER.fullmatch, map(str, cells)))
-        first = next(unusual, None)
-        if first is None:
-            self._meaning = int
-        elif any(_is_plainly_text(cell) for cell in chain([first], unusual)):
-            self._meaning = lambda cell: _as_written(str(cell))
-        else:
-            self._settle_text()
-
-    def _settle_text(self) -> list[Note]:
+    def _infer_from_text(self) -> list[Note]:
         texts = {cell: tidy(str(cell)) for cells in self._cells.values() for cell in cells}
         numbers = {text: number_in(text) for text in set(texts.values()) if text}
         columns = [{texts[cell] for cell in cells} - {""} for cells in self._cells.values()]
@@ -195,12 +176,6 @@ def relabelled(column: LabelColumn, labels: list[Label | None]) -> LabelColumn:
 
 def _as_written(cell: Label) -> Label | None:
     return (tidy(cell) or None) if isinstance(cell, str) else cell
-
-
-def _is_plainly_text(text: str) -> bool:
-    if number_in(text) is None:
-        return bool(text) and text.lower() not in ABSENT_WORDS
-    return bool(_LEADING_ZERO.match(text))
 
 
 def _are_fractions(cells: Collection[Label]) -> bool:

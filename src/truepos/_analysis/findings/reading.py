@@ -13,3 +13,8 @@ def look_alike_labels(ev: ModelAnalysis) -> Findings:
     if ev.task.kind != "multilabel" and (groups := look_alikes(ev.labels)):
         labels = tuple(map(visible, groups[0][:3]))
         yield Message("look_alike_labels", labels=labels, others=len(groups) - 1)
+
+
+@rule(1, clustering=True, of_data=True)
+def input_findings(ev: ModelAnalysis) -> Findings:
+    yield from ev.provenance.findings

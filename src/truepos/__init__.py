@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from truepos._version import __version__ as __version__
+
 if TYPE_CHECKING:
     from truepos import metrics
     from truepos._analysis.difference import Difference
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
     from truepos._summaries.confusion import ConfusionMatrix
     from truepos._summaries.score_counts import ScoreCounts
 
-__version__ = "0.1.0"
 
 __all__ = [
     "Comparison",

@@ -122,9 +122,9 @@ def thresholds(scene: Scene, *, metrics: Any = None, classes: Any = None) -> Cha
     for subject in subjects:
         table = scene.rates(subject, rates)
         for rate in rates:
-            name = subject.label("" if subject.name and len(rates) == 1 else rate.title)
+            name = subject.label("" if subject.name and len(rates) == 1 else _(rate.title))
             series.append(_steps(table, rate.key, name, len(series)))
-    y = rates[0].title if len(rates) == 1 else _("Value")
+    y = _(rates[0].title) if len(rates) == 1 else _("Value")
     return Chart(
         scene.words(_("Metrics against threshold"), _("The trade-off")),
         Axis(_("Threshold")),

@@ -39,7 +39,8 @@ def calibration(
         x, y = table["mean_score"], table["observed"]
         limits = (table["observed_low"], table["observed_high"]) if bands else None
         name = scene.words(scene.label_with(subject, _("ECE"), "ece"), _("Rows with like scores"))
-        series.append(Points(x, y, y_limits=limits, joined=True, name=name, colour=colour))
+        joined = not scene.for_page
+        series.append(Points(x, y, y_limits=limits, joined=joined, name=name, colour=colour))
         top = np.nanmax([top, *x, *y, *(limits[1] if limits else ())])
     series.append(guide([0, 1], [0, 1], scene.words(_("Perfect calibration"), _("Perfect"))))
     # The probabilities of a rare class would all sit in one corner.

@@ -92,8 +92,8 @@ def _slices(scene: Scene, model: ModelAnalysis, key: Any, column: Any) -> Chart:
             rows.append((label, parts[name, value][metric]))
     title = _("{metric} by slice") if len(columns) > 1 else _("{metric} by {column}")
     overall = model[metric].value, _("All rows: {value}").format(value=_with_limits(model[metric]))
-    title = title.format(metric=metric.title, column=titles[0])
-    return interval_chart(scene, title, metric.title, rows, overall)
+    title = title.format(metric=_(metric.title), column=titles[0])
+    return interval_chart(scene, title, _(metric.title), rows, overall)
 
 
 def _classes(scene: Scene, model: ModelAnalysis, key: Any, classes: Any) -> Chart:
@@ -115,8 +115,8 @@ def _classes(scene: Scene, model: ModelAnalysis, key: Any, classes: Any) -> Char
     )
     shown = _shown(scene, parts, metric, notes)
     rows = list(zip(scene.names(shown), (parts[label][metric] for label in shown), strict=True))
-    title = _("{metric} by class").format(metric=metric.title)
-    return interval_chart(scene, title, metric.title, rows)
+    title = _("{metric} by class").format(metric=_(metric.title))
+    return interval_chart(scene, title, _(metric.title), rows)
 
 
 def _differences(scene: Scene, diff: ComparisonAnalysis, key: Any) -> Chart:
@@ -124,7 +124,7 @@ def _differences(scene: Scene, diff: ComparisonAnalysis, key: Any) -> Chart:
     baseline, *names = scene.names(diff.models)
     rows = [
         (
-            name if key else f"{metric.title}, {name}" if len(names) > 1 else metric.title,
+            name if key else f"{_(metric.title)}, {name}" if len(names) > 1 else _(metric.title),
             diff.difference(model, metric),
         )
         for metric in metrics
@@ -132,14 +132,14 @@ def _differences(scene: Scene, diff: ComparisonAnalysis, key: Any) -> Chart:
     ]
     if len(rows) > 1:
         scene.note(_("Each interval stands alone, unadjusted."))
-    if lower := [metric.title for metric in metrics if metric.better == "lower"]:
+    if lower := [_(metric.title) for metric in metrics if metric.better == "lower"]:
         scene.note(_("Lower is better for {metrics}.").format(metrics=", ".join(lower)))
     title = _("{model} minus {baseline}") if len(names) == 1 else _("Each model minus {baseline}")
     quantity = _("Difference") if key is None else _("Difference in {metric}")
     return interval_chart(
         scene,
         title.format(model=names[0], baseline=baseline),
-        quantity.format(metric=metrics[0].title),
+        quantity.format(metric=_(metrics[0].title)),
         rows,
         (0, _("No difference")),
         signed=True,
@@ -153,7 +153,9 @@ def _shown(
     keys = list(parts)
     if len(keys) <= _MOST_ROWS:
         return keys
-    scene.note(notes[metric.better == "lower"].format(shown=_WORST_ROWS, count=f"{len(keys):,}"))
+    scene.notes.append(
+        notes[metric.better == "lower"].format(shown=_WORST_ROWS, count=f"{len(keys):,}")
+    )
     values = [part[metric].value for part in parts.values()]
     return [keys[index] for index in sorted(worst(metric, values, _WORST_ROWS))]
 

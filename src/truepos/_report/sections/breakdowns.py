@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from truepos._analysis import keys
 from truepos._analysis.model import ModelAnalysis
-from truepos._errors import listing, on_command_line, quote
+from truepos._errors import on_command_line, quote
 from truepos._report import figures
 from truepos._report.charts.matrix import size_name
 from truepos._report.language import _
@@ -18,6 +18,7 @@ from truepos._report.sections.metrics import interval_of, shown_keys
 from truepos._report.sections.request import Request
 from truepos._report.selection import largest_classes, worst
 from truepos._report.sentences.words import amount
+from truepos._report.sentences.words import names as name_list
 from truepos._types import Label
 from truepos.metrics._rates import f1
 from truepos.metrics._registry import find
@@ -159,7 +160,7 @@ def _text_table(
             rows[-1].append(bare if key in brief else interval_of(model, key))
     notes = [
         _("{metric} is undefined for {names}: {reason}.").format(
-            metric=key, names=listing(names, 4), reason=reason
+            metric=key, names=name_list(names, 4), reason=reason
         )
         for (key, reason), names in reasons.items()
     ]
@@ -211,7 +212,7 @@ def _slices_on_page(model: ModelAnalysis, column: str, key: str, shown: Sequence
 
 def _worst_note(shown: int, count: int, key: str) -> str:
     words = _("Shown: the {shown:,} worst of {count:,}, by {metric}.")
-    return words.format(shown=shown, count=count, metric=find(key).title)
+    return words.format(shown=shown, count=count, metric=_(find(key).title))
 
 
 def _page_table(
@@ -228,7 +229,7 @@ def _page_table(
 
     return Table(
         "",
-        [*header, *(find(key).title for key in shown)],
+        [*header, *(_(find(key).title) for key in shown)],
         [row(part, count <= _ROWS_WITH_BARS) for part in parts],
         [" ".join([*notes, _("The JSON report has them all.")])] if notes else [],
         style="sortable",

@@ -81,7 +81,7 @@ def by_slice(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
         how = _(
             "The difference in {metric} within each group. Here p is raised to allow for the "
             "number of groups, so a bar can clear zero while the reading stays unclear."
-        ).format(metric=find(diff.deciding_key).title)
+        ).format(metric=_(find(diff.deciding_key).title))
         blocks = [lead(how), *(_slices_on_page(diff, *pair) for pair in pairs)]
         yield Section("slices", _("By group"), blocks, link=_("By group"))
 

@@ -16,13 +16,13 @@ def catalogue_report() -> Report:
         _("A figure of one class is averaged by a suffix: f1_macro, f1_micro, f1_weighted."),
         _("Other numbers may be put into these keys: {keys}.").format(keys=examples),
     ]
-    rows = [[metric.key, metric.title] for metric in catalogue()]
+    rows = [[metric.key, _(metric.title)] for metric in catalogue()]
     return Report([Section("metrics", "", [Table("", [_("Key"), _("Name")], rows, notes)])])
 
 
 def metric_report(metric: Metric) -> Report:
-    blocks = Paragraph(metric.description), Terms(list(facts_of(metric).items()))
-    return Report([Section("metric", f"{metric.title} ({metric.key})", blocks, is_major=True)])
+    blocks = Paragraph(_(metric.description)), Terms(list(facts_of(metric).items()))
+    return Report([Section("metric", f"{_(metric.title)} ({metric.key})", blocks, is_major=True)])
 
 
 def facts_of(metric: Metric) -> dict[str, str]:
@@ -41,8 +41,8 @@ def facts_of(metric: Metric) -> dict[str, str]:
         _("Undefined when"): "" if metric.undefined == Metric.undefined else metric.undefined,
         _("Averages"): ", ".join(average_keys(metric)),
         _("Intervals"): ", ".join([_("{method} (default)").format(method=default), *others]),
-        _("When to use"): metric.use,
-        _("When it misleads"): metric.misleads,
+        _("When to use"): _(metric.use),
+        _("When it misleads"): _(metric.misleads),
     }
     return {heading: fact for heading, fact in facts.items() if fact}
 

@@ -8,12 +8,13 @@ from pathlib import PurePath
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
 from truepos._engine.provenance import Provenance
-from truepos._errors import listing, quote
+from truepos._errors import quote
 from truepos._report.language import _, ngettext
 from truepos._report.model import Block, Bullets, Paragraph, Section
 from truepos._report.sections import verdicts
 from truepos._report.sections.request import Request
 from truepos._report.sentences import sentence, verdict_text
+from truepos._report.sentences.words import names as name_list
 from truepos._report.sentences.words import percent
 
 
@@ -124,7 +125,7 @@ def _columns(model: ModelAnalysis) -> list[str]:
     roles: dict[str, list[str]] = {}
     for role, column in model.provenance.columns:
         roles.setdefault(role, []).append(column)
-    named = [f"{role} {listing(names, 4)}" for role, names in roles.items() if role != "by"]
+    named = [f"{role} {name_list(names, 4)}" for role, names in roles.items() if role != "by"]
     return [_("Columns: {columns}").format(columns="; ".join(named))] if named else []
 
 

@@ -28,11 +28,11 @@ def glossed(key: str) -> Words:
         "roc_auc": _("how well the scores rank"),
         "average_precision": _("precision over all thresholds"),
     }
-    return Words(find(key).title, glosses.get(key, ""))
+    return Words(_(find(key).title), glosses.get(key, ""))
 
 
 def definitions(keys: Iterable[str]) -> Terms:
-    pairs = [(metric.title, metric.description) for metric in map(find, keys)]
+    pairs = [(_(metric.title), _(metric.description)) for metric in map(find, keys)]
     return Terms(pairs, "aside", detail=Detail.PAGE)
 
 
@@ -53,7 +53,7 @@ def meaning(model: ModelAnalysis, key: str) -> str:
     if key in ("accuracy", "precision", "recall", "specificity") and not model.sample.weighted:
         return _in_rows(model, key, values)
     if (words := _sentences().get(key)) is None:
-        return find(key).description
+        return _(find(key).description)
     return words.format(share=percent(value), value=figure(value), **values)
 
 

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from truepos import __version__
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
 from truepos._data.task import NOT_CUT
-from truepos._errors import listing
 from truepos._report.figures import level
 from truepos._report.language import _, ngettext
 from truepos._report.model import Section, Terms
@@ -17,7 +15,9 @@ from truepos._report.sections.heading import source_name, without_folders
 from truepos._report.sections.request import Request
 from truepos._report.sections.threshold import has_slider
 from truepos._report.sentences import sentence
+from truepos._report.sentences.words import names as name_list
 from truepos._report.sentences.words import percent
+from truepos._version import __version__
 
 
 def section(analysis: ModelAnalysis | ComparisonAnalysis, request: Request) -> Iterator[Section]:
@@ -45,7 +45,7 @@ def _input(model: ModelAnalysis) -> Iterator[tuple[str, str]]:
     yield _("Input"), source_name(model.provenance) or _("Given directly, not as a file")
     for role in dict.fromkeys(role for role, name in model.provenance.columns):
         names = [name for used, name in model.provenance.columns if used == role]
-        yield _column_title(role, len(names)), listing(names, 12)
+        yield _column_title(role, len(names)), name_list(names, 12)
     if model.rows is not None:
         dropped = _("{rows:,}, after dropping {count:,} with a missing value")
         words = dropped if model.rows_dropped else "{rows:,}"
@@ -56,7 +56,7 @@ def _input(model: ModelAnalysis) -> Iterator[tuple[str, str]]:
         "multilabel": _("Multilabel: {labels}"),
         "clustering": _("Clustering: {labels}"),
     }
-    yield _("Task"), task[model.task.kind].format(labels=listing(model.labels, 12))
+    yield _("Task"), task[model.task.kind].format(labels=name_list(model.labels, 12))
     if (share := model.task.prevalence) is not None:
         words = _("The negative rows are weighted so that {share} are positive.")
         yield _("Prevalence"), words.format(share=percent(share))

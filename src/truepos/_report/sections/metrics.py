@@ -40,7 +40,7 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     if request.detail is Detail.NOTEBOOK:
         rows = [
             [
-                find(key).title,
+                _(find(key).title),
                 Number(found.value_text),
                 found.limits_text or meaning(model, key),
                 Bar(found),
@@ -61,8 +61,10 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         Table("", header, rows, style="figures", keys=shown),
     ]
     if others := folded_keys(model, request):
-        rows = [[find(k).title, interval_of(model, k, False), _defined(model, k)] for k in others]
-        left_out = [find(key).title for key in model if key not in (*shown, *others)]
+        rows = [
+            [_(find(k).title), interval_of(model, k, False), _defined(model, k)] for k in others
+        ]
+        left_out = [_(find(key).title) for key in model if key not in (*shown, *others)]
         note = _("Left out at this size: {metrics}. The JSON report has them.")
         notes = [note.format(metrics=", ".join(left_out))] * bool(left_out)
         title = _("{count} more figures").format(count=len(others))
@@ -137,4 +139,6 @@ def _with_note(model: ModelAnalysis, key: str) -> str:
 
 def _defined(model: ModelAnalysis, key: str) -> str:
     found = model[key]
-    return " ".join([find(key).description, *(f"({r})" for r in (found.reason, found.note) if r)])
+    return " ".join(
+        [_(find(key).description), *(f"({r})" for r in (found.reason, found.note) if r)]
+    )

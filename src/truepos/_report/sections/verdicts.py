@@ -7,10 +7,11 @@ from math import isnan
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.verdict import outcome_of
-from truepos._errors import listing, quote
+from truepos._errors import quote
 from truepos._report.language import _, ngettext
 from truepos._report.sections.meanings import meaning
-from truepos._report.sentences.words import class_name, in_a_sentence, percent
+from truepos._report.sentences.words import class_name, in_a_sentence, paragraph, percent
+from truepos._report.sentences.words import names as name_list
 from truepos.metrics._rates import recall
 from truepos.metrics._registry import find
 
@@ -21,11 +22,18 @@ def of_model(model: ModelAnalysis) -> str:
 
     task = model.task
     if task.kind == "clustering":
-        return _(
+        matched = _(
             "With clusters and classes paired one to one, {share} of the rows are in the right "
-            "group. Clusters: {clusters:,}; classes: {classes:,}."
-        ).format(
-            share=share("matched_accuracy"), clusters=len(task.clusters), classes=len(task.labels)
+            "group."
+        )
+        clusters, classes = len(task.clusters), len(task.labels)
+        sizes = ngettext(
+            "The rows form {clusters:,} cluster, and the number of classes is {classes:,}.",
+            "The rows form {clusters:,} clusters, and the number of classes is {classes:,}.",
+            clusters,
+        )
+        return paragraph(matched, sizes).format(
+            share=share("matched_accuracy"), clusters=clusters, classes=classes
         )
     if not task.has_predictions:
         key = "roc_auc_macro" if task.kind == "multilabel" else "roc_auc"
@@ -48,7 +56,7 @@ def of_model(model: ModelAnalysis) -> str:
             "The model is right on {accuracy} of all rows, against {baseline} for always "
             "answering {commonest}."
         )
-        return f"{overall.format(**values)} {_weakest_class(model)}".rstrip()
+        return paragraph(overall.format(**values), _weakest_class(model))
     counts = model.sample.outcomes.pick(task.positive)
     if not counts.positives:
         found = _("No row is truly {positive}, so there was nothing for the model to find.")
@@ -64,7 +72,7 @@ def of_model(model: ModelAnalysis) -> str:
         "It is right on {accuracy} of all rows, against {baseline} for always answering "
         "{commonest}."
     )
-    return f"{found} {overall}".format(positive=class_name(model, task.positive), **values)
+    return paragraph(found, overall).format(positive=class_name(model, task.positive), **values)
 
 
 def of_comparison(diff: ComparisonAnalysis) -> str:
@@ -76,13 +84,13 @@ def of_comparison(diff: ComparisonAnalysis) -> str:
             sentences.append(
                 _outcome(outcome, len(names), is_first=not sentences).format(
                     metric=in_a_sentence(find(diff.deciding_key)),
-                    models=listing(names, 4, "or" if outcome == "unclear" else "and"),
+                    models=name_list(names, 4, either=outcome == "unclear"),
                     baseline=quote(diff.baseline),
                 )
             )
     if any(diff.crossings(name) for name in diff):
         sentences.append(_("But the curves cross, so the better choice depends on the threshold."))
-    return " ".join(sentences)
+    return paragraph(*sentences)
 
 
 def _outcome(outcome: str, count: int, is_first: bool) -> str:

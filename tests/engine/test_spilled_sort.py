@@ -32,7 +32,7 @@ def test_chunks_merge_into_each_classes_counts_and_lead_back_to_rows(
         )
         for n in lengths
     ]
-    whole, design = Rows.join(parts), Design(Chunks(store, store.spill(parts)), sum(lengths))
+    whole, design = Rows.join(parts), Design(Chunks(store, store.put(parts)), sum(lengths))
     result = SortedScores(design, class_scores(classes))
     for k in range(classes):
         blocks = result.ranking(k).map(lambda b: (b.scores, b.positives, b.negatives))

@@ -12,8 +12,8 @@ from truepos._analysis.settings import Settings
 from truepos._api.comparison import Comparison
 from truepos._data.inference import Choices
 from truepos._data.roles import by_role
-from truepos._engine.loading import Request
 from truepos._engine.models import load_models
+from truepos._engine.request import Request
 from truepos._io.opening import as_files
 from truepos._types import MissingPolicy
 

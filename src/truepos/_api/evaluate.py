@@ -13,8 +13,9 @@ from truepos._api.evaluation import Evaluation
 from truepos._data.inference import Choices
 from truepos._data.roles import by_role
 from truepos._engine.building import task_of
-from truepos._engine.loading import Request, load
+from truepos._engine.loading import load
 from truepos._engine.provenance import Provenance
+from truepos._engine.request import Request
 from truepos._engine.sample import Sample
 from truepos._engine.summarised import from_matrix, from_score_counts
 from truepos._errors import InputError, option

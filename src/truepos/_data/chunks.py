@@ -53,9 +53,13 @@ class ChunkStore:
         """The chunks' values, brought here a few at a time."""
         return map(value_of, chunks)
 
+    def put(self, values: Iterable[Any]) -> list[Any]:
+        """Chunks that hold these values, which are taken one at a time."""
+        return list(values)
+
     def keep(self, chunks: Sequence[Any]) -> list[Any]:
         """The same chunks, made once."""
-        return list(self.run(chunks))
+        return self.put(self.run(chunks))
 
     def exchange(self, chunks: Sequence[Any], count: int) -> list[Any]:
         """From chunks that are lists of `count` pieces, one for each index with those pieces."""

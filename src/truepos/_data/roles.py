@@ -29,6 +29,8 @@ ROLES = {
     "weight": Role("sample_weight", "numbers"),
     "counts": Role("counts", "numbers"),
     "unit": Role("unit", "ids"),
+    # Named in a later call, and read then.
+    "cost": Role("cost", "numbers", several=True),
 }
 _RANKS = {name: rank for rank, name in enumerate(ROLES)}
 

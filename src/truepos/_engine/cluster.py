@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import getitem
 from typing import Any
 
@@ -35,6 +35,9 @@ class ClusterStore(ChunkStore):
             yield from self._cluster.results(
                 _run, *_plans(chunks[start : start + _RESULTS_AT_ONCE])
             )
+
+    def put(self, values: Iterable[Any]) -> list[Any]:
+        return [self.broadcast(value) for value in values]
 
     def keep(self, chunks: Sequence[Any]) -> list[Any]:
         return [Remote(future) for future in self._cluster.map(_run, *_plans(chunks))]

@@ -17,12 +17,9 @@ class DiskStore(ChunkStore):
         super().__init__()
         self.chunk_length = chunk_length
 
-    def spill(self, values: Iterable[Any]) -> list[Deferred]:
+    def put(self, values: Iterable[Any]) -> list[Any]:
         file = SpillFile()
         return [Deferred(file.read, *span) for span in map(file.append, values)]
-
-    def keep(self, chunks: Sequence[Any]) -> list[Any]:
-        return self.spill(self.run(chunks))
 
     def exchange(self, chunks: Sequence[Any], count: int) -> list[Any]:
         file, spans = SpillFile(), np.empty((count, len(chunks), 2), np.int64)

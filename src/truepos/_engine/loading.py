@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from truepos._data.arrays import array_batch, index_findings
+from truepos._data.arrays import index_findings
 from truepos._data.batch import Batch
 from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.clean import CleanBatch
@@ -18,33 +17,22 @@ from truepos._engine.borrowing import protected
 from truepos._engine.budget import Budget, read_if_it_fits
 from truepos._engine.building import Loaded
 from truepos._engine.provenance import Provenance
+from truepos._engine.request import Request
+from truepos._engine.rereading import Rereading
 from truepos._engine.scanning import Scan, scanned
-from truepos._errors import InputError, option
-from truepos._io import Selection, Source, open_source
+from truepos._io import Source
 from truepos._io.opening import is_for_dask
 from truepos._message import Message
 from truepos._types import MissingPolicy
 
 
-class Request(NamedTuple):
-    """Each role's values or, with `data`, the names of its columns."""
-
-    roles: dict[str, Any]
-    data: Any
-    missing: MissingPolicy
-    compared: bool = False
-
-    def open(self, choices: Choices) -> AbstractContextManager[Source]:
-        selection = Selection(compared=self.compared, **self.roles)
-        return open_source(self.data, selection, self.missing, choices.labels, choices.clustering)
-
-    def batch(self) -> Batch:
-        if self.roles["truth"] is None:
-            raise InputError(f"There is no truth. Give the true labels as {option('y_true')}.")
-        return array_batch(self.roles, self.compared)
-
-
 def load(request: Request, choices: Choices) -> Loaded:
+    loaded, given = _load(request, choices), None if request.data is None else (request, choices)
+    rereading = Rereading(loaded.scan.given, given)
+    return loaded._replace(provenance=replace(loaded.provenance, rereading=rereading))
+
+
+def _load(request: Request, choices: Choices) -> Loaded:
     if request.data is None:
         loaded = _loaded(*_in_memory(request.batch(), request.missing, owned=False), None)
         findings = index_findings(request.roles)
@@ -66,7 +54,7 @@ def _load_on_dask(request: Request, choices: Choices) -> Loaded:
     with request._replace(data=partitions.header_of(request.data)).open(choices) as source:
         if cluster is None:
             frames = partitions.one_by_one(request.data, source.columns)
-            return load(request._replace(data=frames), choices)
+            return _load(request._replace(data=frames), choices)
         batches = partitions.on_workers(cluster, request.data, source)
         return _loaded(*_where_they_lie(batches, request.missing), source)
 
@@ -92,7 +80,7 @@ def _on_disk(
             if chunk is not None and scan.fault is None:
                 yield chunk
 
-    return Chunks(store, store.spill(chunks())), scan
+    return Chunks(store, store.put(chunks())), scan
 
 
 def _where_they_lie(batches: Chunks[Batch], missing: MissingPolicy) -> tuple[Chunks[Any], Scan]:

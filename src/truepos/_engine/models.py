@@ -12,8 +12,9 @@ from truepos._data.profile import DataProfile, Distinct
 from truepos._data.roles import paired_models
 from truepos._data.task import Task
 from truepos._engine.building import task_of
-from truepos._engine.loading import Request, load
+from truepos._engine.loading import load
 from truepos._engine.provenance import Provenance
+from truepos._engine.request import Request
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, listing, option, quote, suggestion
 from truepos._message import Message

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import accumulate
 from operator import itemgetter, methodcaller
-from pathlib import Path
 from typing import Any
 
 from truepos._data.batch import Batch
@@ -18,7 +17,7 @@ from truepos._engine.connection import Cluster, Future
 from truepos._errors import InputError, option
 from truepos._io import Files, Source, frame_batch
 from truepos._io.file_source import FileSource
-from truepos._io.files import STANDARD_INPUT, expand
+from truepos._io.opening import can_be_read_again
 from truepos._kernels import thread_count
 
 # A Parquet file is read in partitions of about this many cells.
@@ -33,7 +32,7 @@ def header_of(data: Any) -> Any:
         return {name: [] for name in data.columns}
     if data.truth_file is not None:
         raise _not_on_a_cluster(f"Joining a {option('truth_file')}")
-    if any(path == STANDARD_INPUT or Path(path).is_fifo() for path in expand(data.paths)):
+    if not can_be_read_again(data):
         raise _not_on_a_cluster("Reading standard input or a pipe")
     return data
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from truepos._engine.rereading import Rereading
 from truepos._message import Message, Note
 
 
@@ -20,6 +21,8 @@ class Provenance:
     dropped: int = 0
     # In bytes; None for arrays, which the user holds already.
     memory_limit: int | None = None
+    # The way to further columns of the rows; None if only a summary was given.
+    rereading: Rereading | None = None
     # What is known of a threshold that was chosen on these rows.
     tuning: tuple[Message, ...] = ()
     # What the containers showed that the rows cannot.

@@ -6,9 +6,10 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from truepos._io.files import Files
+from truepos._io.files import STANDARD_INPUT, Files, expand
 from truepos._io.frames import FrameSource
 from truepos._io.selection import Selection
 from truepos._io.source import Source
@@ -39,6 +40,14 @@ def open_source(
     with Workspace() as workspace:
         declared = () if labels is None else labels
         yield FileSource(files, workspace, selection, missing, declared, clustering)
+
+
+def can_be_read_again(data: Any) -> bool:
+    """Standard input, pipes and iterators are used up by one reading."""
+    if (files := as_files(data)) is None:
+        return not isinstance(data, Iterator)
+    paths = [*files.paths, *([] if files.truth_file is None else [files.truth_file])]
+    return not any(path == STANDARD_INPUT or Path(path).is_fifo() for path in expand(paths))
 
 
 def is_for_dask(data: Any) -> bool:

@@ -83,7 +83,7 @@ def _groups(statistics: Sequence[Statistic]) -> tuple[Array, list[Any]]:
     else:
         cells, rows = [statistic.row_cells() for statistic in statistics], design.rows.only()
         weights, squares = rows.float_weights, rows.float_squares
-        groups = _joint_cells(cells) if rows.units is None else rows.units
+        groups = _joint_cells(cells) if rows.units is None else _in_order_seen(rows.units)
     size = int(groups.max()) + 1
     means = np.ones(size)
     if not design.unit_count:
@@ -92,6 +92,12 @@ def _groups(statistics: Sequence[Statistic]) -> tuple[Array, list[Any]]:
         csr_array((weights / means[groups], (groups, own)), shape=(size, len(statistic.weights)))
         for statistic, own in zip(statistics, cells, strict=True)
     ]
+
+
+def _in_order_seen(units: Array) -> Array:
+    """So that the draws do not depend on how a container or a store numbers the units."""
+    firsts = np.unique(units, return_index=True)[1]
+    return np.argsort(np.argsort(firsts))[units]
 
 
 def _joint_cells(cells: Sequence[Array]) -> Array:

@@ -134,7 +134,8 @@ def catalogue() -> list[Metric]:
 
 def _pickled_by_key(metric: M) -> M:
     """A record holds functions, which do not pickle, and there is one for each key."""
-    copyreg.pickle(type(metric), lambda own: (find, (own.key,)))
+    kind: type[Metric] = type(metric)
+    copyreg.pickle(kind, lambda own: (find, (own.key,)))
     return metric
 
 

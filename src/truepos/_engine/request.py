@@ -1,0 +1,31 @@
+"""The data that a call names."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
+
+from truepos._data.arrays import array_batch
+from truepos._data.batch import Batch
+from truepos._data.inference import Choices
+from truepos._errors import InputError, option
+from truepos._io import Selection, Source, open_source
+from truepos._types import MissingPolicy
+
+
+class Request(NamedTuple):
+    """Each role's values or, with `data`, the names of its columns."""
+
+    roles: dict[str, Any]
+    data: Any
+    missing: MissingPolicy
+    compared: bool = False
+
+    def open(self, choices: Choices) -> AbstractContextManager[Source]:
+        selection = Selection(compared=self.compared, **self.roles)
+        return open_source(self.data, selection, self.missing, choices.labels, choices.clustering)
+
+    def batch(self) -> Batch:
+        if self.roles["truth"] is None:
+            raise InputError(f"There is no truth. Give the true labels as {option('y_true')}.")
+        return array_batch(self.roles, self.compared)

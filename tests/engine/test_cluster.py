@@ -66,7 +66,7 @@ def client(cluster):
 def short_tasks(monkeypatch):
     """So that these few rows are spread over several ranges, pages and shares."""
     monkeypatch.setattr(cluster_module, "TASK_LENGTH", 90_000)
-    monkeypatch.setattr(partitions, "_CELLS_PER_SHARE", 70_000)
+    monkeypatch.setattr(partitions, "_CELLS_PER_PARTITION", 70_000)
 
 
 @pytest.fixture(scope="module")

@@ -151,8 +151,21 @@ def _classes(ev: ModelAnalysis, wanted: Sequence[str]) -> list[dict[str, Any]]:
         own = ev.of_class(index) if len(rates) < len(wanted) else ev
         return {key: (rates[key](index) if key in rates else own[key]).to_dict() for key in wanted}
 
+    # A rate depends only on a class's four counts, and most of many small classes have the same.
+    counts = None
+    if rates and len(rates) == len(wanted) and not sample.weighted and not ev.settings.method:
+        counts = list(zip(*(own.tolist() for own in sample.outcomes), strict=True))
+    found: dict[tuple[int, ...], dict[str, Any]] = {}
+
+    def own_figures(index: int) -> dict[str, Any]:
+        if counts is None:
+            return figures(index)
+        if (alike := found.get(counts[index])) is None:
+            alike = found[counts[index]] = figures(index)
+        return {key: estimate.copy() for key, estimate in alike.items()}
+
     return [
-        {"label": json_label(label), "support": support, "metrics": figures(index)}
+        {"label": json_label(label), "support": support, "metrics": own_figures(index)}
         for index, (label, support) in enumerate(
             zip(ev.labels, sample.support.tolist(), strict=True)
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from math import isfinite, isnan
 from typing import Any
 
@@ -14,6 +15,8 @@ from truepos._report.escaping import ACTIVE
 
 _ACTIVE = re.compile(f"[{ACTIVE}]")
 _NESTED = (dict, list, Iterator)
+_PLAIN = frozenset({str, int, float, bool, type(None)})
+_KEPT_LINES = 2**16
 
 
 def json_pieces(document: Any, *, ascii_only: bool = False) -> Iterator[str]:
@@ -23,18 +26,47 @@ def json_pieces(document: Any, *, ascii_only: bool = False) -> Iterator[str]:
     def line(value: Any) -> str:
         return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", encode(value))
 
-    def pieces(value: Any, indent: str) -> Iterator[str]:
+    # Keys repeat, and so do the estimates of small classes. Types tell 1 from 1.0 and from True.
+    key_line = lru_cache(_KEPT_LINES, typed=True)(line)
+    lines: dict[tuple[Any, ...], str] = {}
+
+    def text(value: Any, indent: str) -> str:
+        kind = type(value)
+        if kind is int:
+            return str(value)
+        if kind is not dict:
+            return line(value) if _is_flat(value) else "".join(pieces(value, indent, 0))
+        values = value.values()
+        if not _PLAIN.issuperset(kinds := tuple(map(type, values))):
+            if dict not in kinds and _is_flat(value):
+                return line(value)
+            inner = indent + "  "
+            members = [f"{inner}{key_line(key)}: {text(own, inner)}" for key, own in value.items()]
+            return f"{{{','.join(members)}{indent}}}"
+        if (found := lines.get(content := (*value, *values, *kinds))) is None:
+            if len(lines) == _KEPT_LINES:
+                lines.clear()
+            found = lines[content] = line(value)
+        return found
+
+    def pieces(value: Any, indent: str, depth: int) -> Iterator[str]:
+        """Members more than `depth` levels down are each one piece."""
         if _is_flat(value):
             yield line(value)
             return
-        keyed = isinstance(value, dict)
+        keyed, inner = isinstance(value, dict), indent + "  "
         yield "{" if keyed else "["
-        for place, item in enumerate(value):
-            yield f"{',' * (place > 0)}{indent}  {line(item) + ': ' if keyed else ''}"
-            yield from pieces(value[item] if keyed else item, indent + "  ")
+        for index, item in enumerate(value):
+            lead = f"{',' * (index > 0)}{inner}{key_line(item) + ': ' if keyed else ''}"
+            member = value[item] if keyed else item
+            if depth:
+                yield lead
+                yield from pieces(member, inner, depth - 1)
+            else:
+                yield lead + text(member, inner)
         yield indent + ("}" if keyed else "]")
 
-    yield from pieces(document, "\n")
+    yield from pieces(document, "\n", int(isinstance(document, dict)))
     yield "\n"
 
 

@@ -15,7 +15,7 @@ from truepos._data.rows import Rows
 from truepos._stats.design import Design
 from truepos._stats.score_statistics import Direct
 from truepos._summaries import ranking
-from truepos._summaries.ranking import Block, MemoryStore, Ranking
+from truepos._summaries.ranking import Block, MemoryStore, Pointwise, Ranking
 from truepos._summaries.tally import Tally
 from truepos._types import Array
 from truepos.metrics._ranks import roc_auc
@@ -44,6 +44,9 @@ class Scored(NamedTuple):
     def order(self, rows: Rows, column: int) -> tuple[Array, Array]:
         """The scores' indices from the highest down, and their cells: see `order_rows`."""
         return _kernels.order_rows(*self.of(rows, column))[1:]
+
+    def pointwise(self, column: int, influence: Pointwise, rows: Rows) -> Array:
+        return self.by_row(influence.of_rows(*self.of(rows, column)))
 
     def repeated(self, amounts: Array | None) -> Array | None:
         return amounts if amounts is None or self.copies == 1 else amounts.repeat(self.copies)
@@ -120,6 +123,9 @@ class OneChunkScores:
         found = np.empty_like(cells)
         found[order] = (cells >> 1) + (cells & 1) * ((cells[-1] >> 1) + 1)
         return found
+
+    def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Array]:
+        return self._rows.view(partial(self._scored.pointwise, column, influence))
 
     def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
         totals = np.zeros(len(self._rows.only()) * self._scored.copies)

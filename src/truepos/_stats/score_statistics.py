@@ -15,7 +15,7 @@ from truepos._stats.design import Design
 from truepos._stats.intervals import Spread
 from truepos._stats.statistic import Statistic, classes_left_out
 from truepos._summaries.cells import pool
-from truepos._summaries.ranking import Block, MemoryStore, Ranking, dot
+from truepos._summaries.ranking import Block, MemoryStore, Pointwise, Ranking, dot
 from truepos._summaries.tally import Tally
 from truepos._types import Array, Label
 from truepos.metrics._records import Influence, Metric, ScoreMetric, mean_over_classes
@@ -41,6 +41,9 @@ class RankedScores(Protocol):
 
     def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
         """For each row, the sum over these columns of the value at its score and class."""
+
+    def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Array]:
+        """Likewise for one column, with no need of its ranking."""
 
     def row_cells(self, column: int) -> Array:
         """Each row's cell, if all the rows are in one chunk."""
@@ -135,7 +138,9 @@ class RankingStatistic(Statistic):
         return centred
 
     def row_influence(self) -> Chunks[Array]:
-        return self._scores.by_row([(self._column, self.influence())])
+        if isinstance(influence := self.influence(), Pointwise):
+            return self._scores.at_own_scores(self._column, influence)
+        return self._scores.by_row([(self._column, influence)])
 
     def variance(self) -> float:
         if self.design.unit_count:

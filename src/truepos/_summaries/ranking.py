@@ -122,6 +122,31 @@ class Block:
         return self._kept[name]
 
 
+@dataclass(frozen=True)
+class Pointwise:
+    """A pair of values at each score of a block that depends on that score alone.
+
+    So it can be worked out on unsorted rows, which spares the way back from a ranking to them.
+    """
+
+    of_block: Callable[[Block], tuple[Array, Array]]
+
+    def __call__(self, block: Block) -> tuple[Array, Array]:
+        return self.of_block(block)
+
+    def of_rows(self, positive: Array, scores: Array) -> Array:
+        """Each row's value: the first of the pair for a positive."""
+        values, unknown = np.empty(len(scores)), np.full(4, np.nan)
+
+        def fill(index: int, rows: Tally) -> None:
+            with np.errstate(all="ignore"):
+                own = np.where(rows.positives, *self(Block(index, rows, unknown, unknown)))
+            values[index * BLOCK_LENGTH :][: len(own)] = own
+
+        map_blocks(Tally(scores, positive, ~positive).part, 0, len(scores), fill)
+        return values
+
+
 def sum_so_far(values: Array, start: Any) -> Array:
     """`start` plus the values up to and including each, along the last axis."""
     return _kernels.running_totals(values, start)

@@ -12,7 +12,7 @@ import numpy as np
 from truepos._kernels.moments import fitted_risks, log_odds
 from truepos._summaries.logistic import Fit, fit_lines
 from truepos._summaries.moments import TENTHS, bin_bounds, score_sums
-from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.ranking import Block, Pointwise, Ranking
 from truepos._types import Array
 from truepos.metrics._losses import OUTCOMES, log_loss
 from truepos.metrics._ranks import MEAN_ABSOLUTE_ERROR
@@ -43,21 +43,33 @@ def _bin_gaps(r: Ranking) -> Array:
     return bin_sums(r, TENTHS, lambda b: [b.positives - (b.positives + b.negatives) * b.scores])[0]
 
 
+def _binned_gaps(r: Ranking) -> Array:
+    """`_bin_gaps` from the fused sums, highest bin first."""
+    bins = r.once(score_sums).probabilities
+    assert bins is not None
+    return (bins.weight * OUTCOMES - bins.total).sum(axis=(0, 2))
+
+
 def _ece_influence(r: Ranking, value: float) -> Influence:
-    signs, share = np.where(r.once(_bin_gaps) < 0, -1.0, 1.0)[::-1], 1 / r.total
+    share = 1 / r.total
+    signs = np.where(_binned_gaps(r)[::-1] < 0, -share, share)
+    flips = np.diff(signs)
 
     def influence(b: Block) -> tuple[Array, Array]:
-        sign = np.repeat(signs * share, np.diff(bin_bounds(b, TENTHS)))
+        scores, sign = b.tally.scores, signs[0]
+        edges = TENTHS.astype(scores.dtype) if scores.dtype.kind == "f" else TENTHS
+        for index in np.flatnonzero(flips):
+            sign = sign + (scores >= edges[index]) * flips[index]
         negative = -value * share - sign * b.scores
         return negative + sign, negative
 
-    return influence
+    return Pointwise(influence)
 
 
 def _fused_ece(r: Ranking) -> tuple[float, float]:
     bins = r.once(score_sums).probabilities
     assert bins is not None
-    gaps = (bins.weight * OUTCOMES - bins.total).sum(axis=(0, 2))
+    gaps = _binned_gaps(r)
     value, signs = np.abs(gaps).sum() / r.total, np.where(gaps < 0, -1.0, 1.0)
     return value, bins.noise(OUTCOMES - value * signs[:, None]).sum() / r.total**2
 
@@ -108,7 +120,7 @@ def _fit_influence(fit: Fit) -> Influence:
         negative = -leverage * fitted_risks(line, odds)
         return leverage + negative, negative
 
-    return influence
+    return Pointwise(influence)
 
 
 def _fused_fit(fit: Fit) -> tuple[float, float]:

@@ -13,7 +13,7 @@ import numpy as np
 from truepos._errors import InputError, quote
 from truepos._kernels.moments import surprises as surprises
 from truepos._summaries.moments import score_sums
-from truepos._summaries.ranking import Block, Ranking, dot
+from truepos._summaries.ranking import Block, Pointwise, Ranking, dot
 from truepos._types import Array
 from truepos.metrics._records import Influence, Metric, RowMetric, ScoreMetric
 from truepos.metrics._registry import family, find, register
@@ -80,7 +80,7 @@ def _mean_loss(
             positive, negative = incurred(b)
             return (positive - mean) * share, (negative - mean) * share
 
-        return of_block
+        return Pointwise(of_block)
 
     traits |= {"better": "lower", "needs_probabilities": True}
     return ScoreMetric(

@@ -21,7 +21,7 @@ from truepos._io.text import TextFile
 from truepos._limits import MAX_LINE_BYTES
 from truepos._message import Message
 
-_BLOCK_SIZE = 2**20
+_BLOCK_SIZE = 2**21
 _FIRST_ROWS = 20
 _LONGEST_NAME = 2**17
 
@@ -80,7 +80,7 @@ class DelimitedTable(Table):
         """Arrow tables with a row for every record below the header."""
         line, above, unfinished = 1, self._first_row, ""
         # A block becomes a batch, which should have many rows however wide it is.
-        size = _BLOCK_SIZE * min(1 + self._width // 32, 8)
+        size = _BLOCK_SIZE * min(1 + self._width // 64, 4)
         for text, parsed in map_ahead(self._parse, self._file.blocks(size)):
             if unfinished:  # this block starts inside a quoted cell
                 text, parsed = self._parse(unfinished + text)

@@ -221,8 +221,18 @@ def _column(table: Any, index: int) -> Any:
 
 
 def _starts(table: Any, index: int, letters: Array) -> Array:
+    """Which cells start with one of these bytes."""
     offsets, data = arrow.text_bytes(_column(table, index))
-    return letters.take(data.take(offsets[:-1], mode="clip")) & (offsets[1:] > offsets[:-1])
+    filled = offsets[1:] > offsets[:-1]
+    if offsets[-1] - offsets[0] == len(filled) and filled.all():
+        first = data[offsets[0] : offsets[-1]]
+    else:
+        first = data.take(offsets[:-1], mode="clip")
+    # Digits are neighbours, so for a column of numbers the extremes spare a look-up for each row.
+    between = letters[first.min() : int(first.max()) + 1]
+    if between.all() or not between.any():
+        return filled if between.all() else np.zeros(len(filled), bool)
+    return letters.take(first) & filled
 
 
 def _holds(table: Any, index: int, test: Callable[[str], bool]) -> Array:

@@ -94,3 +94,24 @@ def test_conventions_fill_only_what_was_left_out():
 def test_unclear_names_give_the_columns_and_a_command(command_line, names, message):
     with pytest.raises(InputError, match=message):
         resolved(names)
+
+
+def test_a_pattern_of_many_stars_is_quick_to_refuse():
+    data = {"y": [0], "a" * 200: [1]}
+    with (
+        pytest.raises(InputError, match="no column"),
+        open_source(data, Selection(pred="*a" * 30 + "b")),
+    ):
+        pass
+
+
+def test_a_pair_of_columns_is_not_taken_for_a_name_and_a_column():
+    data = {"y": [0], "pred": [1], "country": ["DE"], "device": ["web"]}
+    with (
+        pytest.raises(InputError, match="pairs the columns"),
+        open_source(data, Selection(by=[("country", "device")])),
+    ):
+        pass
+    for by in ([("kind", "device")], {"country": "device"}):
+        with open_source(data, Selection(by=by)) as source:
+            assert "device" in source.columns.values()

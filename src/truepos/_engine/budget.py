@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from truepos._data.batch import Batch
 from truepos._data.joining import join_batches
+from truepos._data.profile import DataProfile
 from truepos._data.roles import ColumnRole, model_names
 from truepos._engine.batching import scores_in_a_row, until
 from truepos._engine.scores import KEPT_SCORES
@@ -27,6 +28,9 @@ _KEPT_BYTES = 90  # ...and score of a class, while the classes' rankings are few
 # Peak bytes for each score of a chunk that is being sorted or merged, with weights and slices.
 _SORTING_BYTES = 300
 _CURVE_POINT_BYTES = 250
+# For each class in each slice. The classes alone take as much as five slices do.
+_SLICE_CLASS_BYTES, _CLASSES_AS_SLICES = 180, 5
+_ALWAYS_ALLOWED_BYTES = 64 * 10**6
 
 
 class Budget(NamedTuple):
@@ -59,6 +63,20 @@ class Budget(NamedTuple):
         size += (_AVERAGE_BYTES + _CLASS_BYTES * scores) * models
         with_all_kept = room // (size + _KEPT_BYTES * scores * models)
         return max(with_all_kept, (room - _KEPT_BYTES * KEPT_SCORES * models) // size)
+
+
+def check_slices_fit(profiles: Collection[DataProfile], limit: int) -> None:
+    """Each slice has totals for every class, and these cannot wait on disk."""
+    for profile in profiles:
+        classes = max(len(column.values) for column in profile.keyed("truth").values())
+        slices = sum(len(column.values) for column in profile.keyed("by").values())
+        needed = _SLICE_CLASS_BYTES * classes * (slices + _CLASSES_AS_SLICES) * len(profiles)
+        if slices and needed > max(Budget(limit).spare, _ALWAYS_ALLOWED_BYTES):
+            raise InputError(
+                f"{classes:,} classes in {slices:,} slices need about "
+                f"{(needed + _FIXED_BYTES) / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
+                f"Raise {option('memory_limit')}, or give fewer slices."
+            )
 
 
 def read_if_it_fits(source: Source) -> Batch | Iterator[Batch]:

@@ -14,7 +14,7 @@ from truepos._data.clean import CleanBatch
 from truepos._data.inference import Choices
 from truepos._engine.batching import resized
 from truepos._engine.borrowing import protected
-from truepos._engine.budget import Budget, read_if_it_fits
+from truepos._engine.budget import Budget, check_slices_fit, read_if_it_fits
 from truepos._engine.building import Loaded
 from truepos._engine.provenance import Provenance
 from truepos._engine.request import Request
@@ -103,6 +103,8 @@ def _loaded(chunks: Chunks[CleanBatch], scan: Scan, source: Source | None) -> Lo
     scan.check(provenance.origin)
     if source is not None and source.counted_rows not in (None, scan.given):
         raise RuntimeError(f"{source.counted_rows} rows were read, but {scan.given} were scanned.")
+    if source is not None:
+        check_slices_fit(scan.profiles.values(), source.memory_limit)
     if scan.weightless:
         provenance = provenance.with_note(Message("weightless_rows", rows=scan.weightless))
     return Loaded(chunks, scan, provenance)

@@ -64,7 +64,9 @@ class Header:
 
     def matching(self, pattern: str) -> list[tuple[str, str]]:
         """The part that the stars match, and the column, in the columns' order."""
-        expression = "(.*)".join(map(re.escape, re.split(r"\*+", tidy(pattern))))
+        first, *middle, last = map(re.escape, re.split(r"\*+", tidy(pattern)))
+        # Atomic groups keep a pattern of many stars from taking exponential time.
+        expression = f"{first}({''.join(f'(?>.*?{part})' for part in middle)}.*){last}"
         for flags in (re.DOTALL, re.DOTALL | re.IGNORECASE):
             matches = [(re.fullmatch(expression, tidy(name), flags), name) for name in self.named]
             if found := [(_starred(match), name) for match, name in matches if match]:
@@ -94,4 +96,4 @@ class Header:
 
 
 def _starred(match: re.Match[str]) -> str:
-    return match.string[match.start(1) : match.end(match.re.groups)].strip() or match.string
+    return match[1].strip() or match.string

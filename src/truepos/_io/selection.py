@@ -49,6 +49,7 @@ def resolve(
 ) -> Resolved:
     """Finds every item's columns, and fills empty roles by convention."""
     finder = _Finder(main, truth_file, key)
+    _refuse_pairs_of_columns(selection, main)
     items = list(_items(selection))
     named = [finder.named(asked) for asked in items]
     # The more a pattern spells out, the earlier it picks: `*` gets what `pred_*` leaves.
@@ -144,6 +145,22 @@ class _Finder:
 
     def _lacks(self, role: str, name: str) -> InputError:
         return InputError(" ".join(str(header.lacks(name)) for header in self._headers(role)))
+
+
+def _refuse_pairs_of_columns(selection: Selection, header: Header) -> None:
+    """A pair is a name and a column, so two columns would show one under the other's name."""
+    for name, role in ROLES.items():
+        given = selection.asked.get(name)
+        if role.holds != "groups" or not isinstance(given, list | tuple):
+            continue
+        for first, second in (map(str, item) for item in given if _is_pair(item)):
+            positions = {header.find(first), header.find(second)}
+            if None not in positions and len(positions) == 2:
+                raise InputError(
+                    f"{option(role.argument)} pairs the columns {listing([first, second])}. Give "
+                    f"{quote(f'{first}+{second}')} to cross them, or list each by itself. To show "
+                    "one under the other's name, give a dict."
+                )
 
 
 def _items(selection: Selection) -> Iterator[_Asked]:

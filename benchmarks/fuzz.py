@@ -101,5 +101,14 @@ if __name__ == "__main__":
         for number, seed in enumerate(seeds):
             (corpus / f"{index}-{number}").write_bytes(bytes([index]) + seed.encode())
     replaying = any(not argument.startswith("-") for argument in sys.argv[1:])
-    atheris.Setup([*sys.argv, "-timeout=10", *([] if replaying else [str(corpus)])], run)
+    atheris.Setup(
+        [
+            *sys.argv,
+            "-timeout=10",
+            "-len_control=0",
+            "-max_len=256",
+            *([] if replaying else [str(corpus)]),
+        ],
+        run,
+    )
     atheris.Fuzz()

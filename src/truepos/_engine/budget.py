@@ -13,6 +13,7 @@ from truepos._data.profile import DataProfile
 from truepos._data.roles import ColumnRole, model_names
 from truepos._engine.batching import scores_in_a_row, until
 from truepos._engine.scores import KEPT_SCORES
+from truepos._errors import InputError, option
 from truepos._io import Source
 
 # The interpreter, the libraries and the file reader.

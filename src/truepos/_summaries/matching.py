@@ -12,7 +12,6 @@ from truepos._limits import MAX_DENSE_CLASSES
 from truepos._summaries.cells import Cells
 from truepos._types import Array, Label
 
-
 _MOST_DENSE_CELLS = 10**6
 
 

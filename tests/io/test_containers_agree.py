@@ -53,7 +53,7 @@ def test_slices_have_one_name(tmp_path, container, kind):
     assert read(CONTAINERS[container](table, tmp_path), by="group")["by"] == expected
 
 
-@pytest.mark.parametrize("twin", ["A", "a ", "a.", "ａ", "a\u200b"])
+@pytest.mark.parametrize("twin", ["A", "a ", "a.", "ａ", "a\u200b", "\x1b[32ma\x1b[0m"])
 def test_look_alike_labels_in_memory_are_accepted_with_a_finding(twin):
     result = truepos.evaluate(["a", "b"] * 10, ["a", "b"] * 9 + [twin, "b"])
     assert len(result.labels) == 3

@@ -130,7 +130,28 @@ def test_a_line_is_numbered_as_an_editor_shows_it(save):
 
 
 def test_a_space_before_a_quote_is_no_part_of_the_cell(save):
-    assert read(save('"y", "pred"\n"a", "a"\n"b", "a"\n'))["pred"] == ["a", "a"]
+    text = '"y", "pred"\n"a, ""b"" c",  "a, b"\n"b, ", ""\n'
+    assert read(save(text)) == {"truth": ['a, "b" c', "b,"], "pred": ["a, b", None]}
+
+
+@pytest.mark.parametrize(
+    ("role", "cells"),
+    [
+        ("score", pa.array([b"\xff"])),
+        ("pred", pa.array([b"\xff"]).view(pa.string())),
+        ("pred", pa.array([2**31 - 1], pa.date32())),
+    ],
+)
+def test_cells_that_are_no_text_or_date_are_refused(tmp_path, role, cells):
+    pq.write_table(pa.table({"y": [1], role: cells}), tmp_path / "rows")
+    with pytest.raises(InputError, match="cannot be read"):
+        read(tmp_path / "rows")
+
+
+@pytest.mark.parametrize("late", ["", '{"y": "maybe", "pred": "maybe"}\n'])
+def test_json_booleans_among_text_keep_their_spelling(save, late):
+    columns = read(save('{"y": true, "pred": "true"}\n{"y": false, "pred": "maybe"}\n' + late))
+    assert columns["truth"][:2] == ["true", "false"]
 
 
 @pytest.mark.parametrize("end", ["", "\n", "\nz,0,0\n"])

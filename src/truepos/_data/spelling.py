@@ -14,6 +14,7 @@ ABSENT_WORDS = frozenset(["na", "n/a", "<na>", "nan", "-nan", "null", "none", "\
 BOOLEANS = {"true": True, "false": False}
 
 _NUMBER = re.compile(r"[+-]?(\d{1,300}(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _WHOLE = re.compile(r"([+-]?\d+)(\.0*)?", re.ASCII)
 
 
@@ -44,7 +45,7 @@ def plain_spelling(text: str) -> str:
 def likeness(text: str) -> str:
     """What is left of a label without case, letter width, invisible marks and a final stop."""
     if not (text.isascii() and text.isprintable()):
-        wide = unicodedata.normalize("NFKC", text)
+        wide = unicodedata.normalize("NFKC", _COLOUR_CODE.sub("", text))
         text = "".join(c for c in wide if c.isspace() or unicodedata.category(c) not in "Cc Cf")
     folded = " ".join(text.casefold().split())
     return plain_spelling(folded.rstrip(".。") or folded)

@@ -20,6 +20,8 @@ from truepos._io.ids import parsed_ids
 from truepos._io.tables import Cells, Kind
 from truepos._types import Array
 
+# What cells raise that are not text, or are dates out of Python's range.
+UNCONVERTIBLE = (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeDecodeError, OverflowError)
 _PLAIN_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 
 

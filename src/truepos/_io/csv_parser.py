@@ -14,6 +14,8 @@ from truepos._io import arrow
 # In the order that breaks a tie: commas are the likeliest to be part of a cell.
 _DELIMITERS = "\t;|,"
 _SAMPLED_RECORDS = 40
+# A delimiter and spaces, before a quote that neither closes a cell nor is doubled inside one.
+_SPACED_QUOTE = r'{0} +(?="(?:[^"\n{0}]|"[\n{0}]))'
 
 
 class Dialect(NamedTuple):
@@ -49,6 +51,9 @@ def parse(text: str, dialect: Dialect, width: int) -> Parsed:
         ragged.append(Ragged(row.number - 1, row.actual_columns, row.text))
         return "skip"
 
+    if '"' in text and f'{dialect.delimiter} "' in text:
+        # Arrow opens a quote only at the very start of a cell.
+        text = re.sub(_SPACED_QUOTE.format(re.escape(dialect.delimiter)), dialect.delimiter, text)
     buffer = arrow.buffer_of(text, ending)
     names = list(map(str, range(width)))
     table = csv.read_csv(
@@ -63,12 +68,6 @@ def parse(text: str, dialect: Dialect, width: int) -> Parsed:
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    if '"' in text and f'{dialect.delimiter} "' in text:
-        import pyarrow.compute as pc
-
-        # Arrow leaves the quotes on a cell that has a space before them.
-        bare = [pc.replace_substring_regex(cells, '^ +"(.*)" *$', r"\1") for cells in table]
-        table = pa.Table.from_arrays(bare, names)
     unfinished = ragged.pop().text.removesuffix(ending)
     return Parsed(table, ragged, unfinished)
 

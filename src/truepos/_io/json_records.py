@@ -50,7 +50,7 @@ class JsonTable(Table):
             if table is not None and not parser.unfinished:
                 parser.line += len(table)
                 ledger.records += len(table)
-                yield [table.column(key).chunk(0) for key in keys]
+                yield [_booleans_as_text(table.column(key).chunk(0)) for key in keys]
             elif records := parser.feed(block):
                 ledger.records += len(records)
                 yield [self._cells(records, column) for column in wanted]
@@ -81,12 +81,14 @@ class JsonTable(Table):
             is_list = _kind(value) == "list"
             return pa.list_(pa.float64()) if is_list else _ARROW_TYPES.get(type(value), pa.string())
 
+        if not all(map(str.isprintable, keys)):  # JSON allows half of a surrogate pair
+            return None
         return pa.schema({key: arrow_type(self._examples[key]) for key in keys})
 
     def _typed_lines(self, schema: Any, block: str) -> tuple[str, Any]:
         """The block, and its records as a table if each line is one that fits the schema."""
         lines = block.count("\n")
-        if self._is_array or block.count("\n{") + block.startswith("{") != lines:
+        if self._is_array or schema is None or block.count("\n{") + block.startswith("{") != lines:
             return block, None
         buffer = arrow.buffer_of(block)
         try:
@@ -106,7 +108,7 @@ class JsonTable(Table):
             return self._lists(values, column.name)
         if not {dict, list}.isdisjoint(map(type, values)):
             raise self._unreadable(f"{column.name} mixes single values with lists or records")
-        return arrow.from_texts(["" if value is None else str(value) for value in values])
+        return arrow.from_texts(list(map(_as_text, values)))
 
     def _lists(self, values: list[Any], name: str) -> Cells:
         try:
@@ -120,6 +122,14 @@ class JsonTable(Table):
 
     def _unreadable(self, reason: str) -> InputError:
         return unreadable(self.origin, reason)
+
+
+def _as_text(value: Any) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _booleans_as_text(cells: Any) -> Any:
+    return cells.cast(pa.string()) if pa.types.is_boolean(cells.type) else cells
 
 
 def _kind(value: Any) -> Kind:

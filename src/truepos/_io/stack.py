@@ -9,7 +9,7 @@ from truepos._data.joining import origin_of
 from truepos._data.roles import ColumnRole
 from truepos._errors import InputError
 from truepos._io.cells import CellCheck
-from truepos._io.conversion import as_column
+from truepos._io.conversion import UNCONVERTIBLE, as_column
 from truepos._io.ledger import Ledger
 from truepos._io.names import described
 from truepos._io.parallel import map_ahead
@@ -72,10 +72,16 @@ def table_batches(
     first_row: int = 1,
 ) -> Iterator[Batch]:
     def convert(columns: Sequence[Cells]) -> Chunk:
-        return {
-            role: as_column(cells, role, column.name)
-            for (role, column), cells in zip(wanted.items(), columns, strict=True)
-        }
+        chunk = {}
+        for (role, column), cells in zip(wanted.items(), columns, strict=True):
+            try:
+                chunk[role] = as_column(cells, role, column.name)
+            except UNCONVERTIBLE as error:
+                raise InputError(
+                    f"{table.origin}: {column.name} cannot be read ({str(error).rstrip('.')}). "
+                    "Save it as numbers or as UTF-8 text."
+                ) from None
+        return chunk
 
     row = first_row
     for chunk in map_ahead(convert, table.read(list(wanted.values()), ledger)):

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import chi2_contingency, fisher_exact
 from sklearn import metrics as reference
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
@@ -66,6 +66,8 @@ def test_a_proportion_has_newcombes_interval_and_nearly_fishers_test(counts):
     table, (a, b, c, d) = ev.gaps("by", "recall"), counts
     expected = confint_proportions_2indep(a, a + b, c, c + d, method="newcomb")
     assert (table["gap_low"][0], table["gap_high"][0]) == pytest.approx(expected)
+    g_test = chi2_contingency([[a, b], [c, d]], lambda_="log-likelihood")
+    assert table["pvalue"][0] == pytest.approx(g_test.pvalue)
     tail = min(fisher_exact([[a, b], [c, d]], side).pvalue for side in ("less", "greater"))
     assert 0.6 < table["pvalue"][0] / (2 * tail) < 1.7
     assert table["pvalue"][1] == pytest.approx(table["pvalue"][0])
@@ -76,8 +78,8 @@ def test_the_auc_gap_between_two_slices_agrees_with_proc(shared):
     ev = truepos.evaluate("outcome", y_score="s100b", by="gender", data=data, pos_label="Poor")
     table = ev.gaps("gender", "roc_auc")
     assert table["gap"][0] == pytest.approx(table["value"][0] - table["value"][1])
-    # pROC's unpaired DeLong test gives 0.617; this one is the more cautious.
-    assert 0.617 < table["pvalue"][0] < 0.9
+    # pROC's roc.test(method = "delong", paired = FALSE)
+    assert table["pvalue"] == pytest.approx([0.616787759] * 2)
 
 
 def test_each_slice_has_its_own_figure_and_one_without_positives_has_none():

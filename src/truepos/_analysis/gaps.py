@@ -15,6 +15,9 @@ from truepos._stats.estimate import finite
 from truepos._stats.holm import holm
 from truepos.metrics._records import Metric
 
+# With millions of rows every slice differs; a gap below this is not worth a finding.
+SMALLEST_GAP = 0.01
+
 
 def gap_table(ev: ModelAnalysis, column: str, key: str | Metric) -> ColumnTable:
     if not ev.slices:

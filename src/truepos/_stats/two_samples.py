@@ -1,4 +1,4 @@
-"""The gap between two groups of rows, from each one's value and interval. All on arrays."""
+"""Compares two groups of rows, from each one's value and interval. All on arrays."""
 
 from __future__ import annotations
 
@@ -15,6 +15,16 @@ class Figures(NamedTuple):
     low: Array
     high: Array
 
+    def negated(self) -> Figures:
+        return Figures(-self.value, -self.high, -self.low)
+
+    def log_odds(self) -> Figures:
+        with np.errstate(divide="ignore"):
+            return Figures(*(np.log(x) - np.log1p(-x) for x in self))
+
+    def at(self, index: int) -> tuple[float, float, float]:
+        return float(self.value[index]), float(self.low[index]), float(self.high[index])
+
     def as_shares(self, bounds: tuple[float, float]) -> Figures:
         """On a scale from 0 to 1, in the same order."""
         lowest, highest = bounds
@@ -24,58 +34,78 @@ class Figures(NamedTuple):
             return Figures(*(1 - 1 / (1 + x - lowest) for x in self))
         return Figures(*((x - lowest) / (highest - lowest) for x in self))
 
-    def trials(self, upward: Array, z: float) -> Array:
+    def effective_trials(self, upward: Array, z: float) -> Array:
         """How many trials would give a share this upper, or lower, Wilson limit."""
         limit = np.where(upward, self.high, self.low)
         return z * z * limit * (1 - limit) / np.square(limit - self.value)
 
 
-def sums_of_others(values: Array) -> Array:
-    """For each place on the last axis, the sum of the rest, without subtracting totals."""
-    sums = np.zeros(values.shape, values.dtype)
-    sums[..., 1:] += np.cumsum(values[..., :-1], axis=-1)
-    sums[..., :-1] += np.cumsum(values[..., :0:-1], axis=-1)[..., ::-1]
-    return sums
+def difference(first: Figures, second: Figures, correlation: Array | float = 0.0) -> Figures:
+    """With MOVER limits (Zou and Donner 2008), which for two proportions are Newcombe's (1998)."""
 
-
-def mean_of_others(values: Array, weights: Array) -> Array:
-    return sums_of_others(np.where(weights > 0, values * weights, 0)) / sums_of_others(weights)
-
-
-def reach_of_others(groups: Figures, weights: Array, bounds: tuple[float, float]) -> Array:
-    """How far down and up the interval of `mean_of_others` goes, if groups are independent."""
-    low = np.where(np.isnan(groups.low), bounds[0], groups.low)
-    high = np.where(np.isnan(groups.high), bounds[1], groups.high)
-    reach = np.where(weights > 0, np.array([groups.value - low, high - groups.value]) * weights, 0)
-    return np.sqrt(sums_of_others(np.square(reach))) / sums_of_others(weights)
-
-
-def gap_limits(own: Figures, rest: Figures, correlation: Array) -> tuple[Array, Array]:
-    """Newcombe's interval for own minus rest, which keeps each interval's lopsidedness."""
-
-    def reach(a: Array, b: Array) -> Array:
+    def half_width(a: Array, b: Array) -> Array:
         shared = np.where(correlation == 0, 0, 2 * correlation * a * b)
-        return np.sqrt(a * a + b * b - shared)
+        return np.sqrt(np.maximum(a * a + b * b - shared, 0))
 
-    gap = own.value - rest.value
-    return (
-        gap - reach(own.value - own.low, rest.high - rest.value),
-        gap + reach(own.high - own.value, rest.value - rest.low),
-    )
+    with np.errstate(invalid="ignore"):
+        gap = first.value - second.value
+        return Figures(
+            gap,
+            gap - half_width(first.value - first.low, second.high - second.value),
+            gap + half_width(first.high - first.value, second.value - second.low),
+        )
 
 
-def shares_pvalue(shares: Array, trials: Array, allowance: Array) -> Array:
-    """The likelihood-ratio test that two shares (the first axis) are equal.
+def ratio(first: Figures, second: Figures, correlation: Array | float = 0.0) -> Figures:
+    """With MOVER-R limits (Donner and Zou 2012): the r at which a limit of first - r × second is 0.
 
-    With half a trial taken off the gap it stays near Fisher's exact test far into the tail, which
-    is where thousands of slices put it. `allowance` is taken off the gap as well.
+    It is undefined where the second value is negative.
+    """
+
+    def low(top: Figures, bottom: Figures) -> Array:
+        """Where `top.low` is not negative."""
+        down, up = top.value - top.low, bottom.high - bottom.value
+        a, c = bottom.value**2 - up**2, top.value**2 - down**2
+        b = top.value * bottom.value - correlation * down * up
+        root = c / (b + np.sqrt(np.maximum(b * b - a * c, 0)))
+        return np.where(np.isnan(down + up), np.nan, np.where((top.low > 0) & (up < inf), root, 0))
+
+    def signed_low(top: Figures) -> Array:
+        return np.where(top.low < 0, -1 / low(second, top.negated()), low(top, second))
+
+    with np.errstate(all="ignore"):
+        high = np.where(first.high < 0, -low(first.negated(), second), 1 / low(second, first))
+        found = first.value / second.value, signed_low(first), high
+    undefined = (second.value < 0) | np.isnan(found[0])
+    return Figures(*(np.where(undefined, np.nan, figure) for figure in found))
+
+
+def welch_pvalue(gap: Array, variance: Array, degrees_of_freedom: Array) -> Array:
+    """Two-sided. With DeLong's variances it is his unpaired test, as pROC gives it."""
+    from scipy.special import stdtr
+
+    pvalue = 2 * stdtr(degrees_of_freedom, -np.abs(gap) / np.sqrt(variance))
+    return np.where(variance > 0, pvalue, np.where(gap == 0, 1.0, 0.0))
+
+
+def satterthwaite(variances: Array, degrees_of_freedom: Array) -> Array:
+    """The degrees of freedom of a sum of two variances (the first axis)."""
+    degrees = np.maximum(degrees_of_freedom, 1)
+    return variances.sum(axis=0) ** 2 / np.sum(variances**2 / degrees, axis=0)
+
+
+def g_test_pvalue(shares: Array, trials: Array) -> Array:
+    """The likelihood-ratio test that two shares (the first axis) are equal, two-sided.
+
+    With Yates's correction it stays near Fisher's exact test far into the tail, which is where
+    thousands of slices put it. Effective trials make it Rao and Scott's (1981) first-order test.
     """
     from scipy.special import chdtrc, rel_entr
 
     pooled = np.sum(shares * trials, axis=0) / trials.sum(axis=0)
     gap = np.abs(shares[0] - shares[1])
-    kept = np.clip(1 - (allowance + np.sum(0.5 / trials, axis=0)) / gap, 0, 1)
+    kept = np.clip(1 - np.sum(0.5 / trials, axis=0) / gap, 0, 1)
     shares = np.clip(pooled + (shares - pooled) * kept, 0, 1)
-    surprise = trials * (rel_entr(shares, pooled) + rel_entr(1 - shares, 1 - pooled))
-    pvalue = chdtrc(1, np.maximum(2 * surprise.sum(axis=0), 0))
+    deviance = trials * (rel_entr(shares, pooled) + rel_entr(1 - shares, 1 - pooled))
+    pvalue = chdtrc(1, np.maximum(2 * deviance.sum(axis=0), 0))
     return np.where((gap == 0) | (kept == 0), 1.0, pvalue)

@@ -1,47 +1,162 @@
-"""Findings about slices."""
+"""Findings about slices. They go only by what a slice's share of each class does not move."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
+from truepos._analysis import keys
+from truepos._analysis.class_mix import standardised_gaps
+from truepos._analysis.confounding import stratified_shortfalls
 from truepos._analysis.findings.rules import Findings, rule
-from truepos._analysis.gaps import main_gaps, shortfall
+from truepos._analysis.gaps import SMALLEST_GAP, shortfall
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.slicing import Gaps, Slicing
 from truepos._message import Message
 from truepos._stats.holm import holm
+from truepos._stats.two_samples import Figures, difference
+from truepos._types import Array
+from truepos.metrics._rates import recall, specificity
+from truepos.metrics._records import Metric
 
-# With millions of rows every slice differs; a gap below this is not worth a finding.
-_SMALLEST_GAP = 0.01
 _MOST_FINDINGS = 5
+_COUNTERPART: dict[Metric, Metric] = {recall: specificity, specificity: recall}
 
 
-@rule(90, clustering=True)
-def worse_slices(ev: ModelAnalysis) -> Findings:
-    """The slices that are clearly worse, after Holm's correction over all slices and metrics."""
-    if not (tested := main_gaps(ev)):
-        return
-    pvalues = holm(np.concatenate([gaps.pvalue for *_, gaps in tested]))
-    by_test = np.split(pvalues, np.cumsum([len(gaps.pvalue) for *_, gaps in tested])[:-1])
-    clear = []
-    for test, ((*_, metric, gaps), adjusted) in enumerate(zip(tested, by_test, strict=True)):
-        behind = shortfall(metric, gaps)
-        worse = (adjusted < 1 - ev.settings.confidence) & (behind >= _SMALLEST_GAP)
-        clear += [(adjusted[i], -behind[i], test, i) for i in np.flatnonzero(worse).tolist()]
+class _Behind(NamedTuple):
+    """A slice that is clearly behind on one metric."""
+
+    column: str
+    slicing: Slicing
+    metric: Metric
+    gaps: Gaps
+    position: int
+
+    @property
+    def slice(self) -> tuple[str, object]:
+        return self.column, self.slicing.values[self.position]
+
+    def message(self, code: str, **values: object) -> Message:
+        rows = self.slicing.parts[self.position].rows or 0
+        return Message(code, column=self.column, label=self.slice[1], rows=rows, **values)
+
+
+@rule(90)
+def slices_that_differ(ev: ModelAnalysis) -> Findings:
+    worse: dict[tuple[str, object], _Behind] = {}
+    moved: dict[tuple[str, object], _Behind] = {}
     # Each slice is reported once, by its clearest metric.
-    clearest: dict[tuple[str, int], int] = {}
-    for *_, test, index in sorted(clear):
-        clearest.setdefault((tested[test][0], index), test)
-    for (column, index), test in list(clearest.items())[:_MOST_FINDINGS]:
-        _, slicing, metric, gaps = tested[test]
-        yield Message(
+    for found in _clearly_behind(ev):
+        if found.metric not in _COUNTERPART or _is_a_loss(found):
+            worse.setdefault(found.slice, found)
+        elif found.slicing.gaps(_COUNTERPART[found.metric]).gap.value[found.position] > 0:
+            moved.setdefault(found.slice, found)
+    listed = list(worse.values())[:_MOST_FINDINGS]
+    causes = [_cause(ev, found, listed) for found in listed]
+    for found in (found for found, cause in zip(listed, causes, strict=True) if cause is None):
+        yield found.message(
             "slice_worse",
-            column=column,
-            label=slicing.values[index],
-            rows=slicing.parts[index].rows or 0,
-            key=metric.key,
-            figures=tuple(figure[index] for figure in gaps.own),
-            rest=gaps.rest[index],
+            key=found.metric.key,
+            figures=found.gaps.own.at(found.position),
+            other=float(found.gaps.other.value[found.position]),
+            basis=_basis(found),
+            reference=found.slicing.reference_label,
             slices=sum(map(len, ev.slices.values())),
         )
-    if len(clearest) > _MOST_FINDINGS:
-        yield Message("more_slices_worse", slices=len(clearest) - _MOST_FINDINGS)
+    if len(worse) > _MOST_FINDINGS:
+        yield Message("more_slices_worse", slices=len(worse) - _MOST_FINDINGS)
+    for found, cause in zip(listed, causes, strict=True):
+        if cause is not None:
+            yield found.message("slice_gap_explained", key=found.metric.key, cause=cause)
+    for column in ev.slices:
+        if own := [found for at, found in moved.items() if at[0] == column and at not in worse]:
+            yield _operating_point(own)
+
+
+def _tests(ev: ModelAnalysis) -> list[tuple[str, Slicing, Metric, Gaps]]:
+    if ev.task.positive is not None:
+        plain, mixed = ["roc_auc", "recall", "specificity"], []
+    elif ev.task.kind == "multilabel":
+        plain, mixed = ["roc_auc_macro"], ["hamming_loss"]
+    else:
+        plain, mixed = [], ["accuracy"]
+    tests = []
+    for column in ev.slices:
+        slicing = ev.once(Slicing, column)
+        for key in filter(ev.__contains__, plain + mixed):
+            metric = keys.resolve(ev.task, key)
+            gaps = standardised_gaps(slicing, metric) if key in mixed else slicing.gaps(metric)
+            tests.append((column, slicing, metric, gaps))
+    return tests
+
+
+def _clearly_behind(ev: ModelAnalysis) -> list[_Behind]:
+    """By one-sided tests, after Holm's correction over all slices and metrics; clearest first."""
+    if not (tests := _tests(ev)):
+        return []
+    behind = np.concatenate([shortfall(metric, gaps) for *_, metric, gaps in tests])
+    halves = np.concatenate([gaps.pvalue for *_, gaps in tests]) / 2
+    pvalues = holm(np.where(behind > 0, halves, 1 - halves))
+    clear = np.flatnonzero((pvalues < 1 - ev.settings.confidence) & (behind >= SMALLEST_GAP))
+    places = [(test, index) for test in tests for index in range(len(test[1].parts))]
+    ordered = clear[np.lexsort((-behind[clear], pvalues[clear]))]
+    return [_Behind(*places[i][0], places[i][1]) for i in ordered.tolist()]
+
+
+def _is_a_loss(found: _Behind) -> bool:
+    """Whether the slice fails to make up for its recall with specificity, or the other way."""
+    return bool(found.slicing.once(_losses, found.metric)[found.position])
+
+
+def _losses(slicing: Slicing, metric: Metric) -> Array:
+    # Pooled rows would not do: their recall is that of the slices with many positives, and their
+    # specificity that of the others, which no one operating point gives.
+    sides = [
+        (slicing.gaps(rate).own, slicing.mean_of_others(rate))
+        for rate in (metric, _COUNTERPART[metric])
+    ]
+    loss, gain = (difference(*pair) for pair in sides)
+    # The diagnostic odds ratio stays about the same along an ROC curve.
+    lost, gained = (difference(*map(Figures.log_odds, pair)) for pair in sides)
+    odds_fell = difference(lost, gained.negated()).high < 0
+    traded = (gain.low > 0) | ((gain.value > 0) & ~odds_fell)
+    return ~(traded | (loss.high >= 0))
+
+
+def _cause(
+    ev: ModelAnalysis, found: _Behind, worse: list[_Behind]
+) -> tuple[str, tuple[object, ...]] | None:
+    """Another column's worse slices, if they keep their gap when both are allowed for at once,
+    while this slice loses most of its own."""
+    if found.slicing.reference is not None:
+        return None
+    crude = shortfall(found.metric, found.gaps)[found.position]
+    for column in dict.fromkeys(other.column for other in worse if other.column != found.column):
+        labels = tuple(o.slicing.values[o.position] for o in worse if o.column == column)
+        own = found.column, [found.slicing.values[found.position]]
+        (left, least), (_, kept) = stratified_shortfalls(ev, found.metric, own, (column, labels))
+        if least <= 0 < kept and left < crude / 2:
+            return column, labels
+    return None
+
+
+def _basis(found: _Behind) -> str:
+    """What the other side's figure is."""
+    if found.metric.is_row_mean:
+        return "standardised"
+    alone = found.slicing.reference is not None or len(found.slicing.parts) == 2
+    return "rows" if alone or found.slicing.is_pooled(found.metric) else "mean"
+
+
+def _operating_point(moved: list[_Behind]) -> Message:
+    first, index = moved[0], moved[0].position
+    rates = {
+        metric.key: (float(gaps.own.value[index]), float(gaps.other.value[index]))
+        for metric in (recall, specificity)
+        for gaps in [first.slicing.gaps(metric)]
+    }
+    # Of two slices, each is the other's mirror image.
+    more = len(moved) - 1 if len(first.slicing.parts) > 2 else 0
+    reference = first.slicing.reference_label
+    return first.message("slice_operating_point", more=more, reference=reference, **rates)

@@ -5,10 +5,7 @@ from __future__ import annotations
 from truepos._errors import quote
 from truepos._report.language import _, ngettext
 from truepos._report.sentences.registry import finding
-from truepos._report.sentences.words import (
-    paragraph,
-    with_limits,
-)
+from truepos._report.sentences.words import in_a_sentence, names, paragraph, percent, with_limits
 from truepos._types import Label
 from truepos.metrics._registry import find
 
@@ -18,21 +15,33 @@ def slice_worse(
     column: str,
     label: Label,
     rows: int,
+    reference: Label | None,
     key: str,
     figures: tuple[float, float, float],
-    rest: float,
+    other: float,
+    basis: str,
     slices: int,
 ) -> str:
+    words = {
+        "rows": _("{metric} is {value} there, against {other:.3f} {where}."),
+        "mean": _("{metric} is {value} there, against a mean of {other:.3f} in the other slices."),
+        "standardised": _(
+            "{metric} is {value} there, against {other:.3f} for the same mix of classes {where}."
+        ),
+    }[basis]
     return paragraph(
         ngettext(
             "The model is clearly worse where {column} is {label} ({rows:,} row).",
             "The model is clearly worse where {column} is {label} ({rows:,} rows).",
             rows,
         ).format(column=column, label=quote(label), rows=rows),
-        _(
-            "{metric} is {value} there, against {rest:.3f} elsewhere: more than chance explains "
-            "among {slices:,} slices."
-        ).format(metric=_(find(key).title), value=with_limits(*figures), rest=rest, slices=slices),
+        words.format(
+            metric=_(find(key).title),
+            value=with_limits(*figures),
+            other=other,
+            where=_other_side(reference),
+        ),
+        _("That is more than chance explains among {slices:,} slices.").format(slices=slices),
     )
 
 
@@ -43,3 +52,66 @@ def more_slices_worse(slices: int) -> str:
         "{slices:,} more slices are clearly worse as well.",
         slices,
     ).format(slices=slices)
+
+
+@finding
+def slice_gap_explained(
+    column: str,
+    label: Label,
+    rows: int,
+    key: str,
+    cause: tuple[str, tuple[Label, ...]],
+) -> str:
+    return _(
+        "The {metric} is also worse where {column} is {label}, but {cause} explains that: more of "
+        "those {rows:,} rows are where {cause} is {labels}. Once that is allowed for, no clear gap "
+        "is left."
+    ).format(
+        metric=in_a_sentence(find(key)),
+        column=column,
+        label=quote(label),
+        rows=rows,
+        cause=cause[0],
+        labels=names(cause[1], either=True),
+    )
+
+
+@finding
+def slice_operating_point(
+    column: str,
+    label: Label,
+    rows: int,
+    reference: Label | None,
+    recall: tuple[float, float],
+    specificity: tuple[float, float],
+    more: int,
+) -> str:
+    others = ngettext(
+        "{count:,} more value of {column} differs in this way.",
+        "{count:,} more values of {column} differ in this way.",
+        more,
+    )
+    return paragraph(
+        _(
+            "Where {column} is {label} ({rows:,} rows), the model works at another operating "
+            "point: it finds {recall} of the positives, against {other_recall} {where}, and raises "
+            "false alarms on {alarms} of the negatives, against {other_alarms}."
+        ).format(
+            column=column,
+            label=quote(label),
+            rows=rows,
+            recall=percent(recall[0]),
+            other_recall=percent(recall[1]),
+            where=_other_side(reference),
+            alarms=percent(1 - specificity[0]),
+            other_alarms=percent(1 - specificity[1]),
+        ),
+        _("It trades one kind of mistake for the other, as another threshold would."),
+        others.format(count=more, column=column) if more else "",
+    )
+
+
+def _other_side(reference: Label | None) -> str:
+    if reference is None:
+        return _("in the other rows")
+    return _("in the reference, {label}").format(label=quote(reference))

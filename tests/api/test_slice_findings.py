@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
+import truepos
+
+
+def codes(ev):
+    return [found.code for found in ev.findings if "slice" in found.code]
+
+
+def message(ev, code):
+    (found,) = (found.message for found in ev.findings if found.code == code)
+    return found
+
+
+def counted(**slices):
+    """From each slice's TP, FN, FP and TN."""
+    size = len(slices)
+    by, counts = np.repeat(list(slices), 4), np.ravel(list(slices.values()))
+    return truepos.evaluate([1, 1, 0, 0] * size, [1, 0, 1, 0] * size, by=by, counts=counts)
+
+
+def test_another_prevalence_alone_is_no_finding():
+    ev = counted(a=(800, 200, 100, 900), b=(80, 20, 1000, 9000))
+    assert ev.gaps("by", "precision")["pvalue"][0] < 1e-9
+    assert codes(ev) == []
+
+
+def test_a_trade_of_recall_for_specificity_is_said_once():
+    assert codes(counted(a=(900, 100, 300, 700), b=(700, 300, 100, 900))) == [
+        "slice_operating_point"
+    ]
+
+
+@pytest.mark.parametrize("false_alarms", [95, 100, 130])
+def test_lost_recall_with_nothing_gained_is_worse(false_alarms):
+    ev = counted(a=(900, 100, 100, 900), b=(700, 300, false_alarms, 1000 - false_alarms))
+    assert codes(ev) == ["slice_worse"]
+    assert '"b"' in message(ev, "slice_worse")
+
+
+def test_true_probabilities_at_many_prevalences_are_not_worse():
+    rng = np.random.default_rng(0)
+    share = np.repeat([0.03, 0.1, 0.2, 0.4, 0.6], 4000)
+    truth = rng.random(len(share)) < share
+    scores = expit(1.8 * (rng.normal(size=len(share)) + 1.8 * (truth - 0.5)) + logit(share))
+    assert codes(truepos.evaluate(truth, y_score=scores, by=share.astype(str))) == [
+        "slice_operating_point"
+    ]
+    assert codes(truepos.evaluate(truth, scores > 0.5, by=share.astype(str))) == [
+        "slice_operating_point"
+    ]
+
+
+@pytest.mark.parametrize(("right", "expected"), [(60, []), (35, ["slice_worse"])])
+def test_many_classes_are_judged_at_the_slices_own_mix(right, expected):
+    # Class 2 is the hard one, and slice "b" is full of it.
+    truth, pred = [0, 0, 1, 1, 2, 2] * 2, [0, 1, 1, 2, 2, 0] * 2
+    counts = [900, 100, 900, 100, 60, 40, 90, 10, 90, 10, 10 * right, 1000 - 10 * right]
+    ev = truepos.evaluate(truth, pred, by=np.repeat(["a", "b"], 6), counts=counts)
+    assert ev.gaps("by", "accuracy")["pvalue"][1] < 1e-9
+    assert codes(ev) == expected
+    if expected:
+        assert f"{(200 * 0.9 + 1000 * 0.6) / 1200:.3f}" in message(ev, "slice_worse")
+
+
+@pytest.mark.parametrize(
+    ("device_costs", "expected"),
+    [(0, ["slice_worse", "slice_gap_explained"]), (0.7, ["slice_worse"] * 2)],
+)
+def test_a_gap_that_another_column_causes_is_said_to_be(device_costs, expected):
+    rng = np.random.default_rng(0)
+    south, truth = rng.random((2, 8000)) < 0.3
+    phone = rng.random(8000) < np.where(south, 0.8, 0.2)
+    scores = truth * (2 - 1.1 * south - device_costs * phone) + rng.normal(size=8000)
+    by = {"device": np.where(phone, "phone", "web"), "region": np.where(south, "south", "north")}
+    ev = truepos.evaluate(truth, y_score=scores, by=by)
+    assert codes(ev) == expected
+    if not device_costs:
+        assert '"south"' in message(ev, "slice_worse")
+        assert '"phone"' in message(ev, "slice_gap_explained")
+
+
+def test_two_columns_that_are_one_explain_nothing():
+    counts, by = [900, 100, 700, 300], {"code": [1, 1, 2, 2], "name": list("aabb")}
+    ev = truepos.evaluate([1] * 4, [1, 0, 1, 0], by=by, counts=counts)
+    assert codes(ev) == ["slice_worse"] * 2

@@ -104,7 +104,7 @@ class Slicing(Cached):
             *np.clip(two_samples.difference(own.figures, other.figures, correlation), -span, span)
         )
         shares = [side.figures.as_shares(metric.range) for side in (own, other)]
-        trials = self._trials(metric, contrast, *shares, correlation)
+        trials = self._trials(metric, contrast, shares[0], shares[1], correlation)
         pvalue = two_samples.g_test_pvalue(np.array([share.value for share in shares]), trials)
         if not metric.proportion or self._ev.sample.design.unit_count:
             wald = self._wald(contrast, gap.value, own.variance, other.variance, correlation)

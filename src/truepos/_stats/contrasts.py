@@ -39,7 +39,8 @@ class AgainstRest(Contrast):
         return sums
 
     def products(self, influences: UnitInfluences, overall: Array) -> Array:
-        return _with_rest(*_products_with(influences, overall), overall)
+        squares, shared = _products_with(influences, overall)
+        return _with_rest(squares, shared, overall)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.slicing import Gaps, Slicing
 from truepos._message import Message
 from truepos._stats.holm import holm
-from truepos._stats.two_samples import Figures, difference
+from truepos._stats.two_samples import difference
 from truepos._types import Array
 from truepos.metrics._rates import recall, specificity
 from truepos.metrics._records import Metric
@@ -99,9 +99,9 @@ def _clearly_behind(ev: ModelAnalysis) -> list[_Behind]:
     halves = np.concatenate([gaps.pvalue for *_, gaps in tests]) / 2
     pvalues = holm(np.where(behind > 0, halves, 1 - halves))
     clear = np.flatnonzero((pvalues < 1 - ev.settings.confidence) & (behind >= SMALLEST_GAP))
-    places = [(test, index) for test in tests for index in range(len(test[1].parts))]
+    places = [(*test, index) for test in tests for index in range(len(test[1].parts))]
     ordered = clear[np.lexsort((-behind[clear], pvalues[clear]))]
-    return [_Behind(*places[i][0], places[i][1]) for i in ordered.tolist()]
+    return [_Behind._make(places[i]) for i in ordered.tolist()]
 
 
 def _is_a_loss(found: _Behind) -> bool:
@@ -118,7 +118,7 @@ def _losses(slicing: Slicing, metric: Metric) -> Array:
     ]
     loss, gain = (difference(*pair) for pair in sides)
     # The diagnostic odds ratio stays about the same along an ROC curve.
-    lost, gained = (difference(*map(Figures.log_odds, pair)) for pair in sides)
+    lost, gained = (difference(own.log_odds(), other.log_odds()) for own, other in sides)
     odds_fell = difference(lost, gained.negated()).high < 0
     traded = (gain.low > 0) | ((gain.value > 0) & ~odds_fell)
     return ~(traded | (loss.high >= 0))

@@ -11,6 +11,7 @@ import numpy as np
 from truepos._data import frames
 from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn
 from truepos._data.columns import label_column, number_column
+from truepos._data.days import day_column
 from truepos._data.ids import id_column
 from truepos._data.roles import ROLES, UNNAMED, ColumnRole, Role, numbered_model
 from truepos._errors import InputError
@@ -38,6 +39,8 @@ def column_for(role: Role, values: Any, name: str) -> Column:
     """One column of any container, in the form that its role needs."""
     if role.holds == "numbers":
         return number_column(values, name)
+    if role.holds == "days":
+        return day_column(values, name)
     if role.holds == "ids":
         return id_column(values, name)
     return label_column(values, name, dates=role.holds != "classes")

@@ -12,6 +12,7 @@ from truepos import _kernels
 from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn, numbers_of
 from truepos._data.faults import Fault, in_file
 from truepos._data.roles import ColumnRole
+from truepos._data.slices import with_missing_slice
 from truepos._errors import InputError, option, plural, quote
 from truepos._limits import MAX_TOTAL_COUNT, WEIGHT_RANGE
 from truepos._types import Array, MissingPolicy
@@ -55,10 +56,14 @@ def clean(batch: Batch, missing: MissingPolicy = "raise", *, whole: bool = True)
         raise InputError(f'{option("missing")} is {quote(missing)}. Use "raise" or "drop".')
     length = _common_length(batch)
     ranges = _score_ranges(batch)
-    complete = {id(batch.columns[role]) for role, (low, _) in ranges.items() if not isnan(low)}
+    without_nan = (batch.columns[role] for role, (low, _) in ranges.items() if not isnan(low))
+    complete = {id(column) for column in without_nan if column.missing is None}
     absent = None
+    if missing == "raise":
+        batch = _with_missing_slices(batch)
+        complete |= {id(own) for role, own in batch.columns.items() if role.kind.may_be_missing}
     for place, column in enumerate(_columns(batch)):
-        rows = column.missing if id(column) in complete else _missing_rows(column)
+        rows = None if id(column) in complete else _missing_rows(column)
         if rows is not None and rows.any():
             if missing == "raise":
                 raise _fault(batch, (_MISSING, place), column, rows).error(batch.origin)
@@ -116,6 +121,15 @@ def check_largest_weight(origin: str | None, name: str, largest: float) -> None:
             f"and {WEIGHT_RANGE[1]:g}. Scale the weights: only their ratios matter."
         )
         raise InputError(in_file(origin, message))
+
+
+def _with_missing_slices(batch: Batch) -> Batch:
+    sliced = {
+        role: with_missing_slice(column)
+        for role, column in batch.columns.items()
+        if role.kind.may_be_missing and isinstance(column, LabelColumn)
+    }
+    return replace(batch, columns=batch.columns | sliced) if sliced else batch
 
 
 def _columns(batch: Batch) -> list[Column]:

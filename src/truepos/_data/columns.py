@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
+from datetime import datetime, time
 from numbers import Number
 from typing import Any
 
@@ -137,11 +138,13 @@ def _as_text(value: Any) -> str:
     """One spelling for a date or a time in every library. A time keeps its own zone."""
     if isinstance(value, np.datetime64):
         is_date = np.datetime_data(value.dtype)[0] in "YMWD"
-        return str(value if is_date else value.astype("M8[us]").item())
+        return str(value) if is_date else _as_text(value.astype("M8[us]").item())
     if isinstance(value, np.timedelta64):
         return str(value.astype("m8[us]").item())
     if hasattr(value, "to_pydatetime"):
-        return str(value.to_pydatetime(warn=False))
+        value = value.to_pydatetime(warn=False)
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
     return str(value.to_pytimedelta() if hasattr(value, "to_pytimedelta") else value)
 
 

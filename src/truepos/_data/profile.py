@@ -13,9 +13,10 @@ from truepos import _kernels
 from truepos._data import labels as naming
 from truepos._data.batch import Batch
 from truepos._data.clean import CleanBatch
-from truepos._data.roles import ROLES, UNNAMED, ColumnRole
-from truepos._errors import InputError, option
-from truepos._limits import MAX_CLASSES, MAX_SLICES
+from truepos._data.roles import UNNAMED, ColumnRole
+from truepos._data.slices import too_many_slices
+from truepos._errors import InputError
+from truepos._limits import MAX_CLASSES
 from truepos._types import Array, Label
 
 Range = tuple[float, float]
@@ -50,7 +51,7 @@ class DataProfile:
         distinct = {
             role: Distinct.of(column.name, naming.used_values(column))
             for role, column in batch.columns.items()
-            if ROLES[role.name].holds in ("classes", "groups")
+            if role.kind.holds in ("classes", "groups")
         }
         scores, matrix = batch.keyed("score"), score_matrix(batch)
         keys = list(scores) if matrix is None else [UNNAMED] * matrix.shape[1]
@@ -72,11 +73,6 @@ class DataProfile:
             found[f"{name} (the prediction)" if name in found else name] = list(values)
         return found
 
-    def group_values(self) -> dict[ColumnRole, tuple[Label, ...]]:
-        """The values of each column of groups, in order."""
-        groups = {role: own for role, own in self.distinct.items() if not role.holds_classes}
-        return {role: _sorted_groups(column) for role, column in groups.items()}
-
     def extend(self, later: DataProfile) -> None:
         """Takes in the profile of more rows."""
         if self.score_keys != later.score_keys:
@@ -88,7 +84,8 @@ class DataProfile:
             values.update(later.distinct[role].values)
             # A column of ids is refused before its values fill the memory.
             if len(values) > MAX_CLASSES:
-                self.group_values()
+                if not role.holds_classes:
+                    raise too_many_slices(name, f"more than {MAX_CLASSES:,}")
                 naming.sorted_labels({name: list(values)})
         self.rows += later.rows
         self.score_ranges = list(map(_spanning, self.score_ranges, later.score_ranges))
@@ -115,16 +112,6 @@ def _row_sums(batch: Batch, matrix: Array | None) -> Array:
     for column in batch.keyed("score").values():
         total += column.values
     return total
-
-
-def _sorted_groups(column: Distinct) -> tuple[Label, ...]:
-    name, values = column
-    if len(values) > MAX_SLICES:
-        raise InputError(
-            f"{name} has {len(values):,} different values; the limit is {MAX_SLICES:,} slices. "
-            f"Group its values first, or if it names subjects give it as {option('unit')}."
-        )
-    return naming.sorted_labels({name: list(values)})
 
 
 def _spanning(first: Range, second: Range) -> Range:

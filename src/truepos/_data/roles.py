@@ -7,17 +7,21 @@ from typing import Any, Literal, NamedTuple
 
 # The key of a column, or of a score matrix, that came without a name.
 UNNAMED = ""
+PERIODS = ("day", "week", "month", "quarter", "year")
 
 
 class Role(NamedTuple):
     # Its argument in `evaluate` and `compare`.
     argument: str
-    # Class labels; numbers; the names of a few groups, which may be dates; or ids, of any number.
-    holds: Literal["classes", "numbers", "groups", "ids"]
+    # Class labels; numbers; the names of a few groups, which may be dates; ids, of any number;
+    # or times, of which only the day is kept.
+    holds: Literal["classes", "numbers", "groups", "ids", "days"]
     # Whether it can have several columns, each under a key.
     several: bool = False
     # Whether each model of a comparison has its own.
     per_model: bool = False
+    # Whether a row without a value is still evaluated.
+    may_be_missing: bool = False
 
 
 # Faulty rows are reported for the first of these that has any.
@@ -25,7 +29,7 @@ ROLES = {
     "truth": Role("y_true", "classes", several=True),
     "pred": Role("y_pred", "classes", several=True, per_model=True),
     "score": Role("y_score", "numbers", several=True, per_model=True),
-    "by": Role("by", "groups", several=True),
+    "by": Role("by", "groups", several=True, may_be_missing=True),
     "weight": Role("sample_weight", "numbers"),
     "counts": Role("counts", "numbers"),
     "unit": Role("unit", "ids"),
@@ -33,6 +37,17 @@ ROLES = {
     "cost": Role("cost", "numbers", several=True),
 }
 _RANKS = {name: rank for rank, name in enumerate(ROLES)}
+
+
+class SlicePart(NamedTuple):
+    """One of the columns that make a slice column, and how its values are grouped, if they are."""
+
+    position: int
+    column: str
+    # A number of bins of equal size, the values to cut at, or a calendar period.
+    bins: int = 0
+    cuts: tuple[float, ...] = ()
+    period: str | None = None
 
 
 class ColumnRole(NamedTuple):
@@ -46,10 +61,20 @@ class ColumnRole(NamedTuple):
     key: str = UNNAMED
     # Set in a comparison, for the roles that each model has.
     model: str | None = None
+    # Set where a slice column is binned or crossed.
+    part: SlicePart | None = None
+
+    @property
+    def kind(self) -> Role:
+        """Its role, which holds numbers or days if they are to be grouped."""
+        role, part = ROLES[self.name], self.part
+        if part is None or not (part.bins or part.cuts or part.period):
+            return role
+        return role._replace(holds="days" if part.period else "numbers")
 
     @property
     def holds_numbers(self) -> bool:
-        return ROLES[self.name].holds == "numbers"
+        return self.kind.holds in ("numbers", "days")
 
     @property
     def holds_classes(self) -> bool:

@@ -19,6 +19,7 @@ from truepos._data.roles import ROLES, ColumnRole
 from truepos._data.rows import Rows
 from truepos._data.task import Task
 from truepos._engine import units
+from truepos._engine.binning import Grouping, groupings_of
 from truepos._engine.provenance import Provenance
 from truepos._engine.sample import Sample
 from truepos._engine.scanning import Scan
@@ -42,12 +43,14 @@ class Loaded(NamedTuple):
             codes, ids = units.numbered(chunks.view(lambda own: own.batch.single("unit").values))
             unit_count = len(ids)
 
+        groups = groupings_of(chunks, scan)
+        values = {role: grouping.values for role, grouping in groups.items()}
+
         def sample(model: str | None, task: Task) -> Sample:
             profile = scan.profiles[model]
-            groups = profile.group_values()
             rows = chunks.view(partial(_rows, model, task, groups, profile.score_types), codes)
             design = Design(rows, scan.length, ColumnRole("weight") in scan.names, unit_count)
-            return Sample(task, design, scan.rows, groups)
+            return Sample(task, design, scan.rows, values)
 
         return {model: sample(model, task) for model, task in tasks.items()}
 
@@ -60,13 +63,13 @@ def task_of(profile: DataProfile, choices: Choices) -> Task:
 def _rows(
     model: str | None,
     task: Task,
-    groups: Mapping[ColumnRole, tuple[Label, ...]],
+    groups: Mapping[ColumnRole, Grouping],
     score_types: Sequence[np.dtype[Any]],
     chunk: CleanBatch,
     unit_codes: Array | None,
 ) -> Rows:
     batch = chunk.batch.of_model(model)
-    others = {role: naming.recode(batch.columns[role], values) for role, values in groups.items()}
+    others = {role: grouping.codes(batch) for role, grouping in groups.items()}
     for role, column in batch.columns.items():
         if ROLES[role.name].holds == "numbers" and role.name != "score":
             others[role] = column.values

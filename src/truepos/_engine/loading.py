@@ -13,6 +13,7 @@ from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.clean import CleanBatch
 from truepos._data.inference import Choices
 from truepos._engine.batching import resized
+from truepos._engine.binning import binning_notes
 from truepos._engine.borrowing import protected
 from truepos._engine.budget import Budget, check_slices_fit, read_if_it_fits
 from truepos._engine.building import Loaded
@@ -105,6 +106,8 @@ def _loaded(chunks: Chunks[CleanBatch], scan: Scan, source: Source | None) -> Lo
         raise RuntimeError(f"{source.counted_rows} rows were read, but {scan.given} were scanned.")
     if source is not None:
         check_slices_fit(scan.profiles.values(), source.memory_limit)
+    for note in binning_notes(scan):
+        provenance = provenance.with_note(note)
     if scan.weightless:
         provenance = provenance.with_note(Message("weightless_rows", rows=scan.weightless))
     return Loaded(chunks, scan, provenance)

@@ -11,8 +11,9 @@ import pyarrow as pa
 from truepos._data.arrays import column_for
 from truepos._data.batch import Column, LabelColumn, NumberColumn
 from truepos._data.columns import coded_column, label_column
+from truepos._data.days import YEAR_FIRST, day_column
 from truepos._data.ids import id_column
-from truepos._data.roles import ROLES, ColumnRole
+from truepos._data.roles import ColumnRole
 from truepos._errors import InputError
 from truepos._io import arrow
 from truepos._io.cells import ParsedNumbers
@@ -42,10 +43,12 @@ def kind_of(arrow_type: Any) -> Kind:
 
 def as_column(cells: Cells, role: ColumnRole, name: str) -> Column:
     if isinstance(cells, np.ndarray):
-        return column_for(ROLES[role.name], cells, name)
+        return column_for(role.kind, cells, name)
     if isinstance(cells.type, pa.BaseExtensionType) and _is_list(cells.type.storage_type):
         cells = cells.storage
-    if ROLES[role.name].holds == "ids":
+    if role.kind.holds == "days":
+        return _days(cells, name)
+    if role.kind.holds == "ids":
         return _ids(cells, name)
     return _numbers(cells, name) if role.holds_numbers else _labels(cells, name)
 
@@ -58,6 +61,17 @@ def _ids(cells: Any, name: str) -> NumberColumn:
     if pa.types.is_string(cells.type):
         return parsed_ids(cells, name)
     return id_column(_labels(cells, name), name)
+
+
+def _days(cells: Any, name: str) -> NumberColumn:
+    """Times lose their time of day first, which leaves few distinct values."""
+    import pyarrow.compute as pc
+
+    if pa.types.is_timestamp(cells.type):
+        cells = pc.local_timestamp(cells).cast(pa.date32())
+    elif pa.types.is_string(cells.type):
+        cells = pc.replace_substring_regex(cells, YEAR_FIRST + ".*", r"\1")
+    return day_column(_labels(cells, name), name)
 
 
 def _labels(cells: Any, name: str) -> LabelColumn:

@@ -14,7 +14,7 @@ import numpy as np
 from truepos._data.arrays import column_for
 from truepos._data.batch import Batch, Chunk, Column, LabelColumn
 from truepos._data.frames import as_frame
-from truepos._data.roles import ROLES, ColumnRole
+from truepos._data.roles import ColumnRole
 from truepos._errors import InputError
 from truepos._io.files import default_memory_limit
 from truepos._io.names import Header, described
@@ -115,7 +115,7 @@ def _batch(
     chunk: Chunk = {}
     for role, name in columns.items():
         values = frame.column(header.position(name))
-        chunk[role] = column_for(ROLES[role.name], values, described(name))
+        chunk[role] = column_for(role.kind, values, described(name))
     return Batch(chunk, origin, first_row)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from truepos._data.roles import ROLES, UNNAMED, ColumnRole, numbered_model
+from truepos._data.slices import Unreadable, slice_parts
 from truepos._data.spelling import tidy
 from truepos._errors import InputError, listing, option, quote
 from truepos._io import conventions
@@ -115,6 +116,8 @@ class _Finder:
                     )
         if isinstance(item, str) and "*" in item:
             return []
+        if asked.role == "by":
+            return self._grouped(readings)
         raise self._lacks(asked.role, readings[-1][1])
 
     def matching(self, asked: _Asked) -> list[_Found]:
@@ -125,6 +128,26 @@ class _Finder:
             if matches := [match for match in header.matching(pattern) if match[1] not in taken]:
                 return self._keep(asked, matches, header)
         raise self._lacks(asked.role, pattern)
+
+    def _grouped(self, readings: list[tuple[str | None, str]]) -> list[_Found]:
+        """The columns of a slice column that is binned or crossed."""
+
+        def holder(name: str) -> Header | None:
+            return next((h for h in self._headers("by") if h.find(name) is not None), None)
+
+        for key, text in readings:
+            parts = slice_parts(text, lambda name: holder(name) is not None)
+            if isinstance(parts, Unreadable):
+                lacking = parts.text
+                continue
+            return [
+                _Found(
+                    ColumnRole("by", key or text, None, part), h.names[h.position(part.column)], h
+                )
+                for part in parts
+                if (h := holder(part.column))
+            ]
+        raise self._lacks("by", lacking)
 
     def _keep(self, asked: _Asked, pairs: list[tuple[str, str]], header: Header) -> list[_Found]:
         def role(key: str) -> ColumnRole:

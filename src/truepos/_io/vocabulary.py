@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from truepos._data.batch import LabelColumn
-from truepos._data.roles import ROLES, ColumnRole
+from truepos._data.roles import ColumnRole
+from truepos._data.slices import too_many_slices
 from truepos._data.spelling import (
     ABSENT_WORDS,
     look_alikes,
@@ -58,11 +59,7 @@ class Vocabulary:
                 )
         # Twice the limit leaves room for spellings that will merge.
         if not self._role.holds_classes and len(cells) > 2 * MAX_SLICES:
-            argument = option(ROLES[self._role.name].argument)
-            raise InputError(
-                f"{self._origin}: {column.name} has more than {MAX_SLICES:,} different values, "
-                f"the limit for slices. Give {argument} a column with fewer."
-            )
+            raise too_many_slices(f"{self._origin}: {column.name}", f"more than {MAX_SLICES:,}")
 
     def infer(self) -> list[Note]:
         """Fixes the meaning of every cell seen, refuses look-alikes, and gives any notes."""

@@ -1,0 +1,205 @@
+"""The groups that columns make: their own values, bins, calendar periods, or several crossed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from truepos._data import days
+from truepos._data import labels as naming
+from truepos._data.batch import Batch
+from truepos._data.chunks import Chunks
+from truepos._data.clean import CleanBatch
+from truepos._data.profile import DataProfile, Distinct
+from truepos._data.roles import ROLES, ColumnRole
+from truepos._data.rows import Rows
+from truepos._data.slices import MISSING, GroupValues, Order, too_many_slices
+from truepos._data.task import Task
+from truepos._engine.sample import Sample
+from truepos._engine.scanning import Scan
+from truepos._engine.units import distinct_over
+from truepos._errors import quote
+from truepos._kernels.twins import code_type
+from truepos._limits import MAX_SLICES
+from truepos._message import Message
+from truepos._stats.design import Design
+from truepos._summaries.ranking import Block, Ranking
+from truepos._types import Array, Label
+
+# More slices than a reader can look through.
+_MANY_SLICES = 30
+_NO_PERIOD = np.iinfo(np.int64).max
+
+
+class Grouping(NamedTuple):
+    values: GroupValues
+    # Each row's index among the values.
+    codes: Callable[[Batch], Array]
+
+
+def groupings_of(chunks: Chunks[CleanBatch], scan: Scan) -> dict[ColumnRole, Grouping]:
+    """For each column of groups, as the user wrote it."""
+    profile, found = next(iter(scan.profiles.values())), dict[ColumnRole, list[Grouping]]()
+    for role in scan.names:
+        if ROLES[role.name].holds == "groups":
+            own = _grouping(chunks, scan.length, profile, role)
+            found.setdefault(role._replace(part=None), []).append(own)
+    return {
+        role: parts[0] if len(parts) == 1 else _crossed(chunks, role.key, parts)
+        for role, parts in found.items()
+    }
+
+
+def binning_notes(scan: Scan) -> list[Message]:
+    """For each slice column of many numbers or times that are not grouped."""
+    notes = []
+    for role, column in next(iter(scan.profiles.values())).distinct.items():
+        if role.name == "by" and role.part is None and len(column.values) > _MANY_SLICES:
+            order = _order(column)
+            if order in ("numbers", "time"):
+                notes.append(
+                    Message("many_slices", column=role.key, slices=len(column.values), of=order)
+                )
+    return notes
+
+
+def _grouping(
+    chunks: Chunks[CleanBatch], length: int, profile: DataProfile, role: ColumnRole
+) -> Grouping:
+    part = role.part
+    if part is None or not role.holds_numbers:
+        return _own_values(role, profile.distinct[role])
+    if part.period is not None:
+        return _periods(chunks, role, part.period)
+    cuts = _quantile_cuts(chunks, length, role, part.bins) if part.bins else list(part.cuts)
+    names = _bin_names(cuts)
+    return Grouping(GroupValues.of([*names, MISSING], "bins"), partial(_bin_codes, role, cuts))
+
+
+def _own_values(role: ColumnRole, column: Distinct) -> Grouping:
+    if len(column.values) > MAX_SLICES:
+        raise too_many_slices(column.name, f"{len(column.values):,}")
+    present = naming.sorted_labels({column.name: [v for v in column.values if v != MISSING]})
+    values = GroupValues.of([*present, *[MISSING] * (MISSING in column.values)], _order(column))
+    return Grouping(values, lambda batch: naming.recode(batch.columns[role], values))
+
+
+def _order(column: Distinct) -> Order | None:
+    values = [value for value in column.values if value != MISSING]
+    if not any(isinstance(value, str | bool) for value in values):
+        return "numbers"
+    return "time" if all(map(days.is_date, values)) else None
+
+
+def _periods(chunks: Chunks[CleanBatch], role: ColumnRole, period: str) -> Grouping:
+    def numbers(batch: Batch) -> Array:
+        absent = np.isnan(values := batch.columns[role].values)
+        whole = np.where(absent, 0, values).astype(np.int64)
+        return np.where(absent, _NO_PERIOD, days.period_numbers(whole, period))
+
+    def name(number: int) -> str:
+        return MISSING if number == _NO_PERIOD else days.period_name(number, period)
+
+    return _of_integers(chunks, role.key, numbers, name, "time")
+
+
+def _crossed(chunks: Chunks[CleanBatch], key: str, parts: Sequence[Grouping]) -> Grouping:
+    sizes = [len(part.values) for part in parts]
+    if prod(sizes) >= 2**63:
+        raise too_many_slices(quote(key), f"up to {prod(sizes):,}")
+
+    def numbers(batch: Batch) -> Array:
+        joint = np.zeros(len(batch), np.int64)
+        for part, size in zip(parts, sizes, strict=True):
+            joint = joint * size + part.codes(batch)
+        return joint
+
+    def name(number: int) -> str:
+        indices = [number // prod(sizes[at + 1 :]) % size for at, size in enumerate(sizes)]
+        own = (str(part.values[index]) for part, index in zip(parts, indices, strict=True))
+        return " + ".join(f'"{value}"' if "+" in value else value for value in own)
+
+    return _of_integers(chunks, key, numbers, name, None)
+
+
+def _of_integers(
+    chunks: Chunks[CleanBatch],
+    key: str,
+    numbers: Callable[[Batch], Array],
+    name: Callable[[int], Label],
+    order: Order | None,
+) -> Grouping:
+    """A group for each integer that some row has."""
+    distinct = distinct_over(chunks, lambda chunk: numbers(chunk.batch))
+    if len(distinct) > MAX_SLICES:
+        raise too_many_slices(quote(key), f"{len(distinct):,}")
+
+    def codes(batch: Batch) -> Array:
+        return np.searchsorted(distinct, numbers(batch)).astype(code_type(len(distinct)))
+
+    return Grouping(GroupValues.of(list(map(name, distinct.tolist())), order), codes)
+
+
+def _numbers(role: ColumnRole, batch: Batch) -> Array:
+    """In a type that has NaN. A float keeps its own, in which the user knows its value."""
+    column = batch.columns[role]
+    values = column.values if column.values.dtype.kind == "f" else column.values.astype(np.float64)
+    return values if column.missing is None else np.where(column.missing, np.nan, values)
+
+
+def _bin_codes(role: ColumnRole, cuts: list[float], batch: Batch) -> Array:
+    values = _numbers(role, batch)
+    codes = np.searchsorted(np.array(cuts, values.dtype), values, "right")
+    return np.where(np.isnan(values), len(cuts) + 1, codes).astype(code_type(len(cuts) + 2))
+
+
+def _bin_names(cuts: list[float]) -> list[Label]:
+    if not (edges := [np.format_float_positional(cut, trim="-") for cut in cuts]):
+        return ["all"]
+    return [f"<{edges[0]}", *(f"[{a}, {b})" for a, b in pairwise(edges)), f">={edges[-1]}"]
+
+
+def _quantile_cuts(
+    chunks: Chunks[CleanBatch], length: int, role: ColumnRole, bins: int
+) -> list[float]:
+    """Where bins of equal rows begin. Equal values stay together, which can make fewer bins."""
+
+    def as_scores(chunk: CleanBatch) -> Rows:
+        present = ~np.isnan(values := _numbers(role, chunk.batch))
+        own = np.where(present, values, 0).astype(np.float64)
+        return Rows(present.view(np.uint8), None, own, chunk.counts, positive_class=1)
+
+    design = Design(chunks.view(as_scores), length)
+    ranking = Sample(Task("binary", (0, 1), positive=1), design, None).ranking
+    rows = int(ranking.positives)
+    firsts, above = _from_the_top(ranking, rows - np.arange(1, bins) * rows // bins)
+    inner = np.unique(above[above < rows], return_index=True)[1][::-1]
+    firsts, above = firsts[above < rows][inner], above[above < rows][inner]
+    below = _from_the_top(ranking, above + 1)[0]
+    return [_roundest(low, high) for low, high in zip(below.tolist(), firsts.tolist(), strict=True)]
+
+
+def _from_the_top(ranking: Ranking, counts: Array) -> tuple[Array, Array]:
+    """For each count, the highest value with that many rows at or above it, and how many it has."""
+
+    def of_block(b: Block) -> Array:
+        indices = np.searchsorted(b.tp, counts).clip(max=len(b.tp) - 1)
+        here = (b.above[0] < counts) & (counts <= b.tp[-1])
+        return np.where(here, [b.scores[indices], b.tp[indices]], 0)
+
+    values, above = ranking.sum(of_block)
+    return values, above
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number of fewest digits above `low`, and at most `high`, even once rounded to float32."""
+    for digits in range(1, 17):
+        for near in (float(f"{high:.{digits}g}"), float(f"{low / 2 + high / 2:.{digits}g}")):
+            if low < near <= high and np.float32(low) < np.float32(near):
+                return near
+    return high

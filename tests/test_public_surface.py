@@ -138,7 +138,9 @@ def commands():
             traits += ["required"] * option.required
             traits += [f"default {option.default}"] * (type(option.default) in (str, int))
             for flag in (*option.opts, *option.secondary_opts):
-                yield " ".join([title, flag, *traits]).strip()
+                yield (line := " ".join([title, flag, *traits]).strip())
+                # A flag that can be repeated can still be given once.
+                yield from [line.replace("VALUE...", "VALUE")] * option.multiple
     for extension, name in _EXTENSIONS.items():
         yield f"format {name} {extension}"
     for line in (f"report {LOGISTIC}", TWO_MODELS, f"check {LOGISTIC} --require f1>0"):

@@ -117,3 +117,48 @@ def test_a_weighted_release_goes_from_budget_to_gate():
         ("IS", "FAIL"),
         ("NA", "pass"),
     ]
+
+
+def test_a_cost_column_is_minimized_and_gated(demo, tmp_path):
+    demo.assign(amount=np.arange(len(demo))).to_csv(path := tmp_path / "priced.csv", index=False)
+    flags = "--truth diagnosis --positive malignant --score logistic --cost fp=50,fn=amount"
+    cuts = [demo.logistic >= cut for cut in demo.logistic]
+    least = min(
+        50 * (cut & ~demo.ill).sum() + np.flatnonzero(~cut & demo.ill).sum() for cut in cuts
+    )
+    report = document(f"threshold {flags} --require cost<={least}", path)
+    assert report["metrics"]["cost"]["value"] == least < report["on_new_data"]["cost"]["value"]
+    assert run(f"threshold {flags} --require cost<{least}", path).code == 1
+    check = f"check {flags} --threshold {report['threshold']}"
+    assert [run(f"{check} --require cost{sign}{least}", path).code for sign in ("<=", "<")] == [
+        0,
+        1,
+    ]
+
+
+def test_a_confident_floor_is_stricter_and_says_what_to_expect():
+    line = f"threshold {LOGISTIC} --maximize recall --at-least"
+    plain, confident = (document(f"{line} {key}=95%") for key in ("precision", "precision.low"))
+    assert confident["threshold"] > plain["threshold"]
+    rows = records(output(f"{line} precision.low=95% --format csv"))
+    expected = {row["metric"]: float(row["low"]) for row in rows if row["scope"] == "on_new_data"}
+    assert expected["recall"] == confident["on_new_data"]["recall"]["low"]
+    assert 'id="choice"' in output(f"{line} precision.low=95% --format html")
+    assert run(f"{line} precision.low=99.9%").code == 1
+
+
+def test_the_thresholds_of_labels_are_passed_back_as_printed(tmp_path):
+    rng = np.random.default_rng(0)
+    truth = rng.random((100, 2)) < 0.4
+    columns = np.hstack([truth, (rng.random((100, 2)) + truth / 2) / 1.5])
+    path, flags = tmp_path / "topics.csv", "--truth y_* --score p_*"
+    pd.DataFrame(columns, columns=["y_a", "y_b, c", "p_a", "p_b, c"]).to_csv(path, index=False)
+    ran = run(f"threshold {flags} --maximize f1 --format json", path)
+    cuts, best = re.search(r"Threshold: (.*)", ran.err)[1], strict_json(ran.out)
+    assert document(f"report {flags}", path, "--threshold", cuts)["metrics"] == best["metrics"]
+    rows = document(f"curve rejection {flags}", path, "--threshold", cuts)["rows"]
+    assert rows[-1]["accuracy"] == best["metrics"]["subset_accuracy"]["value"]
+    for form in ("html", "csv", "markdown"):
+        assert repr(best["threshold"]["a"]) in output(
+            f"threshold {flags} --maximize f1 --format {form}", path
+        )

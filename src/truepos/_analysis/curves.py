@@ -187,7 +187,8 @@ def _with_nothing_flagged(
 
 def refuse_idle_options(kind: str, given: Mapping[str, object]) -> None:
     """`given` has something true for each option that the user set."""
-    binned = {"calibration": ["bins", "quantiles", "bands"], "deciles": ["bins"]}
-    taken = ["metrics", "points", "bands"] if kind in COLUMNS else binned.get(kind, [])
+    others = {"calibration": ["bins", "quantiles", "bands"], "deciles": ["bins"]}
+    others["rejection"] = ["points", "bands"]
+    taken = ["metrics", "points", "bands"] if kind in COLUMNS else others.get(kind, [])
     if idle := [name for name, value in given.items() if value and name not in taken]:
         raise InputError(f"The {kind} curve does not take {option(idle[0])}. Leave it out.")

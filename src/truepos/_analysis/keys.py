@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from truepos._data.task import Task
 from truepos._errors import UnknownKeyError, listing, option
+from truepos.metrics._counts import COST
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import REGISTRY, averages_of, find
 
@@ -55,6 +56,7 @@ def listed_keys(task: Task) -> list[str]:
         keys += ["kappa_linear", "kappa_quadratic"] * task.ordered
     keys += _SCORE_AVERAGES.get(_shape(task), "").split()
     keys += [f"top_{k}_accuracy" for k in (2, 3, 5)]
+    keys.append("cost")
     return sorted(_usable(task, keys), key=lambda key: find(key).needs_scores)
 
 
@@ -105,6 +107,9 @@ def _problem(task: Task, metric: Metric) -> str | None:
             f"needs predicted labels, and the scores are not probabilities. Cut them with "
             f"{option('threshold')}, or give {option('y_pred')}."
         )
+    if metric is COST:
+        unpriced = f"needs prices. Give them as {option('cost')}, to check one model or to tune it."
+        return None if task.prices else unpriced
     if metric.averaging:
         return _average_problem(task, metric)
     if metric.task:

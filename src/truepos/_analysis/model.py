@@ -13,10 +13,15 @@ from truepos._analysis.cache import Cached
 from truepos._analysis.estimates import class_estimates, estimate
 from truepos._analysis.lookup import Lookup
 from truepos._analysis.mann_whitney import MannWhitney, mann_whitney
+from truepos._analysis.rejection import rejection_curve
 from truepos._analysis.settings import Settings
 from truepos._analysis.table import ColumnTable
-from truepos._analysis.thresholds import Search, tuning_findings
-from truepos._data.inference import checked_threshold
+from truepos._analysis.thresholds import Search
+from truepos._analysis.thresholds.choosing import tuned, tuning_findings
+from truepos._analysis.thresholds.costs import cost_estimate, priced
+from truepos._analysis.thresholds.new_data import NewData
+from truepos._analysis.thresholds.tuning import Tuning
+from truepos._data.inference import Threshold, checked_threshold, cut_of
 from truepos._data.task import Task
 from truepos._engine.provenance import Provenance
 from truepos._engine.sample import Sample
@@ -26,16 +31,24 @@ from truepos._stats.estimate import Estimate
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.matching import MatchingMatrix
 from truepos._types import Label
+from truepos.metrics._counts import COST
 from truepos.metrics._records import Metric, Rate
 
-CURVES = (*curves.COLUMNS, "calibration", "deciles", "net_benefit")
+CURVES = (*curves.COLUMNS, "calibration", "deciles", "net_benefit", "rejection")
 
 
 class ModelAnalysis(Cached):
     """Nothing is computed until it is asked for. The public `Evaluation` documents the members."""
 
-    def __init__(self, sample: Sample, settings: Settings, provenance: Provenance) -> None:
-        self.sample = sample
+    def __init__(
+        self,
+        sample: Sample,
+        settings: Settings,
+        provenance: Provenance,
+        tunings: tuple[Tuning, ...] = (),
+    ) -> None:
+        """`tunings` say how the threshold, or each label's, was chosen on these rows."""
+        self.sample, self.tunings = sample, tunings
         self._start(sample.task, settings, provenance)
 
     def _start(self, task: Task, settings: Settings, provenance: Provenance) -> None:
@@ -64,7 +77,19 @@ class ModelAnalysis(Cached):
     @property
     def threshold(self) -> float | None:
         """A score at or above it is predicted positive; None if the scores were not cut."""
-        return self.task.threshold
+        cut = self.task.threshold
+        return None if cut is None else self.task.reported(cut)
+
+    @property
+    def label_thresholds(self) -> dict[Label, float]:
+        """Empty unless each label has its own."""
+        return dict(
+            zip(self.labels, map(self.task.reported, self.task.label_thresholds), strict=False)
+        )
+
+    @cached_property
+    def on_new_data(self) -> NewData | None:
+        return NewData(self.sample, self.tunings, self.estimate) if self.tunings else None
 
     @property
     def notes(self) -> list[Note]:
@@ -159,6 +184,9 @@ class ModelAnalysis(Cached):
         extra = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
         given = {"metrics": extra, "points": points is not None, "bands": bands}
         curves.refuse_idle_options(kind, given | {"bins": bins != 10, "quantiles": quantiles})
+        if kind == "rejection":
+            limit = self.provenance.memory_limit
+            return ColumnTable(rejection_curve(self.sample, self.settings, points, bands, limit))
         sample = self.ranked("A curve", top_score=kind == "calibration")
         if kind in curves.COLUMNS:
             limit = self.provenance.memory_limit
@@ -186,22 +214,32 @@ class ModelAnalysis(Cached):
         minimize: str | Metric | None = None,
         at_least: Mapping[Any, float] | None = None,
         at_most: Mapping[Any, float] | None = None,
-        cost: Mapping[str, float] | None = None,
+        cost: Mapping[str, Any] | None = None,
     ) -> ModelAnalysis:
-        search = Search.checked(maximize, minimize, at_least, at_most, cost)
-        sample = self.ranked("Choosing a threshold")
-        threshold = search.best(sample.ranking)
-        tuning = tuning_findings(search, sample.ranking, threshold)
-        provenance = replace(self.provenance, tuning=tuning)
-        return ModelAnalysis(sample.at_threshold(threshold), self.settings, provenance)
+        each = self.task.kind == "multilabel"
+        search = Search.checked(maximize, minimize, at_least, at_most, cost, each)
+        self._cuttable("Choosing a threshold")
+        own = self if cost is None else self.priced(cost)
+        sample, tunings = tuned(own.sample, self.settings, search)
+        provenance = replace(own.provenance, tuning=tuning_findings(tunings, not each))
+        return ModelAnalysis(sample, self.settings, provenance, tunings)
 
-    def at_threshold(self, threshold: float) -> ModelAnalysis:
+    def priced(self, cost: Mapping[str, Any]) -> ModelAnalysis:
+        """With these prices, which give it the key "cost"."""
+        if self.task.positive is None and self.task.kind != "multilabel":
+            raise InputError(f"A cost needs one positive class. {self._pick_a_class()}")
+        sample = priced(self.sample, cost, self.provenance.rereading)
+        return ModelAnalysis(sample, self.settings, self.provenance)
+
+    def at_threshold(self, threshold: Threshold) -> ModelAnalysis:
         """The evaluation with the scores cut at another threshold."""
+        sample = self._cuttable("A threshold")
+        cut = sample.at_threshold(cut_of(self.task, checked_threshold(threshold)))
+        return ModelAnalysis(cut, self.settings, replace(self.provenance, tuning=()))
+
+    def _cuttable(self, what: str) -> Sample:
         multilabel = self.task.kind == "multilabel" and self.task.has_scores
-        sample = self.sample if multilabel else self.ranked("A threshold")
-        provenance = replace(self.provenance, tuning=())
-        cut = sample.at_threshold(checked_threshold(threshold))
-        return ModelAnalysis(cut, self.settings, provenance)
+        return self.sample if multilabel else self.ranked(what)
 
     def at_prevalence(self, prevalence: float) -> ModelAnalysis:
         """The evaluation as it would be if this share of the rows were positive."""
@@ -217,14 +255,16 @@ class ModelAnalysis(Cached):
             raise InputError("Another prevalence needs rows of both classes. Give some of each.")
         factor = support[positive] / support[1 - positive] * (1 - share) / share
         sample = self.sample.at_prevalence(share, float(factor))
-        scaled = ModelAnalysis(sample, self.settings, self.provenance)
+        scaled = ModelAnalysis(sample, self.settings, self.provenance, self.tunings)
         scaled.task = replace(scaled.task, notes=self.task.notes)
         return scaled
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ModelAnalysis, (self.sample, self.settings, self.provenance)
+        return ModelAnalysis, (self.sample, self.settings, self.provenance, self.tunings)
 
     def _estimate(self, metric: Metric, method: str | None) -> Estimate:
+        if metric is COST:
+            return cost_estimate(self.sample, self.settings, method)
         return estimate(self.sample, metric, self.settings, method)
 
     def of_class(self, index: int) -> ModelAnalysis:
@@ -260,6 +300,8 @@ class _ClassAnalysis(ModelAnalysis):
         # A class that is shown alone must still say how its predictions were made.
         task = replace(parent.task.of_class(index), notes=parent.task.notes)
         self._start(task, parent.settings, parent.provenance)
+        each, same = parent.task.kind == "multilabel", parent.task.positive == index
+        self.tunings = parent.tunings[index : index + 1] if each else parent.tunings * same
 
     @cached_property
     def sample(self) -> Sample:  # type: ignore[override]

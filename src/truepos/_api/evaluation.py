@@ -52,9 +52,29 @@ class Evaluation(Result[ModelAnalysis]):
         return self._analysis.pos_label
 
     @property
-    def threshold(self) -> float | None:
-        """A score at or above it is predicted positive; None if the scores were not cut."""
-        return self._analysis.threshold
+    def threshold(self) -> Any:
+        """A score at or above it is predicted positive; None if the scores were not cut.
+
+        Where each label of a multilabel task has its own, it is a dict by label.
+        """
+        return self._analysis.label_thresholds or self._analysis.threshold
+
+    @property
+    def on_new_data(self) -> Mapping[str, Estimate] | None:
+        """What a threshold from `choose_threshold` will give on new rows; otherwise None.
+
+        The figures on the rows that a threshold was chosen on are optimistic, and these are
+        corrected for that. Any count metric is a key, as is "cost" where there are prices. The
+        limits of "threshold" say how far it would move in another sample. Slices have none.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> best = ev.choose_threshold(maximize="f1")
+            >>> best.on_new_data["f1"].value < best["f1"].value
+            True
+        """
+        return self._analysis.on_new_data
 
     def __getitem__(self, key: str | Metric) -> Estimate:
         return self.estimate(key)
@@ -103,12 +123,18 @@ class Evaluation(Result[ModelAnalysis]):
 
         return self._table(gap_table(self._analysis, column, key))
 
-    def check(self, requirements: str | Sequence[str]) -> Gate:
-        """Tests requirements such as `"recall>=0.8"` or `"roc_auc.low@country>0.7"`."""
+    def check(
+        self, requirements: str | Sequence[str], *, cost: Mapping[str, Any] | None = None
+    ) -> Gate:
+        """Tests requirements such as `"recall>=0.8"`, `"fp<=100"` or `"roc_auc.low@country>0.7"`.
+
+        `cost` gives the prices for `"cost<=5000"`, as in `choose_threshold`, whose result has them.
+        """
         from truepos._analysis.gate import check_evaluation
         from truepos._api.gate import Gate
 
-        return Gate(check_evaluation(self._analysis, requirements))
+        analysis = self._analysis if cost is None else self._analysis.priced(cost)
+        return Gate(check_evaluation(analysis, requirements))
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -128,11 +154,14 @@ class Evaluation(Result[ModelAnalysis]):
         quantiles: bool = False,
     ) -> Table:
         """A table of one score: "roc", "pr", "ks", "det", "gain", "lift", "thresholds",
-        "calibration", "deciles" or "net_benefit".
+        "calibration", "deciles", "net_benefit" or "rejection".
 
         The first seven have a row for each threshold, or for about `points` of them, and take more
         count `metrics`. `bands` adds pointwise limits. Calibration and deciles have `bins` rows;
         with `quantiles`, calibration's are of equal weight and not of equal width.
+
+        "rejection" is for any task with scores: accuracy against the share of rows answered, from
+        the most confident down. It takes `points` and `bands`.
         """
         return self._table(
             self._analysis.curve(
@@ -151,13 +180,38 @@ class Evaluation(Result[ModelAnalysis]):
         minimize: str | Metric | None = None,
         at_least: Mapping[Any, float] | None = None,
         at_most: Mapping[Any, float] | None = None,
-        cost: Mapping[str, float] | None = None,
+        cost: Mapping[str, Any] | None = None,
     ) -> Evaluation:
         """The evaluation at the best observed score for one goal, under any floors and ceilings.
 
         Goals and limits are count metrics, or the counts "flagged", "tp", "fp", "fn" and "tn".
         Among equal optima, the fewest false positives win, and then the fewest false negatives.
-        Raises UnreachableError, which names the nearest value, when no threshold will do.
+        Each label of a multilabel task gets its own threshold.
+
+        Args:
+            maximize: The figure to raise, such as "f1" or "recall".
+            minimize: The figure to lower, such as "fpr".
+            at_least: Floors by key. `{"precision": 0.9}` holds on these rows.
+                `{"precision.low": 0.9}` holds on new data, with the one-sided confidence of
+                `.low`: 97.5% by default.
+            at_most: Ceilings likewise, such as `{"flagged": 500}` or `{"fpr.high": 0.01}`.
+            cost: The prices of some of "tp", "fp", "fn" and "tn", whose total is to be lowered.
+                Each is a number, an array with a price for each row or, after `data=`, the name
+                of such a column. The total is the result's key "cost".
+
+        Returns:
+            The evaluation at that `threshold`. Its `on_new_data` says what to expect of it.
+
+        Raises:
+            UnreachableError: No threshold will do. It names the nearest value, or about how many
+                rows would show a floor.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> best = ev.choose_threshold(cost={"fp": 5, "fn": 2})
+            >>> best.threshold, best["cost"].value
+            (0.7, 2.0)
         """
         return Evaluation(
             self._analysis.choose_threshold(
@@ -165,8 +219,8 @@ class Evaluation(Result[ModelAnalysis]):
             )
         )
 
-    def at_threshold(self, threshold: float) -> Evaluation:
-        """The evaluation with the scores cut at another threshold."""
+    def at_threshold(self, threshold: float | Mapping[Any, float]) -> Evaluation:
+        """The evaluation with the scores cut at another threshold, or at one for each label."""
         return Evaluation(self._analysis.at_threshold(threshold))
 
     def at_prevalence(self, prevalence: float) -> Evaluation:

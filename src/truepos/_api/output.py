@@ -11,7 +11,6 @@ from truepos._api.evaluation import Evaluation
 from truepos._report.escaping import is_unicode
 
 if TYPE_CHECKING:
-    from truepos._analysis.thresholds import Search
     from truepos._api.comparison import Comparison
     from truepos._api.gate import Gate
     from truepos._api.table import Table
@@ -34,22 +33,18 @@ class Renderer:
         every: bool = False,
         *,
         gate: Gate | None = None,
-        search: Search | None = None,
     ) -> Content:
-        """With the outcome of any requirements, or of the search that chose the threshold."""
+        """With the outcome of any requirements."""
         if self.format in ("json", "csv"):
             return self._data(result, metrics, every, gate)
         from truepos._report.model import Detail
         from truepos._report.sections import report_of
-        from truepos._report.sections.choice import choice_section
 
-        analysis, opening = result._analysis, []
-        if search is not None and isinstance(analysis, ModelAnalysis):
-            opening.append(choice_section(analysis, search))
+        analysis = result._analysis
         detail = Detail.PAGE if self.format == "html" else Detail.TEXT
         checks = None if gate is None else gate._result
         return self._laid_out(
-            report_of(analysis, detail, metrics=metrics, every=every, gate=checks, opening=opening)
+            report_of(analysis, detail, metrics=metrics, every=every, gate=checks)
         )
 
     def checks(self, ev: Evaluation, gate: Gate) -> Content:
@@ -127,13 +122,21 @@ def gate_log(gate: Gate) -> list[str]:
     return [*gate_lines(gate._result), gate_summary(gate._result)]
 
 
-def curve_notes(ev: Evaluation, points: int | None, bands: bool) -> list[str]:
-    """How the rows were read and the curve was made. The threshold has no part in a curve."""
+def threshold_log(ev: Evaluation) -> str:
+    from truepos._report.sentences.thresholds import threshold_text
+
+    return f"Threshold: {threshold_text(ev._analysis)}"
+
+
+def curve_notes(ev: Evaluation, kind: str, points: int | None, bands: bool) -> list[str]:
+    """How the rows were read and the curve was made. Only abstaining starts from a threshold."""
     from truepos._message import Message
     from truepos._report.sentences import sentence
 
     notes = list(ev._analysis.provenance.notes)
-    if points is not None and (distinct := ev._analysis.sample.ranking.distinct) > points:
+    if kind == "rejection":
+        notes = [*ev._analysis.notes, Message("rejection_columns")]
+    elif points is not None and (distinct := ev._analysis.sample.ranking.distinct) > points:
         notes.append(Message("thinned_curve", thresholds=distinct))
     if bands:
         notes.append(Message("pointwise_limits"))

@@ -1,11 +1,12 @@
 """`truepos check`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
 from truepos._cli.loading import evaluation
 from truepos._cli.streams import say
+from truepos._cli.values import prices
 from truepos._errors import InputError
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ def check(
     output: flags.Output,
     require: flags.Require = None,
     threshold: flags.Threshold = None,
+    cost: Annotated[
+        flags.Text,
+        flags.flag(value="fp=1,fn=20", help='The prices for a rule such as "cost<=500".'),
+    ] = None,
     by: flags.By = None,
     task: flags.Task = None,
     method: flags.Method = None,
@@ -30,7 +35,7 @@ def check(
     ev = evaluation(
         data, focus, threshold=threshold, by=by, task=task, method=method, counts=counts
     )
-    gate = ev.check(require)
+    gate = ev.check(require, cost=prices(cost))
     destination.tell(ev, ev.notes)
     destination.write(destination.render.checks(ev, gate))
     return outcome(gate, destination)

@@ -11,7 +11,7 @@ from truepos._errors import InputError, quote
 
 # A curve has a row for each distinct score, which is too many to read.
 _POINTS_TO_READ = 30
-_KINDS = "roc, pr, ks, det, gain, lift, thresholds, calibration, deciles or net_benefit."
+_KINDS = "roc, pr, ks, det, gain, lift, thresholds, calibration, deciles, net_benefit or rejection."
 
 
 def curve(
@@ -29,6 +29,7 @@ def curve(
     bands: Annotated[bool, flags.output_flag("--bands", help="Add pointwise limits.")] = False,
     bins: flags.Bins = None,
     quantiles: flags.Quantiles = False,
+    threshold: flags.Threshold = None,
 ) -> None:
     """Give a curve as a table."""
     from truepos._analysis.curves import COLUMNS, refuse_idle_options
@@ -43,10 +44,12 @@ def curve(
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     refuse_idle_options(kind, dict.fromkeys(options, True))
     checked_metrics([key for key in metric or () if key not in ("gap", "lift")])
-    ev = evaluation(data, focus)
-    if kind in COLUMNS and destination.is_prose and points is None:
+    if threshold and kind != "rejection":
+        raise InputError(f"The {kind} curve is of every threshold. Leave --threshold out.")
+    ev = evaluation(data, focus, threshold=threshold)
+    if kind in (*COLUMNS, "rejection") and destination.is_prose and points is None:
         options["points"] = _POINTS_TO_READ
     table = ev.curve(kind, **options)
-    notes = curve_notes(ev, options.get("points"), bands)
+    notes = curve_notes(ev, kind, options.get("points"), bands)
     destination.tell(ev, notes)
     destination.write(destination.render.curve(ev, kind, table, notes))

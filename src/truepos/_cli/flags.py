@@ -139,7 +139,12 @@ class Counts:
 
 By = Annotated[Texts, _column(help="A column to slice by. Repeat it for more.")]
 Threshold = Annotated[
-    Text, class_flag(value="T", help="Scores from T up are positive. Probabilities default to 0.5.")
+    Texts,
+    class_flag(
+        value="T",
+        help="Scores from T up are positive. Probabilities default to 0.5. "
+        "For each label of a multilabel task: news=0.3,sport=0.6.",
+    ),
 ]
 Thresholds = Annotated[
     Texts, class_flag(value="T", help="One for all models, one for each in order, or NAME=T.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import truepos
 from truepos._cli.flags import Counts, Data, Focus, arguments
 from truepos._cli.streams import progress_bar
-from truepos._cli.values import count, number, pairs
+from truepos._cli.values import count, number, pairs, separate_pairs
 from truepos._errors import InputError, listing, option, quote
 
 if TYPE_CHECKING:
@@ -23,20 +23,21 @@ def evaluation(
     data: Data,
     focus: Focus | None = None,
     *,
-    threshold: str | None = None,
+    threshold: Sequence[str] | None = None,
     by: Sequence[str] | None = None,
     task: Any = None,
     method: str | None = None,
     counts: Counts | None = None,
 ) -> Evaluation:
     focus = focus or Focus()
-    cut = None if threshold is None else number("--threshold", threshold)
+    cut = _thresholds(threshold or ())
+    cut = cut[-1] if isinstance(cut, list) else cut
     share = arguments(focus).get("prevalence")
     if counts is not None and counts != Counts():
         matrix = _matrix(counts, data, {"by": by, "threshold": threshold, "task": task})
         ev = truepos.evaluate(matrix, method=method, **arguments(data.intervals))
     else:
-        whole_cut = cut if focus.one_class is None else None
+        whole_cut = cut if focus.one_class is None or isinstance(cut, dict) else None
         if cut != whole_cut:
             _refuse_two_predictions(data)
         with progress_bar():
@@ -44,7 +45,7 @@ def evaluation(
                 **_shared(data), threshold=whole_cut, by=by or None, task=task, method=method
             )
     if focus.one_class is not None:
-        ev = _of_class(ev, ev, focus.one_class, cut)
+        ev = _of_class(ev, ev, focus.one_class, cut if whole_cut is None else None)
     if method is not None and ev.pos_label is not None:
         from truepos._analysis.methods import refuse_idle_method
 
@@ -55,7 +56,7 @@ def evaluation(
 def comparison(
     data: Data, focus: Focus, thresholds: Sequence[str], by: Sequence[str] | None = None
 ) -> Comparison:
-    share, cuts = arguments(focus).get("prevalence"), _model_thresholds(thresholds)
+    share, cuts = arguments(focus).get("prevalence"), _thresholds(thresholds)
     # Until the file is read, the models have no names and the classes no type.
     later = focus.one_class is not None or isinstance(cuts, list)
     if later and thresholds:
@@ -133,10 +134,10 @@ def _refuse_two_predictions(data: Data) -> None:
         raise InputError("--pred and --threshold both say what is predicted. Leave one out.")
 
 
-def _model_thresholds(texts: Sequence[str]) -> Any:
-    """None, one for all, a list in the models' order, or a dict by name."""
+def _thresholds(texts: Sequence[str]) -> Any:
+    """None, one for all, a list in the models' order, or a dict by model or label."""
     if any("=" in text for text in texts):
-        named = pairs("--threshold", texts, "new=0.4")
+        named = pairs("--threshold", separate_pairs(texts), "new=0.4")
         return {name: number("--threshold", text) for name, text in named.items()}
     cuts = [number("--threshold", text) for text in texts]
     return cuts if len(cuts) > 1 else next(iter(cuts), None)

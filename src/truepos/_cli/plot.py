@@ -80,10 +80,10 @@ def _metric_option(kind: str, keys: list[str]) -> dict[str, Any]:
 
 
 def _one_model(data: flags.Data, focus: flags.Focus, cuts: list[str], **others: Any) -> Any:
-    if len(cuts) > 1:
+    if len(cuts) > 1 and not all("=" in cut for cut in cuts):
         raise InputError("One model takes one --threshold. For several models, add --compare.")
     try:
-        return evaluation(data, focus, threshold=cuts[0] if cuts else None, **others)
+        return evaluation(data, focus, threshold=cuts, **others)
     except InputError as error:
         # Only the user knows whether several columns are one model's classes or several models.
         raise InputError(str(error).replace("use compare", "add --compare")) from None

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Annotated, Any
 
 from truepos._cli import flags
+from truepos._cli.check import outcome
 from truepos._cli.destination import Destination
 from truepos._cli.loading import checked_metrics, evaluation
 from truepos._cli.streams import say
-from truepos._cli.values import count, number, pairs
+from truepos._cli.values import count, number, pairs, prices
 
 _goal = partial(flags.flag, panel="Goal")
 
@@ -19,12 +20,20 @@ class Goal:
         None
     )
     minimize: Annotated[flags.Text, _goal(value="KEY", help="Such as fpr or flagged.")] = None
-    cost: Annotated[flags.Text, _goal(value="fp=1,fn=20", help="Minimize this total cost.")] = None
+    cost: Annotated[
+        flags.Text,
+        _goal(value="fp=1,fn=20", help="Minimize this total. A price may be a column: fn=amount."),
+    ] = None
     at_least: Annotated[
-        flags.Texts, _goal(value="KEY=V", help="A floor, such as precision=90%.")
+        flags.Texts,
+        _goal(
+            value="KEY=V",
+            help="A floor: precision=90% on these rows, precision.low=90% on new ones.",
+        ),
     ] = None
     at_most: Annotated[
-        flags.Texts, _goal(value="KEY=V", help="A ceiling, such as flagged=500 or flagged=1%.")
+        flags.Texts,
+        _goal(value="KEY=V", help="A ceiling, such as flagged=500, flagged=1% or fpr.high=1%."),
     ] = None
 
 
@@ -37,25 +46,29 @@ def threshold(
     method: flags.Method = None,
     metric: flags.Metrics = None,
     every: flags.Every = False,
-) -> None:
+    require: flags.Require = None,
+) -> bool:
     """Choose the best threshold for a goal, and report at it. Exits with 1 when none will do."""
     from truepos._analysis.thresholds import COUNTS, Search
+    from truepos._api.output import threshold_log
 
     wanted: dict[str, Any] = {
         "maximize": goal.maximize,
         "minimize": goal.minimize,
         "at_least": _limits("--at-least", goal.at_least or []),
         "at_most": _limits("--at-most", goal.at_most or []),
-        "cost": None if goal.cost is None else _prices(goal.cost),
+        "cost": prices(goal.cost),
     }
-    search, destination = Search.checked(**wanted), Destination.checked(output, data)
-    aims = search.limits if goal.cost else (search.goal, *search.limits)
-    metrics = checked_metrics([*(a.name for a in aims if a.name not in COUNTS), *(metric or ())])
+    search, destination = Search.checked(**wanted, each=True), Destination.checked(output, data)
+    asked = checked_metrics(metric)
     ev = evaluation(data, focus, by=by, method=method).choose_threshold(**wanted)
+    aims = [key for key in search.keys if key not in (*COUNTS, "cost")]
+    gate = ev.check(require) if require else None
     destination.tell(ev, ev.notes)
-    destination.write(destination.render.report(ev, metrics, every, search=search))
+    destination.write(destination.render.report(ev, [*aims, *asked], every, gate=gate))
     if not destination.is_printed_prose:
-        say(f"Threshold: {ev.threshold!r}")
+        say(threshold_log(ev))
+    return gate is None or outcome(gate, destination)
 
 
 def _limits(flag: str, texts: list[str]) -> dict[str, float]:
@@ -63,15 +76,10 @@ def _limits(flag: str, texts: list[str]) -> dict[str, float]:
 
     limits = {}
     for key, text in pairs(flag, _split(texts), "precision=0.9").items():
-        if text.endswith("%") and key.lower() == "flagged":
-            key = "flagged_share"
+        if text.endswith("%") and key.lower().partition(".")[0] == "flagged":
+            key = key.lower().replace("flagged", "flagged_share")
         limits[key] = (count if key.lower() in COUNTS else number)(f"{flag} {key}", text)
     return limits
-
-
-def _prices(text: str) -> dict[str, float]:
-    prices = pairs("--cost", _split([text]), "fp=1,fn=20")
-    return {name.lower(): number(f"--cost {name}", price) for name, price in prices.items()}
 
 
 def _split(texts: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -48,3 +49,23 @@ def pairs(flag: str, texts: Iterable[str], example: str) -> dict[str, str]:
             raise InputError(f"{flag} gives {quote(name)} twice. Give it once.")
         found[name] = value
     return found
+
+
+def separate_pairs(texts: Iterable[str]) -> list[str]:
+    """`a=1,b=2` as two. A name may hold a comma, and a value may not."""
+    return [part for text in texts for part in re.findall(r"([^=]*=[^,]*|[^=]+),?", text)]
+
+
+def prices(text: str | None) -> dict[str, float | str] | None:
+    """`fp=5,fn=amount`: each is a number, or else the name of a column."""
+
+    def price(given: str) -> float | str:
+        try:
+            return number("--cost", given)
+        except InputError:
+            return given
+
+    if text is None:
+        return None
+    given = pairs("--cost", text.split(","), "fp=1,fn=20")
+    return {name.lower(): price(own) for name, own in given.items()}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,10 +13,13 @@ from truepos._data import labels as naming
 from truepos._data.profile import DataProfile
 from truepos._data.roles import UNNAMED
 from truepos._data.spelling import parse_label
-from truepos._data.task import CUT_AT_HALF, NOT_CUT, Kind, Task
+from truepos._data.task import CUT_AT_HALF, NOT_CUT, Cut, Kind, Task
 from truepos._errors import InputError, listing, on_command_line, option, quote
 from truepos._message import Message
 from truepos._types import Label
+
+# As the user gives it: one number, or one for each label.
+Threshold: TypeAlias = float | Mapping[Any, float]
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Choices:
 
     labels: tuple[Label, ...] | None = None
     pos_label: Label | None = None
-    threshold: float | None = None
+    threshold: Threshold | None = None
     clustering: bool = False
     # Whether the data are files, whose cells are typed from their text, and so these labels too.
     from_files: bool = False
@@ -58,7 +61,34 @@ class Choices:
         return replace(self, labels=labels, pos_label=positive)
 
 
-def checked_threshold(threshold: Any) -> float:
+def checked_threshold(threshold: Any) -> Threshold:
+    if isinstance(threshold, Mapping):
+        return {label: _one_threshold(own) for label, own in threshold.items()}
+    return _one_threshold(threshold)
+
+
+def cut_of(task: Task, threshold: Threshold) -> Cut:
+    """Labels are matched as they print, since the command line has only their text."""
+    if not isinstance(threshold, Mapping):
+        return threshold
+    if task.kind != "multilabel":
+        raise InputError(
+            f"{option('threshold')} names labels, which only a multilabel task has. Give a number."
+        )
+    given, known = {str(k): cut for k, cut in threshold.items()}, list(map(str, task.labels))
+    if unknown := [name for name in given if name not in known]:
+        raise InputError(
+            f"{option('threshold')} names {quote(unknown[0])}, which is not a label. "
+            f"The labels are {listing(task.labels, 12)}."
+        )
+    if lacking := [name for name in known if name not in given]:
+        raise InputError(
+            f"{option('threshold')} has no value for {listing(lacking)}. Give one for each label."
+        )
+    return tuple(given[name] for name in known)
+
+
+def _one_threshold(threshold: Any) -> float:
     if not isinstance(threshold, Real | np.bool_) or threshold != threshold:
         raise InputError(f"{option('threshold')} is {quote(threshold)}. Give a number.")
     return int(threshold) if isinstance(threshold, Integral) else float(threshold)
@@ -92,10 +122,10 @@ def infer_task(profile: DataProfile, choices: Choices) -> Task:
     return task
 
 
-def with_cut(task: Task, threshold: float | None) -> Task:
+def with_cut(task: Task, threshold: Threshold | None) -> Task:
     """Decides how scores become predictions."""
     if threshold is not None:
-        return task.cut_at(threshold)
+        return task.cut_at(cut_of(task, threshold))
     if task.has_predictions:
         return task
     if task.improper is None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepos._data.batch import numbers_of
 from truepos._data.roles import ColumnRole
+from truepos._data.task import Cut
 from truepos._types import Array
 
 _ARRAYS = ("true", "given_pred", "scores", "weights", "squares", "counts", "units")
@@ -35,7 +36,7 @@ class Rows:
     numbers: int | Array | None = None
     # How scores become predictions: the positive class's index, and the threshold.
     positive_class: int | None = None
-    threshold: float | None = None
+    threshold: Cut | None = None
 
     def __len__(self) -> int:
         return len(self.true)
@@ -47,6 +48,8 @@ class Rows:
         assert self.scores is not None
         if self.threshold is None:
             return self.scores.argmax(axis=1)
+        if isinstance(self.threshold, tuple):
+            return np.array(list(map(at_or_above, self.scores.T, self.threshold))).T
         flagged = at_or_above(self.scores, self.threshold)
         if self.true.ndim == 2:
             return flagged

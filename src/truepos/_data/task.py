@@ -5,11 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from truepos._data.roles import ColumnRole
 from truepos._errors import option, quote
 from truepos._message import Message
 from truepos._types import Label
 
 Kind: TypeAlias = Literal["binary", "multiclass", "multilabel", "clustering"]
+# One threshold, or one for each label of a multilabel task.
+Cut: TypeAlias = float | tuple[float, ...]
+# The price of some of "tp", "fp", "fn" and "tn": a number, or the column that has each row's.
+Prices: TypeAlias = tuple[tuple[str, float | ColumnRole], ...]
 
 CUT_AT_HALF = Message("cut_at_half")
 NOT_CUT = Message("not_cut")
@@ -38,6 +43,17 @@ class Task:
     # Set where there is a score, but only for this other class.
     scored_instead: Label | None = None
     notes: tuple[Message, ...] = ()
+    # In place of `threshold`, where each label has its own.
+    label_thresholds: tuple[float, ...] = ()
+    prices: Prices = ()
+
+    @property
+    def cut(self) -> Cut | None:
+        return self.label_thresholds or self.threshold
+
+    def reported(self, threshold: float) -> float:
+        """A cut of the ranked scores as it is shown. Every chosen threshold passes through here."""
+        return threshold
 
     def of_class(self, place: int) -> Task:
         """One class against the rest."""
@@ -45,10 +61,12 @@ class Task:
             scored = self.has_scores and self.positive in (None, place)
             threshold = self.threshold if self.positive == place else None
             own = replace(self, positive=place, has_scores=scored, threshold=threshold, notes=())
+            own = own if self.positive == place else replace(own, prices=())
             lost = self.has_scores and not scored
             return replace(own, scored_instead=self.labels[1 - place]) if lost else own
         label = self.labels[place]
-        return replace(self, kind="binary", labels=(f"not {label}", label), positive=1, notes=())
+        own = replace(self, kind="binary", labels=(f"not {label}", label), positive=1, notes=())
+        return own.cut_at(self.label_thresholds[place]) if self.label_thresholds else own
 
     @property
     def no_scores(self) -> str:
@@ -64,6 +82,9 @@ class Task:
         """A score against whether the class that it was given to is the true one."""
         return Task("binary", (0, 1), 1, None, False, True, self.improper)
 
-    def cut_at(self, threshold: float) -> Task:
+    def cut_at(self, cut: Cut) -> Task:
         notes = tuple(note for note in self.notes if note not in (CUT_AT_HALF, NOT_CUT))
-        return replace(self, threshold=threshold, has_predictions=True, notes=notes)
+        one, each = (None, cut) if isinstance(cut, tuple) else (cut, ())
+        return replace(
+            self, threshold=one, label_thresholds=each, has_predictions=True, notes=notes
+        )

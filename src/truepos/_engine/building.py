@@ -83,13 +83,13 @@ def _rows(
         others,
         batch.row_numbers,
         task.positive,
-        task.threshold,
+        task.cut,
     )
 
 
 def _labels(batch: Batch, task: Task) -> tuple[Array, Array | None]:
     truth, pred = batch.keyed("truth"), batch.keyed("pred")
-    given = bool(pred) and task.threshold is None
+    given = bool(pred) and task.cut is None
     if task.kind == "multilabel":
         return _marked(truth, task.truth_marks), _marked(pred, task.pred_marks) if given else None
     [true] = (naming.recode(column, task.labels) for column in truth.values())

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from truepos._data.inference import Choices, checked_threshold
+from truepos._data.inference import Choices, Threshold, checked_threshold
 from truepos._data.labels import sorted_labels
 from truepos._data.profile import DataProfile, Distinct
 from truepos._data.roles import paired_models
@@ -47,9 +47,11 @@ def _too_few_models(names: list[str]) -> InputError:
     )
 
 
-def _thresholds(given: Any, models: Mapping[str, DataProfile]) -> dict[str, float | None]:
+def _thresholds(given: Any, models: Mapping[str, DataProfile]) -> dict[str, Threshold | None]:
     uncut = [name for name, profile in models.items() if not profile.keyed("pred")]
-    if not isinstance(given, Mapping):
+    several = any(len(profile.keyed("truth")) > 1 for profile in models.values())
+    # In a multilabel task, a dict that names no model is by label.
+    if not isinstance(given, Mapping) or (several and not set(map(str, given)) & set(models)):
         given = {} if given is None else dict.fromkeys(uncut or models, given)
     cuts = {str(name): checked_threshold(cut) for name, cut in given.items()}
     for name in cuts:

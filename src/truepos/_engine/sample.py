@@ -12,7 +12,7 @@ import numpy as np
 from truepos._data.chunks import Chunks
 from truepos._data.roles import ColumnRole
 from truepos._data.rows import Rows, at_or_above
-from truepos._data.task import Task
+from truepos._data.task import Cut, Task
 from truepos._engine import grouping, scores, units
 from truepos._engine.sorting import SortedScores
 from truepos._errors import InputError
@@ -41,7 +41,7 @@ class Sample:
     @classmethod
     def of(cls, task: Task, rows: Rows, row_count: int | None) -> Sample:
         """Of rows in memory that have no units."""
-        rows = replace(rows, positive_class=task.positive, threshold=task.threshold)
+        rows = replace(rows, positive_class=task.positive, threshold=task.cut)
         return cls(task, Design(Chunks.of(rows), len(rows), rows.squares is not None), row_count)
 
     @property
@@ -166,7 +166,7 @@ class Sample:
         """With a score for each class: each row's highest, against whether that class is true."""
         return self.changed(_top_score, self.task.of_top_score())
 
-    def at_threshold(self, threshold: float) -> Sample:
+    def at_threshold(self, threshold: Cut) -> Sample:
         change = partial(replace, given_pred=None, threshold=threshold)
         cut = self.changed(change, self.task.cut_at(threshold))
         if self.task.positive is None:

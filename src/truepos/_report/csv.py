@@ -71,9 +71,16 @@ def _figures(document: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         plain = {fact: {"value": part[fact]} for fact in facts if part[fact] is not None}
         return [place | {"metric": key} | found for key, found in (plain | part["metrics"]).items()]
 
-    yield from of_part(document, ["rows", "rows_dropped", "threshold"], scope="overall")
+    def on_new_data(part: Mapping[str, Any], **place: Any) -> list[Any]:
+        return of_part({"metrics": part.get("on_new_data") or {}}, [], scope="on_new_data", **place)
+
+    cuts = document["threshold"] if isinstance(document["threshold"], dict) else {}
+    whole = ["rows", "rows_dropped", *["threshold"] * (not cuts)]
+    yield from of_part(document, whole, scope="overall") + on_new_data(document)
     for part in document["per_class"]:
-        yield from of_part(part, ["support"], scope="class", label=part["label"])
+        own, label = {"threshold": cuts.get(str(part["label"])), **part}, part["label"]
+        yield from of_part(own, ["support", "threshold"], scope="class", label=label)
+        yield from on_new_data(part, label=label)
     for part in document["slices"]:
         yield from of_part(
             part, ["rows"], scope="slice", column=part["column"], label=part["value"]

@@ -43,13 +43,15 @@ def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> d
         "weighted": ev.sample.weighted,
         "labels": [json_label(label) for label in ev.labels],
         "pos_label": json_label(ev.pos_label),
-        "threshold": json_label(ev.threshold),
+        "threshold": {str(k): json_label(cut) for k, cut in ev.label_thresholds.items()}
+        or json_label(ev.threshold),
         "prevalence": task.prevalence,
         "confidence_level": ev.settings.confidence,
         "confusion": _matrix(ev) if has_matrix else None,
         "most_confused": _most_confused(ev) if has_matrix else [],
         "matching": _matching(ev) if task.kind == "clustering" else None,
         "metrics": _metrics(ev, overall),
+        "on_new_data": _on_new_data(ev, asked),
         "mann_whitney": test and {"u": test.u, "pvalue": finite(test.pvalue)},
         "per_class": _classes(ev, [*keys.class_keys(task, every), *by_class]),
         "slices": [
@@ -107,6 +109,12 @@ def _metrics(ev: ModelAnalysis, wanted: Sequence[str]) -> dict[str, Any]:
     return {key: ev[key].to_dict() for key in wanted}
 
 
+def _on_new_data(ev: ModelAnalysis, asked: Sequence[str]) -> dict[str, Any] | None:
+    if (expected := ev.on_new_data) is None:
+        return None
+    return {key: expected[key].to_dict() for key in (*expected, *asked) if key in expected}
+
+
 def _differences(diff: ComparisonAnalysis, wanted: Sequence[str]) -> dict[str, Any]:
     return {name: {key: diff[name][key].to_dict() for key in wanted} for name in diff}
 
@@ -139,7 +147,7 @@ def _matching(ev: ModelAnalysis) -> dict[str, Any]:
 
 
 def _classes(ev: ModelAnalysis, wanted: Sequence[str]) -> list[dict[str, Any]]:
-    sample = ev.sample
+    sample, each_tuned = ev.sample, ev.tunings and ev.task.kind == "multilabel"
     rates = {
         key: class_estimates(sample, metric, ev.settings)
         for key in wanted
@@ -166,6 +174,7 @@ def _classes(ev: ModelAnalysis, wanted: Sequence[str]) -> list[dict[str, Any]]:
 
     return [
         {"label": json_label(label), "support": support, "metrics": own_figures(index)}
+        | ({"on_new_data": _on_new_data(ev.of_class(index), ())} if each_tuned else {})
         for index, (label, support) in enumerate(
             zip(ev.labels, sample.support.tolist(), strict=True)
         )

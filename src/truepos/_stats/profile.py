@@ -39,7 +39,7 @@ def profile_limits(
         z *= np.sqrt(max(effect, 1) if design.unit_count else effect)
     margins = z * np.sin(_ANGLES)
     rest: Any = z * np.cos(_ANGLES)
-    _, _, outcomes, squares = condition.cuts(ranking, margins)
+    outcomes, squares = condition.cuts(ranking, margins)
     with np.errstate(all="ignore"):
         outcomes, squares = _restricted(condition, outcomes, squares, margins)
         spread = rate_spread(figure, outcomes, squares, Design(), rest)
@@ -70,7 +70,7 @@ def _restricted(
         rows + z * z
     )
     true = np.maximum(true, level) if condition.sign > 0 else np.minimum(true, level)
-    hit, trial = (cells[:, None] for cells in condition.share.fraction(Outcomes(*np.eye(4))))
+    hit, trial = (cells[:, None] for cells in condition.cells)
     moved = np.zeros(counts.shape)
     for cells, sign in ((hit, 1), (trial - hit, -1)):
         # Cells move in proportion to their variance.

@@ -10,17 +10,15 @@ import numpy as np
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array
-from truepos.metrics._records import Rate
+from truepos.metrics._records import Fraction, Rate
 
 # Sums of weights round, and must not miss a limit that they truly reach.
 ROUNDING = 1e-13
 
 
 class Cuts(NamedTuple):
-    """Outcomes and their squared weights. Where nothing was `found`, nothing is flagged."""
+    """Outcomes and their squared weights."""
 
-    found: Array
-    scores: Array
     outcomes: Outcomes
     squares: Outcomes
 
@@ -37,6 +35,11 @@ class Condition:
     # Whether the highest threshold that meets it is taken, and not the lowest.
     highest: bool = False
 
+    @property
+    def cells(self) -> Fraction:
+        """Which of TP, FP, FN and TN are hits, and which are trials."""
+        return self.share.fraction(Outcomes(*np.eye(4)))
+
     def level(self, trials: Any) -> Any:
         return np.minimum(self.value / trials, 1) if self.counted else self.value
 
@@ -47,17 +50,23 @@ class Condition:
 
     def effective_trials(self, outcomes: Outcomes, squares: Outcomes | None) -> Array:
         """How many independent trials would give the share its variance, were it at the limit."""
-        hits, trials = self.share.fraction(outcomes)
+        trials = self.share.fraction(outcomes).denominator
         if squares is None:
             return trials
-        hit_squares, trial_squares = self.share.fraction(squares)
-        of_hit, of_miss = (
-            np.where(part > ROUNDING * trials, part_squares / part, trial_squares / trials)
-            for part, part_squares in (
-                (hits, hit_squares),
-                (trials - hits, trial_squares - hit_squares),
-            )
-        )
+        hit, trial = self.cells
+
+        def typical(cells: Array) -> Array:
+            """The weight of a row in these cells; if they are empty, in their heavier class."""
+            own = np.flatnonzero(cells).tolist()
+            weight, squared = (sum(counts[k] for k in own) for counts in (outcomes, squares))
+            if np.all(weight):
+                return squared / weight
+            of_classes = [
+                (squares[k] + squares[k ^ 2]) / (outcomes[k] + outcomes[k ^ 2]) for k in own
+            ]
+            return np.where(weight > 0, squared / weight, np.fmax.reduce(of_classes))
+
+        of_hit, of_miss = typical(hit), typical(trial - hit)
         level = self.level(trials)
         return trials / ((1 - level) * of_hit + level * of_miss)
 
@@ -92,16 +101,16 @@ class Condition:
             spare = np.fmax(self.margin(outcomes, squares), -np.inf)[:: self._step]
             index = np.searchsorted(np.maximum.accumulate(spare), margins)
             found, index = index < len(spare), np.minimum(index, len(spare) - 1)
-            columns = b.tally.scores, *outcomes, *(squares or outcomes)
+            columns = *outcomes, *(squares or outcomes)
             return np.array([found, *(c[:: self._step][index] for c in columns)], np.float64)
 
-        found, scores, *columns = self._first(ranking.map(of_block))
+        found, *columns = self._first(ranking.map(of_block))
         r = ranking
         # Past the end of the search: every row flagged for a floor on recall, and otherwise none.
         end = np.array([[r.positives, r.negatives, 0, 0], [*_squares(r), 0, 0]])
         end = np.roll(end, 0 if self.highest else 2, axis=1).reshape(8, 1)
         counts = np.where(found, columns, end)
-        return Cuts(found > 0, scores, Outcomes(*counts[:4]), Outcomes(*counts[4:]))
+        return Cuts(Outcomes(*counts[:4]), Outcomes(*counts[4:]))
 
     @property
     def _step(self) -> int:

@@ -1,4 +1,4 @@
-"""The plain counts as metrics, so that gates, slices and comparisons take them."""
+"""The plain counts and the total cost as metrics, so that gates and slices take them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from math import inf
 from typing import Literal
 
 from truepos._summaries.outcomes import Outcomes
-from truepos.metrics._records import Fraction, Rate
+from truepos.metrics._records import Fraction, Metric, Rate
 from truepos.metrics._registry import family
 
 _COUNTS: dict[str, tuple[str, str, Literal["higher", "lower"] | None]] = {
@@ -42,3 +42,18 @@ def _count(name: str) -> Rate:
         use=f"To hold a model to a number of rows, as in the requirement {name}<=100.",
         misleads="It grows with the sample. Its interval is for another sample of this size.",
     )
+
+
+COST = Metric(
+    key="cost",
+    title="Total cost",
+    description="What the rows' outcomes cost in all, at the prices given.",
+    formula="Σ weight × the price of the row's outcome",
+    range=(-inf, inf),
+    better="lower",
+    interval="log",
+    listed=False,
+    use="To choose a threshold by what mistakes cost, and to gate on it.",
+    misleads="It grows with the sample, and a few large prices can decide it.",
+)
+family("cost")(lambda: COST)

@@ -103,7 +103,7 @@ def _influence(figure: Rate, condition: Condition, r: Ranking) -> Influence:
     cut, outcomes = r.once(condition.cut)
     direct = derivatives(figure.each, outcomes)
     trials = condition.share.fraction(outcomes).denominator
-    hit, trial = condition.share.fraction(type(outcomes)(*np.eye(4)))
+    hit, trial = condition.cells
     moved = _slope(figure, condition, r) * (hit - condition.level(trials) * trial) / trials
     # The score at which the condition first fails sets the cut, so it counts as a failure.
     if condition.highest:
@@ -124,7 +124,7 @@ def _influence(figure: Rate, condition: Condition, r: Ranking) -> Influence:
 
 def _slope(figure: Rate, condition: Condition, r: Ranking) -> Any:
     """How the figure changes with the condition's share, along the curve."""
-    _, _, outcomes, squares = condition.cuts(r, np.array([-WOODRUFF_Z, 0, WOODRUFF_Z]))
+    outcomes, squares = condition.cuts(r, np.array([-WOODRUFF_Z, 0, WOODRUFF_Z]))
     values, shares = figure.each(outcomes), condition.share.each(outcomes)
     ends = np.where(np.isfinite(values + shares), np.arange(3), 1)[::2]
     level = condition.level(condition.share.fraction(outcomes).denominator[1])

@@ -23,6 +23,7 @@ KINDS = {
     "gain": "decisions",
     "lift": "decisions",
     "net_benefit": "decisions",
+    "rejection": "abstaining",
     "forest": "intervals",
     "prevalence": "tradeoffs",
 }

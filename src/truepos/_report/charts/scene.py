@@ -113,7 +113,7 @@ class Scene:
     def curve(
         self, subject: Subject, kind: str, bands: bool = False, **options: Any
     ) -> ColumnTable:
-        if kind in COLUMNS:
+        if kind in (*COLUMNS, "rejection"):
             costly = bands and subject.model.sample.design.unit_count > 0
             usual = PAGE_POINTS if self.for_page else _PLOT_POINTS
             options["points"] = _POINTS_WITH_UNITS if costly else usual

@@ -13,6 +13,7 @@ from truepos._report.language import _
 from truepos._report.model import Block, Detail, Group, Report, Section, Slider
 from truepos._report.sections import (
     breakdowns,
+    choice,
     confusion,
     curves,
     differences,
@@ -34,10 +35,13 @@ _NOTEBOOK, _TEXT, _PAGE = Detail.NOTEBOOK, Detail.TEXT, Detail.PAGE
 # A function is called only for the reports named beside it, and yields nothing where it does not
 # apply. Those for text alone give a briefer form of a section of the page.
 _OF_A_MODEL: Contents[ModelAnalysis] = (
+    (requirements.table, _TEXT),
+    (choice.section, _TEXT),
     (heading.of_model, _TEXT),
     (heading.header, _PAGE | _NOTEBOOK),
     (requirements.section, _PAGE),
     (findings.section, Detail.ANY),
+    (choice.section, _PAGE | _NOTEBOOK),
     (confusion.tables, _TEXT),
     (metrics.section, Detail.ANY),
     (confusion.section, _PAGE | _NOTEBOOK),
@@ -75,19 +79,18 @@ def report_of(
     metrics: Sequence[str] = (),
     every: bool = False,
     gate: GateResult | None = None,
-    opening: Sequence[Section] = (),
 ) -> Report:
-    """With more `metrics`, or `every` one, and any gate's checks. Text starts with `opening`."""
+    """With more `metrics`, or `every` one, and any gate's checks."""
     contents: Contents[Any]
     if isinstance(analysis, ComparisonAnalysis):
         contents, listed = _OF_A_COMPARISON, analysis.listed_keys
     else:
-        is_check = gate is not None and detail is _TEXT
+        is_check = gate is not None and detail is _TEXT and not analysis.tunings
         contents, listed = _OF_A_CHECK if is_check else _OF_A_MODEL, analysis.keys()
     if every and detail is _PAGE:
         metrics = [*listed, *metrics]
     request = Request(detail, metrics, every, gate)
-    sections = list(opening) if detail is _TEXT else []
+    sections: list[Section] = []
     for make, details in contents:
         for section in make(analysis, request) if detail in details else ():
             blocks = _at(detail, section.blocks)

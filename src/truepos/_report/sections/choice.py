@@ -1,31 +1,116 @@
-"""The threshold that a search chose, and how well it meets each goal."""
+"""The threshold that a search chose, how well it meets each goal, and what to expect of it."""
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Iterator, Mapping
+from math import isfinite, isnan
+
+from truepos._analysis import keys
 from truepos._analysis.model import ModelAnalysis
-from truepos._analysis.thresholds import COUNTS, Search
-from truepos._report.figures import figure
+from truepos._analysis.thresholds import COUNTS
+from truepos._report import figures
 from truepos._report.language import _
-from truepos._report.model import Cell, Number, Paragraph, Section, Table
+from truepos._report.model import Block, Cell, Interval, Name, Number, Paragraph, Section, Table
+from truepos._report.sections.metrics import remarks
+from truepos._report.sections.request import Request
+from truepos._report.sentences.thresholds import aim_text, threshold_text
 from truepos._report.sentences.words import amount, percent
+from truepos._stats.estimate import Estimate
+from truepos.metrics._registry import find
+
+_OF_ONE = ("precision", "recall", "specificity", "f1")
+_OF_ALL = ("f1_micro", "f1_macro")
 
 
-def choice_section(model: ModelAnalysis, search: Search) -> Section:
-    assert model.task.positive is not None
-    outcomes = model.sample.outcomes.pick(model.task.positive).as_floats()
-    rows: list[list[Cell]] = []
-    for aim in (search.goal, *search.limits):
-        shown = figure if aim.name in model and aim.name not in COUNTS else amount
-        rows.append([str(aim), Number(shown(float(aim.figure(outcomes))))])
+def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    if (expected := model.on_new_data) is None:
+        return
+    blocks: list[Block]
+    if model.task.positive is None:
+        title, blocks = _("A threshold for each label"), [*_by_label(model)]
+    else:
+        title = _("Threshold: {threshold}").format(threshold=threshold_text(model))
+        blocks = [_workload(model), _goals(model)]
+    blocks.append(_expected(model, expected, request))
+    yield Section("choice", title, blocks, link=_("Chosen threshold"), is_major=True)
+
+
+def _workload(model: ModelAnalysis) -> Paragraph:
     words = (
         _("It flags {count} by weight ({share}). To use it, pass --threshold {threshold}")
         if model.sample.weighted
         else _("It flags {count} rows ({share}). To use it, pass --threshold {threshold}")
-    ).format(
-        count=amount(float(outcomes.flagged)),
-        share=percent(model["flagged_share"].value),
-        threshold=repr(model.threshold),
     )
-    title = _("Threshold: {threshold}").format(threshold=repr(model.threshold))
-    blocks = Paragraph(words), Table("", [_("Goal"), _("Reached")], rows)
-    return Section("choice", title, blocks, is_major=True)
+    count, share = amount(model["flagged"].value), percent(model["flagged_share"].value)
+    return Paragraph(words.format(count=count, share=share, threshold=threshold_text(model)))
+
+
+def _goals(model: ModelAnalysis) -> Table:
+    search = model.tunings[0].search
+    rows: list[list[Cell]] = [
+        [aim_text(aim.name, aim.sign, aim.limit), _plain(model, aim.key)]
+        for aim in (search.goal, *search.limits)
+    ]
+    return Table("", [_("Goal"), _("Reached")], rows, _promises(model))
+
+
+def _by_label(model: ModelAnalysis) -> Iterator[Block]:
+    words = _("To use them, pass --threshold {threshold}")
+    yield Paragraph(words.format(threshold=shlex.quote(threshold_text(model))))
+    aims = model.tunings[0].search.keys
+    header = [_("Label"), _("Threshold"), *aims, _("{key} on new data").format(key=aims[0])]
+    rows: list[list[Cell]] = []
+    for label, own in model.per_class.items():
+        assert own.on_new_data is not None
+        reached, expected = (_plain(own, key) for key in aims), own.on_new_data[aims[0]]
+        rows.append([Name(label), Number(threshold_text(own)), *reached, _cell(aims[0], expected)])
+    yield Table("", header, rows, _promises(model))
+
+
+def _promises(model: ModelAnalysis) -> list[str]:
+    words = _("On new data like these, {limit}, with {level} confidence.")
+    level = figures.level((1 + model.settings.confidence) / 2)
+    return [
+        words.format(limit=aim_text(aim.key, aim.sign, aim.limit), level=level)
+        for aim in model.tunings[0].search.limits
+        if aim.confident
+    ]
+
+
+def _expected(model: ModelAnalysis, expected: Mapping[str, Estimate], request: Request) -> Table:
+    wanted = [*model.tunings[0].search.keys, *_OF_ONE]
+    if model.task.positive is None:
+        aims = model.tunings[0].search.keys
+        wanted = [*(key if key == "cost" else f"{key}_macro" for key in aims), *_OF_ALL]
+    wanted += [*keys.split(model.task, request.metrics)[0], *(expected if request.every else ())]
+    shown = [key for key in dict.fromkeys(wanted) if key in expected and key != "threshold"]
+    rows: list[list[Cell]] = [
+        [key if request.is_text else find(key).title, _plain(model, key), _cell(key, expected[key])]
+        for key in shown
+    ]
+    notes = remarks({key: expected[key] for key in shown})
+    if "threshold" in expected and not isnan((cut := expected["threshold"]).low):
+        words = _(
+            "Another sample of this size would choose a threshold from {low:.4g} to {high:.4g}."
+        )
+        notes.insert(0, words.format(low=cut.low, high=cut.high))
+    level = figures.level(model.settings.confidence)
+    later = _("On new data [{level} interval]").format(level=level)
+    return Table(_("What to expect"), [_("Figure"), _("On these rows"), later], rows, notes)
+
+
+def _plain(model: ModelAnalysis, key: str) -> Number:
+    value = model[key].value
+    return Number(amount(value) if _is_total(key) else figures.figure(value), value)
+
+
+def _cell(key: str, found: Estimate) -> Cell:
+    if _is_total(key) and isfinite(found.high):
+        value, low, high = map(amount, (found.value, found.low, found.high))
+        return Number(f"{value} [{low}, {high}]", found.value)
+    return Interval(found.value, found.low, found.high)
+
+
+def _is_total(key: str) -> bool:
+    return key in (*COUNTS, "cost")

@@ -11,7 +11,9 @@ from truepos._report.model import Number, Report, Section, Table
 from truepos._report.sections.heading import subject
 from truepos._report.sentences.words import amount
 
-_AMOUNTS = frozenset(["tp", "fp", "fn", "tn", "rows", "positives", "negatives", "group"])
+_AMOUNTS = frozenset(
+    ["tp", "fp", "fn", "tn", "rows", "positives", "negatives", "group", "answered", "wrong"]
+)
 
 
 def curve_report(

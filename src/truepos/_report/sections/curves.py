@@ -7,6 +7,7 @@ from functools import partial
 
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
+from truepos._report.charts.abstaining import rejection
 from truepos._report.charts.by_score import ks
 from truepos._report.charts.decisions import calibration, gain, net_benefit
 from truepos._report.charts.scene import Scene
@@ -35,7 +36,10 @@ def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
             _("Shown: the {shown} largest of {count:,}.").format(shown=most, count=count)
             * (count > most),
         )
-        blocks = how, _charts(model, [*_OVERLAID, *[calibration] * calibrated])
+        blocks = (
+            how,
+            _charts(model, [*_OVERLAID, *[calibration] * calibrated, *[rejection] * calibrated]),
+        )
         yield Section("curves", _("The scores, class by class"), blocks, link=_("Curves"))
 
 

@@ -14,6 +14,7 @@ from truepos._report.model import Block, Bullets, Paragraph, Section
 from truepos._report.sections import verdicts
 from truepos._report.sections.request import Request
 from truepos._report.sentences import sentence, verdict_text
+from truepos._report.sentences.thresholds import threshold_text
 from truepos._report.sentences.words import names as name_list
 from truepos._report.sentences.words import percent
 
@@ -27,6 +28,8 @@ def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         lines.append(_("Positive class: {label}").format(label=label))
     elif cut is not None:
         lines.append(_("Threshold: score >= {threshold}").format(threshold=repr(cut)))
+    elif model.label_thresholds:
+        lines.append(_("Thresholds: {thresholds}").format(thresholds=threshold_text(model, 12)))
     lines += [*_prevalence(model), *map(sentence, model.notes)]
     yield Section("heading", subject(model), [*map(Paragraph, lines)], is_major=True)
 
@@ -39,6 +42,7 @@ def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Sectio
     cuts = [
         f"{name} >= {m.threshold!r}" for name, m in diff.models.items() if m.threshold is not None
     ]
+    cuts += [f"{n} ({threshold_text(m, 12)})" for n, m in diff.models.items() if m.label_thresholds]
     if cuts:
         lines.append(_("Thresholds: {thresholds}").format(thresholds=", ".join(cuts)))
     lines += [*_prevalence(first), *map(sentence, diff.notes)]
@@ -99,6 +103,8 @@ def _facts(model: ModelAnalysis, alone: bool) -> list[str]:
         tuned = _("threshold {threshold}, tuned on these rows")
         words = tuned if model.provenance.tuning else _("threshold {threshold}")
         facts.append(words.format(threshold=repr(model.threshold)))
+    elif alone and model.label_thresholds:
+        facts.append(_("thresholds {thresholds}").format(thresholds=threshold_text(model, 4)))
     if (share := model.task.prevalence) is not None:
         facts.append(_("as if {share} of the rows were positive").format(share=percent(share)))
     elif model.sample.weighted:

@@ -5,30 +5,53 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
+from truepos._analysis.model import ModelAnalysis
+from truepos._errors import listing
 from truepos._report.language import _
-from truepos._report.sentences.registry import finding
+from truepos._report.sentences.registry import finding, wording
+from truepos._types import Label
 
 # A figure's name, 1 to raise it or -1 to lower it, and its limit if it has one.
 Aim = tuple[str, int, float | None]
 
 
 @finding
-def tuned_threshold(threshold: float, goal: Aim, limits: Sequence[Aim]) -> str:
+def tuned_threshold(threshold: float | None, goal: Aim, limits: Sequence[Aim]) -> str:
     aims = aim_text(*goal)
     if limits:
         both = _("{limits} and {next}")
         met = reduce(lambda a, b: both.format(limits=a, next=b), (aim_text(*a) for a in limits))
         aims = _("{goal} with {limits}").format(goal=aims, limits=met)
+    if threshold is None:
+        return _(
+            "Each label's threshold was chosen on these rows, for {aims}. The figures on them are "
+            "optimistic: for what to expect, read those on new data."
+        ).format(aims=aims)
     return _(
-        "The threshold {threshold!r} was chosen on these rows, for {aims}. The figures are "
-        "optimistic for new data: confirm them on rows that had no part in the choice."
+        "The threshold {threshold!r} was chosen on these rows, for {aims}. The figures on them are "
+        "optimistic: for what to expect, read those on new data."
     ).format(threshold=threshold, aims=aims)
 
 
 @finding
-def flag_nothing(goal: Aim) -> str:
+def flag_nothing(goal: Aim, labels: Sequence[Label]) -> str:
     template = _("Flagging nothing at all does better than any threshold for {goal}.")
-    return template.format(goal=aim_text(*goal))
+    if labels:
+        template = _("For {labels}, flagging nothing does better than any threshold for {goal}.")
+    return template.format(goal=aim_text(*goal), labels=listing(labels) if labels else "")
+
+
+@wording
+def rejection_columns() -> str:
+    return _("A row is answered when the model's confidence in it is at or above the threshold.")
+
+
+def threshold_text(model: ModelAnalysis, most: int | None = None) -> str:
+    """As --threshold takes it, unless it has more than `most` labels."""
+    pairs = [f"{label}={cut!r}" for label, cut in model.label_thresholds.items()]
+    return ",".join([*pairs[:most], *["…"] * (len(pairs[:most]) < len(pairs))]) or repr(
+        model.threshold
+    )
 
 
 def aim_text(name: str, sign: int, limit: float | None) -> str:

@@ -1,0 +1,184 @@
+"""A price for each outcome, the same for all rows or each row's own, and their total."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from math import isfinite
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from truepos._analysis.settings import Settings
+from truepos._data.batch import Batch
+from truepos._data.faults import in_file
+from truepos._data.roles import ColumnRole
+from truepos._data.rows import Rows
+from truepos._data.task import Prices
+from truepos._engine.rereading import Rereading
+from truepos._engine.sample import Sample
+from truepos._errors import InputError, listing, option, quote
+from truepos._stats.estimate import Estimate, Interval
+from truepos._stats.intervals import Spread, limits
+from truepos._summaries.outcomes import Outcomes
+from truepos._types import Array
+
+
+def checked_prices(cost: Any) -> Prices:
+    """Whatever is not a number stands for a column, which `priced` reads."""
+    if not isinstance(cost, Mapping) or not cost or not set(cost) <= set(Outcomes._fields):
+        shown = listing(list(cost)) if isinstance(cost, Mapping) and cost else quote(cost)
+        raise InputError(
+            f"{option('cost')} has {shown}. Give the cost of a row for some of "
+            f"{listing(Outcomes._fields)}, such as fp 1 and fn 20."
+        )
+    for free, classmate in (("fp", "tn"), ("fn", "tp")):
+        if free not in cost and classmate not in cost:
+            raise InputError(
+                f"{option('cost')} has no price for {free}. Give one, even if it is 0."
+            )
+    return tuple((outcome, _price(outcome, given)) for outcome, given in cost.items())
+
+
+def priced(sample: Sample, cost: Mapping[str, Any], rereading: Rereading | None) -> Sample:
+    """The same rows with these prices, and any columns of them."""
+    prices, rows = checked_prices(cost), sample.chunks
+    for outcome, role in prices:
+        if isinstance(role, float):
+            continue
+        given = cost[outcome]
+        if rereading is None or (isinstance(given, str) and rereading.source is None):
+            lacking = "only a summary of the rows" if rereading is None else "no data with names"
+            raise InputError(
+                f"{option('cost')} gives a column for {outcome}, and there is {lacking}. Give one "
+                "number, or evaluate the rows and give a price for each."
+            )
+        column = rereading.beside(rows, "cost", {outcome: given})
+        for fault in filter(None, rows.collect(partial(_fault, outcome), column)):
+            raise InputError(fault)
+        rows = rows.view(partial(_with_column, role), column)
+    own = replace(sample, task=replace(sample.task, prices=prices))
+    own.design = replace(sample.design, rows=rows)
+    if sample.task.has_scores and sample.task.positive is not None:
+        own.ranked = sample.ranked
+    return own
+
+
+def _values(batch: Batch) -> Array:
+    [column] = batch.columns.values()
+    values = column.values.astype(np.float64, copy=False)
+    return values if column.missing is None else np.where(column.missing, np.nan, values)
+
+
+def _with_column(role: ColumnRole, rows: Rows, batch: Batch) -> Rows:
+    return replace(rows, others={**rows.others, role: _values(batch)})
+
+
+def _fault(outcome: str, rows: Rows, batch: Batch) -> str | None:
+    """Only the rows that can have the outcome need its price."""
+    name, values = next(iter(batch.columns.values())).name, _values(batch)
+    if values.ndim != 1:
+        return f"{name} has several columns. Give one price for each row."
+    needed = np.atleast_2d(_positive(rows) == (outcome in ("tp", "fn"))).any(axis=0)
+    if not (bad := needed & ~np.isfinite(values)).any():
+        return None
+    return in_file(
+        batch.origin,
+        f"{name} is missing or infinite in row {rows.row_numbers()[bad][0]:,}, which needs a "
+        f"price for {outcome}. Give it one, even if it is 0.",
+    )
+
+
+def _positive(rows: Rows) -> Array:
+    return rows.true.T if rows.true.ndim == 2 else rows.positive
+
+
+def _price(outcome: str, given: Any) -> float | ColumnRole:
+    if isinstance(given, str) or np.ndim(given):
+        return ColumnRole("cost", given if isinstance(given, str) else f"{outcome} price")
+    if not isinstance(given, Real) or not isfinite(given):
+        raise InputError(
+            f"{option('cost')} gives {quote(given)} for {outcome}. "
+            "Give a finite number, or a column with one for each row."
+        )
+    return float(given)
+
+
+def row_prices(prices: Prices, rows: Rows) -> tuple[Array, Array]:
+    """What each row costs if it is passed, and what flagging it adds, for each label."""
+    positive = _positive(rows)
+    own = {name: p if isinstance(p, float) else rows.others[p] for name, p in prices}
+    tp, fp, fn, tn = (own.get(outcome, 0.0) for outcome in Outcomes._fields)
+    return np.where(positive, fn, tn), np.where(positive, tp - fn, fp - tn)
+
+
+def pool_indices(thresholds: Array, scores: Array) -> Array:
+    """The first of some falling thresholds that flags each score; their number if none does."""
+    return len(thresholds) - np.searchsorted(thresholds[::-1], scores, side="right")
+
+
+def costs_at(sample: Sample, thresholds: Array) -> tuple[Array, Array]:
+    """The total with nothing flagged and at each threshold; and a floor for the cuts after each."""
+    prices, size = sample.task.prices, len(thresholds) + 1
+
+    def of_chunk(rows: Rows, cuts: Array) -> Array:
+        assert rows.scores is not None
+        passed, added = (rows.weighted(price) for price in row_prices(prices, rows))
+        pools = pool_indices(cuts, rows.scores)
+        steps = np.append(passed.sum(), np.bincount(pools, added, size)[:-1])
+        return np.array([steps, np.bincount(pools, np.minimum(added, 0), size)])
+
+    steps, savings = sample.chunks.sum(of_chunk, sample.chunks.shared(thresholds))
+    totals = np.cumsum(steps)
+    return totals, totals + savings
+
+
+def cost_estimate(
+    sample: Sample, settings: Settings, method: str | None = None, rise: float = 0.0
+) -> Estimate:
+    """The total, plus `rise`. Its interval is for another sample of this size."""
+    if method is not None:
+        raise InputError(f"cost has only its default interval. Leave {option('method')} out.")
+    design, costs = sample.design, sample.chunks.view(partial(_row_costs, sample.task.prices))
+    total = float(sample.chunks.sum(lambda rows, own: rows.weighted(own).sum(), costs))
+    value = total + rise
+
+    def interval() -> Interval:
+        z, mean = design.quantile(settings.confidence), total / design.totals[0]
+        variance = design.variance_of(costs.view(lambda own: own - mean))
+        if np.isnan(variance):
+            return Interval(reason="there is only one unit, and an interval needs two or more")
+        lowest, *by_class = sample.chunks.sum(partial(_price_sums, sample.task.prices))
+        # As in Wilson's interval, z² rows with an outcome that was not seen cannot be ruled out.
+        counts = np.array(sample.outcomes)
+        counts = counts.sum(1) if sample.task.positive is None else counts[:, sample.task.positive]
+        with np.errstate(all="ignore"):
+            flips = np.array(by_class[:2]) / by_class[2:]
+        unseen = value + np.where(counts == 0, np.append(flips, -flips), 0) * z * z
+        form, bounds = ("delta", (-np.inf, np.inf)) if lowest or value < 0 else ("log", (0, np.inf))
+        spread = Spread(value, variance, np.fmin.reduce(unseen), np.fmax.reduce(unseen))
+        low, high = limits(spread, form, bounds, z)
+        return Interval(float(low), float(high), float(np.sqrt(variance)), form)
+
+    return Estimate(value, interval)
+
+
+def _row_costs(prices: Prices, rows: Rows) -> Array:
+    passed, added = row_prices(prices, rows)
+    if rows.true.ndim == 2:
+        return (passed + added * rows.pred.T).sum(axis=0)
+    return passed + added * (rows.pred == rows.positive_class)
+
+
+def _price_sums(prices: Prices, rows: Rows) -> Array:
+    """The prices below 0; then by class, what flagging adds by squared weight, and the weight."""
+    passed, added = row_prices(prices, rows)
+    positive = _positive(rows)
+    sums = [
+        (amounts * side).sum()
+        for amounts in (added * rows.float_squares, rows.float_weights)
+        for side in (positive, ~positive)
+    ]
+    return np.array([np.count_nonzero(np.minimum(passed, passed + added) < 0), *sums])

@@ -1,0 +1,138 @@
+"""A threshold that was chosen on a sample, and how far that flatters the sample."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import isnan, sqrt
+from typing import Any
+
+import numpy as np
+
+from truepos._analysis.settings import Settings
+from truepos._analysis.thresholds.costs import pool_indices, row_prices
+from truepos._analysis.thresholds.goals import Search
+from truepos._analysis.thresholds.search import (
+    Limits,
+    best_index,
+    confident_threshold,
+    plain_threshold,
+)
+from truepos._data.rows import Rows
+from truepos._engine.sample import Sample
+from truepos._errors import InputError
+from truepos._stats.design import Design
+from truepos._stats.floors import Floor
+from truepos._stats.optimism import Optimism, optimism
+from truepos._stats.rates import rate_spread
+from truepos._summaries.tally import Tally
+from truepos._summaries.thinning import outcomes_of_cuts, thinned
+from truepos._types import Array
+from truepos.metrics._conditions import Condition
+from truepos.metrics._records import Rate
+
+# These bound the time that resampling takes, however many rows and units there are.
+_MOST_REPLICATES = 500
+_MOST_GROUPS_OF_UNITS = 256
+_POOL_GROWTH = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    sample: Sample
+    settings: Settings
+    search: Search
+    limits: Limits
+    threshold: float
+
+    @classmethod
+    def chosen(cls, sample: Sample, settings: Settings, search: Search) -> Tuning:
+        threshold = plain_threshold(sample, search)
+        floors, alpha = [], (1 - settings.confidence) / 2
+        for goal in (goal for goal in search.limits if goal.confident):
+            assert goal.metric is not None and goal.limit is not None
+            # At this threshold the errors are about as common as the limit allows.
+            effect = design_effect(sample, settings, goal.metric, threshold)
+            if isnan(effect):
+                raise InputError(f"{goal.name} needs two or more units, and there is only one.")
+            floors.append(Floor(Condition(goal.metric, goal.sign, goal.limit), alpha, effect))
+        limits = Limits(tuple(g for g in search.limits if not g.confident), tuple(floors))
+        if floors:
+            threshold = confident_threshold(sample, search, limits)
+        return cls(sample, settings, search, limits, threshold)
+
+    @cached_property
+    def tally(self) -> Tally:
+        return thinned(self.sample.ranking, [self.threshold], _POOL_GROWTH)
+
+    @cached_property
+    def optimism(self) -> Optimism:
+        """Its measures are the weight and, with prices, the cost."""
+        tally, design, settings = self.tally, self.sample.design, self.settings
+        weights, squares = np.array(tally[1:3], np.float64), np.array(tally.squares(), np.float64)
+        typical = np.divide(squares, weights, out=np.ones(weights.shape), where=weights > 0)
+        totals = weights[None, None]
+        if design.unit_count or self.sample.task.prices:
+            totals = self._totals_of_rows()
+        means = np.ones(len(totals)) if design.unit_count else (weights / typical).ravel()
+        if not design.unit_count:
+            totals = totals / np.where(means, means, 1).reshape(weights.shape)
+
+        def pools(draws: Array) -> Array:
+            if design.unit_count:
+                drawn = np.tensordot(draws * 1.0, totals, 1)
+            else:
+                drawn = draws.reshape(-1, 1, *weights.shape) * totals
+            if design.fixed_prevalence:
+                share = drawn[:, :1].sum(axis=-1, keepdims=True) / weights.sum(1, keepdims=True)
+                drawn /= np.where(share, share, 1)
+            return np.moveaxis(drawn, 0, 2)
+
+        def choose(drawn: Array) -> Array:
+            goal, outcomes = self.search.goal, outcomes_of_cuts(*drawn[0])
+            squared = outcomes
+            if self.limits.floors:
+                squared = outcomes_of_cuts(*(drawn[0] * typical[:, None]))
+            gains = -drawn[1].sum(axis=0).cumsum(axis=-1) if goal.by_row else goal.gain(outcomes)
+            allowed = self.limits.allow(outcomes, squared) & drawn[0].any(axis=0)
+            return best_index(np.where(allowed, gains, np.nan), outcomes.fp)
+
+        index = int(np.flatnonzero(tally.scores == self.threshold)[0])
+        count = min(settings.resamples, _MOST_REPLICATES)
+        with np.errstate(all="ignore"):
+            return optimism(means, pools, choose, index, count, settings.seed)
+
+    def _totals_of_rows(self) -> Array:
+        """By group of units, measure, class and pool of scores."""
+        prices, size = self.sample.task.prices, len(self.tally.scores)
+        groups = min(max(self.sample.design.unit_count, 1), _MOST_GROUPS_OF_UNITS)
+
+        def of_chunk(rows: Rows, thresholds: Array) -> Array:
+            assert rows.scores is not None
+            group: Any = 0 if rows.units is None else rows.units.astype(np.intp) % groups
+            cells = (group * 2 + ~rows.positive) * size + pool_indices(thresholds, rows.scores)
+            amounts = [
+                rows.weights,
+                *([rows.weighted(row_prices(prices, rows)[1])] if prices else []),
+            ]
+            sums = [np.bincount(cells, own, groups * 2 * size) for own in amounts]
+            return np.array(sums, np.float64).reshape(-1, groups, 2, size).swapaxes(0, 1)
+
+        chunks = self.sample.chunks
+        return chunks.sum(of_chunk, chunks.shared(self.tally.scores))
+
+
+def design_effect(sample: Sample, settings: Settings, metric: Rate, threshold: float) -> float:
+    """How many rows of units are worth one independent row, counting Student's t as a loss."""
+    design = sample.design
+    if not design.unit_count:
+        return 1.0
+    outcomes, squares = sample.ranking.outcomes_at(threshold)
+    z, t = Design().quantile(settings.confidence), design.quantile(settings.confidence)
+    of_rows, of_units = (
+        float(rate_spread(metric, outcomes, squares or outcomes, design, z, by_unit).variance)
+        for by_unit in (None, sample.unit_outcomes_between(threshold, np.nan))
+    )
+    if design.unit_count == 1:
+        return np.nan
+    return max(of_units / of_rows if sqrt(of_rows) > 1e-13 else 1.0, 1.0) * (t / z) ** 2

@@ -20,6 +20,9 @@ COLUMNS = {
     "warned": "Warned",
     "unwarned": "Wrong, unwarned",
     "widening": "Width, % of first method's",
+    "kept_recall": "Recall kept",
+    "naive_bias": "Bias, uncorrected",
+    "bias_left": "Bias left, % of that",
 }
 
 
@@ -48,7 +51,8 @@ def _figures(outcomes):
         figures = {name: np.nanmean(column) for name, column in columns._asdict().items()}
         both = np.isfinite(columns.width + columns.first_width)
         widening = columns.width[both].sum() / columns.first_width[both].sum()
-    return figures | {"widening": widening}
+        left = abs(figures["bias"] / figures["naive_bias"])
+    return figures | {"widening": widening, "bias_left": left}
 
 
 def missed_bounds(figures, promise, slack=0.0):

@@ -38,6 +38,10 @@ class Outcome(NamedTuple):
     unwarned: float = nan
     width: float = nan
     first_width: float = nan
+    # Of a chosen threshold: its true recall, and a figure's error with and without correction.
+    kept_recall: float = nan
+    bias: float = nan
+    naive_bias: float = nan
 
 
 class Design(NamedTuple):

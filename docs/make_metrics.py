@@ -43,6 +43,11 @@ The entries below show examples of these. Any number in range may take the examp
 | `top_3_accuracy` | k, from 1 up |
 | `log_loss_clip_15` | probabilities are kept 10⁻ⁿ away from 0 and 1, for n from 1 to 99 |
 | `partial_auc_raw_specificity_90_100` | the range in percent; also `mcclish` and `sensitivity` |
+| `recall_at_fpr_0.1` | any figure, condition and value: see [operating points](thresholds.md) |
+| `net_benefit_0.2` | the risk, above 0 and below 1 |
+
+The plain counts `tp`, `fp`, `fn`, `tn` and `flagged` are keys too, and so is `cost` where there are
+[prices](thresholds.md#costs).
 
 ## By what they need"""
 

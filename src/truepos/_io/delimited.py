@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -30,7 +32,9 @@ class DelimitedTable(Table):
     """Blocks of lines are parsed on several threads, and their rows screened in order."""
 
     def __init__(self, source: Input, file: TextFile, dialect: Dialect | None = None) -> None:
-        self.origin, self._file, self._declared = source.origin, file, source.declared
+        # The copy forgets the file's first lines, which would add up over many files.
+        self.origin, self._file, self._declared = source.origin, replace(file), source.declared
+        self._lines = file.estimated_count("\n")
         # A dialect is known where we wrote the text ourselves, with no stray quotes.
         self._sniffed = dialect is None
         sample = file.first_lines()
@@ -43,7 +47,7 @@ class DelimitedTable(Table):
         self.kinds = ["text"] * len(self.header.names)
 
     def estimated_rows(self) -> int:
-        return max(0, self._file.estimated_count("\n") - self._first_row)
+        return max(0, self._lines - self._first_row)
 
     def read(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
         positions = [column.position for column in wanted]
@@ -55,7 +59,8 @@ class DelimitedTable(Table):
                 yield batch.columns
 
     def _find_header(self, records: list[list[str]]) -> None:
-        rows = [(at, cells) for at, cells in enumerate(records) if _filled(cells)][:_FIRST_ROWS]
+        filled = ((at, cells) for at, cells in enumerate(records) if any(map(str.strip, cells)))
+        rows = list(islice(filled, _FIRST_ROWS))
         if not rows or max(map(len, rows[0][1])) > _LONGEST_NAME:
             raise InputError(
                 f"{self.origin} does not start with a row of column names. Add one, "
@@ -183,7 +188,7 @@ def _line_of(table: Any, position: int, first_line: int) -> int:
 
 
 def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def _is_title(cells: list[str], fullest: int) -> bool:

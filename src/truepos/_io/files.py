@@ -98,7 +98,7 @@ def _matches(pattern: str, skipped: set[str]) -> list[str]:
     matches = [
         path
         for path in glob.glob(pattern, recursive=True)  # noqa: PTH207 (it may be absolute)
-        if Path(path).is_file() and os.path.realpath(path) not in skipped
+        if Path(path).is_file() and not (skipped and os.path.realpath(path) in skipped)
     ]
     if not matches:
         problem = "No file matches" if glob.escape(pattern) != pattern else "There is no file"

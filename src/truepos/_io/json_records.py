@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -32,8 +33,9 @@ class JsonTable(Table):
     """
 
     def __init__(self, source: Input, file: TextFile) -> None:
-        self.origin, self._file = source.origin, file
+        self.origin, self._file = source.origin, replace(file)
         self._is_array = file.start.lstrip().startswith("[")
+        self._estimate = file.estimated_count("{" if self._is_array else "\n")
         self._examples = self._first_values()
         if not self._examples:
             raise self._unreadable("it has no data rows")
@@ -41,7 +43,7 @@ class JsonTable(Table):
         self.kinds = list(map(_kind, self._examples.values()))
 
     def estimated_rows(self) -> int:
-        return self._file.estimated_count("{" if self._is_array else "\n")
+        return self._estimate
 
     def read(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
         keys = [self.header.names[column.position] for column in wanted]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -53,15 +54,13 @@ class RowScreen:
         self._origin, self._declared, self._ledger = header.origin, declared, ledger
         self._wanted, self._keep_empty = wanted, keep_empty
         self._names = list(map(_name, header.names))
-        first = [
+        name = header.names[wanted[0]]
+        self._first = [
             row
             for row in header.rows_below
-            if len(row) >= len(self._names)
-            and _summary_word(row) is None
-            and _name(row[wanted[0]]) != self._names[wanted[0]]
+            if len(row) >= len(self._names) and row[wanted[0]] != name and not _summary_word(row)
         ]
-        self._first = first
-        self._first_cells = list(zip(*first, strict=False))[: len(self._names)]
+        self._first_cells = list(zip(*self._first, strict=False))[: len(self._names)]
         self._numeric = [
             index for index, cells in enumerate(self._first_cells) if _are_numbers(cells)
         ]
@@ -189,6 +188,7 @@ class RowScreen:
         )
 
 
+@lru_cache(1024)
 def _name(cell: str) -> str:
     # Concatenated files leave a byte order mark before the name and its quotes.
     return loose(cell.lstrip("\ufeff").strip('"'))
@@ -209,10 +209,11 @@ def _is_summary_word(cell: str) -> bool:
 
 def _summary_word(row: Sequence[str]) -> str | None:
     """The word that starts a row such as `Total,50,33`."""
-    first, *others = [cell for cell in row if cell.strip()] or [""]
-    shaped = _is_summary_word(first) and all(
-        _FIGURES.fullmatch(cell) or _is_summary_word(cell) for cell in others
-    )
+    cells = filter(str.strip, row)
+    first = next(cells, "")
+    if first[:1].isdigit() or not _is_summary_word(first):
+        return None
+    shaped = all(_FIGURES.fullmatch(cell) or _is_summary_word(cell) for cell in cells)
     return tidy(first).rstrip(":：") if shaped else None
 
 

@@ -26,7 +26,7 @@ T = TypeVar("T")
 # Each class's ranking is kept for the next metric only up to this many scores in all.
 KEPT_SCORES = 12_000_000
 # On more rows, a ranking that is already sorted beats a kernel that sorts again.
-_MOST_SORTED_AGAIN = 2**20
+_MOST_SORTED_AGAIN = 2**12
 
 
 class Scored(NamedTuple):

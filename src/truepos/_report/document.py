@@ -13,6 +13,7 @@ from truepos._analysis.findings import comparison_findings, findings_of
 from truepos._analysis.gaps import gap_records
 from truepos._analysis.gate import GateResult
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.slice_estimates import with_estimates
 from truepos._analysis.verdict import outcome_of
 from truepos._message import Message
 from truepos._report.sentences import sentence, verdict_text
@@ -56,9 +57,9 @@ def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> d
         "per_class": _classes(ev, [*keys.class_keys(task, every), *by_class]),
         "slices": [
             {"column": column, "value": json_label(value), "rows": part.rows}
-            | {"metrics": _metrics(part, overall)}
+            | {"metrics": {key: estimate.to_dict() for key, estimate in found.items()}}
             for column, parts in ev.slices.items()
-            for value, part in parts.items()
+            for value, part, found in with_estimates(parts, overall)
         ],
         "gaps": [gap | {"slice": json_label(gap["slice"])} for gap in gap_records(ev)],
         "findings": _findings(findings_of(ev)),

@@ -1,0 +1,34 @@
+"""The JSON of many slices or classes, made together, against each one's own evaluation."""
+
+import numpy as np
+import pytest
+
+import truepos
+
+
+@pytest.mark.parametrize("pos_label", [0, 1])
+@pytest.mark.parametrize("counted", [False, True])
+def test_each_slice_has_the_figures_of_its_own_rows(pos_label, counted):
+    rng = np.random.default_rng(0)
+    group = np.repeat(np.arange(24), np.geomspace(1, 150, 24).astype(int))
+    truth = rng.integers(0, 2, len(group))
+    scores = (rng.random(len(group)) + 0.4 * (truth == pos_label)) / 1.4
+    counts = rng.integers(1, 4, len(group)) if counted else None
+    options = {"pos_label": pos_label, "labels": [0, 1]}
+    ev = truepos.evaluate(truth, y_score=scores, by=group, counts=counts, **options)
+    for part in ev.to_dict(metrics=["f2", "tp", "f2_macro"])["slices"]:
+        rows = group == part["value"]
+        own = {"y_score": scores[rows], "counts": counts[rows] if counted else None}
+        alone = truepos.evaluate(truth[rows], **own, **options)
+        for key, figures in part["metrics"].items():
+            assert figures == pytest.approx(alone[key].to_dict(), abs=1e-9), key
+
+
+def test_classes_with_the_same_counts_share_no_part_of_the_result():
+    truth = np.arange(120) % 40
+    ev = truepos.evaluate(truth, np.where(np.arange(120) % 7, truth, 3))
+    classes = ev.to_dict()["per_class"]
+    for own in classes:
+        for key, figures in own["metrics"].items():
+            assert figures == pytest.approx(ev.per_class[own["label"]][key].to_dict())
+    assert len({id(own["metrics"]["recall"]) for own in classes}) == 40

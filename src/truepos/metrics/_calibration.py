@@ -47,7 +47,9 @@ def _binned_gaps(r: Ranking) -> Array:
     """`_bin_gaps` from the fused sums, highest bin first."""
     bins = r.once(score_sums).probabilities
     assert bins is not None
-    return (bins.weight * OUTCOMES - bins.total).sum(axis=(0, 2))
+    gaps = (bins.weight * OUTCOMES - bins.total).sum(axis=(0, 2))
+    # The sign of a gap that is only rounding would depend on where the blocks were cut.
+    return np.where(np.abs(gaps) < 1e-14 * bins.total.sum(axis=(0, 2)), 0, gaps)
 
 
 def _ece_influence(r: Ranking, value: float) -> Influence:

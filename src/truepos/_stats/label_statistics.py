@@ -68,7 +68,10 @@ class MatrixStatistic(Statistic):
     @cached_property
     def value(self) -> float:
         with np.errstate(all="ignore"):
-            found = self.at(self.weights.astype(np.float64)[None])[0]
+            if isinstance(self.metric, CellMetric):
+                found = self.at(self.weights.astype(np.float64)[None])[0]
+            else:
+                found = self._formula(self.cells.outcomes)[0]
         return float(np.clip(found, *self.metric.range))
 
     @property
@@ -183,6 +186,11 @@ class MatrixStatistic(Statistic):
     def _with_rows_in(self, true: int, pred: int, rows: float) -> float:
         cells = self.cells
         added = rows * self._typical_weight(true)
+        if not isinstance(self.metric, CellMetric) and not self.design.fixed_prevalence:
+            # Each class gains the rows in one of its four counts; the cells need not be read.
+            classes, counts = np.arange(cells.size), np.array(cells.outcomes, np.float64)
+            counts[outcome_codes(classes == true, classes == pred), classes] += added
+            return float(self._formula(Outcomes(*counts))[0])
         grown = replace(cells, true=np.append(cells.true, true), pred=np.append(cells.pred, pred))
         weights = np.append(cells.weights, added)
         if self.design.fixed_prevalence:

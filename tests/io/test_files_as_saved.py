@@ -19,7 +19,7 @@ EXPECTED = {
     "score": [0.25, 0.5, 0.001],
 }
 NAMES = {"truth": "truth", "pred": "pred", "score": "score"}
-# More rows than DuckDB sniffs, and than it puts in one batch.
+# More rows than one block holds.
 MANY = 300_000
 
 
@@ -73,7 +73,7 @@ SAME = {
 
 
 @pytest.mark.parametrize("form", SAME)
-def test_a_file_reads_as_the_clean_one(save, form):
+def test_a_file_reads_as_the_clean_one(save, either_way, form):
     assert read(save(SAME[form]), **NAMES) == EXPECTED
 
 
@@ -108,7 +108,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("form", REFUSED)
-def test_a_refusal_names_the_file_and_the_cause(save, form):
+def test_a_refusal_names_the_file_and_the_cause(save, either_way, form):
     content, cause = REFUSED[form]
     with pytest.raises(InputError, match=f"data.csv.*{cause}"):
         read(save(content), **NAMES)

@@ -14,8 +14,15 @@ import pyarrow as pa
 from truepos import _kernels
 from truepos._types import Array
 
-# Below this many rows, a loop in Python is quicker than importing `pyarrow.compute`.
-FEW_ROWS = 5_000
+# A loop in Python over this many cells takes as long as importing `pyarrow.compute`.
+_cells_left_for_python = 100_000
+
+
+def is_small_job(array: Any) -> bool:
+    """Whether to loop over these cells in Python, which spares a small report an import."""
+    global _cells_left_for_python
+    _cells_left_for_python -= len(array)
+    return _cells_left_for_python > 0
 
 
 def buffer_of(*texts: str) -> Any:
@@ -72,7 +79,7 @@ def encode(array: Any) -> tuple[Array, list[Any]]:
             codes, letters = _kernels.encode_integers(data[offsets[0] : offsets[-1]])
             return codes, list(map(chr, letters.tolist()))
     if not pa.types.is_dictionary(array.type):
-        if len(array) < FEW_ROWS:
+        if is_small_job(array):
             return _kernels.encode_objects(array.to_pylist())
         array = array.dictionary_encode()
     indices, distinct = values(array.indices), [*array.dictionary.to_pylist(), None]

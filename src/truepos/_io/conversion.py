@@ -96,7 +96,7 @@ def _numbers(cells: Any, name: str) -> NumberColumn:
 
 def _parsed(texts: Any, name: str) -> ParsedNumbers:
     """Plain numbers are parsed here. The check of cells deals with any other text."""
-    if len(texts) < arrow.FEW_ROWS:
+    if arrow.is_small_job(texts):
         with suppress(ValueError, TypeError):
             return ParsedNumbers(name, np.array(list(map(float, texts.to_pylist()))))
     else:

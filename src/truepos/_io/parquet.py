@@ -19,6 +19,8 @@ from truepos._io.tables import Cells, Input, Table, Wanted
 from truepos._kernels import thread_count
 
 _CELLS_PER_BATCH = 2**20
+_WIDE_BATCH_ROWS = 2**14
+_LIMIT_BYTES_PER_CELL = 512
 _BUFFER_BYTES = 2**18
 # While a column is read, it holds about a page, a dictionary and their compressed forms.
 _COLUMN_BYTES = 4 * 2**20
@@ -79,8 +81,11 @@ class ParquetTable(Table):
                 f"{self.origin}: reading this many columns needs about {needed / 1e6:,.0f} MB. "
                 f"Raise {option('memory_limit')}."
             )
-        cells = sum(column.num_values for column in columns)
-        return max(2**10, _CELLS_PER_BATCH * group.num_rows // max(1, cells, 4 * group.num_rows))
+        width = max(1, sum(column.num_values for column in columns) // max(1, group.num_rows))
+        # Each column of a batch has a fixed cost, so a wide one takes more memory where it may.
+        most_cells = max(_CELLS_PER_BATCH, self._memory_limit // _LIMIT_BYTES_PER_CELL)
+        rows = max(_CELLS_PER_BATCH // max(width, 4), min(_WIDE_BATCH_ROWS, most_cells // width))
+        return max(rows, 1)
 
     @contextmanager
     def _opened(self, **options: Any) -> Iterator[Any]:

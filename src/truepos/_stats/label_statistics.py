@@ -116,7 +116,7 @@ class MatrixStatistic(Statistic):
 
     def row_influence(self) -> Chunks[Array]:
         cells, influence = self.cells, self.influence()
-        return self.design.rows.view(lambda rows: influence[cells.places_of(rows.true, rows.pred)])
+        return self.design.rows.view(lambda rows: cells.of_rows(influence, rows.true, rows.pred))
 
     def variance(self) -> float:
         if self.design.unit_count:

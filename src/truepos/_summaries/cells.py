@@ -121,11 +121,16 @@ class Cells:
 
     def places_of(self, true: Array, pred: Array) -> Array:
         """The cell of each row."""
-        keys, wanted = self.true * self.size + self.pred, true.astype(np.int64) * self.size + pred
+        return self.of_rows(np.arange(len(self.true)), true, pred)
+
+    def of_rows(self, values: Array, true: Array, pred: Array) -> Array:
+        """The value of each row's cell."""
+        keys = self.true * self.size + self.pred
+        wanted = true.astype(np.uint8 if self.size < 16 else np.int64) * self.size + pred
         if self.size**2 > max(len(true), 2**16):
-            return np.searchsorted(keys, wanted)
-        lookup = np.zeros(self.size**2, np.intp)
-        lookup[keys] = np.arange(len(keys))
+            return values[np.searchsorted(keys, wanted)]
+        lookup = np.zeros(self.size**2, values.dtype)
+        lookup[keys] = values
         return lookup[wanted]
 
     def scaled(self, factors: Array) -> Cells:

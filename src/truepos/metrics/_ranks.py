@@ -15,7 +15,7 @@ import numpy as np
 from truepos import _kernels
 from truepos._kernels.areas import pairs_won, precision_sum
 from truepos._summaries.moments import rank_sums, score_scale, score_sums
-from truepos._summaries.ranking import Block, Ranking, dot, sum_after, totals_below
+from truepos._summaries.ranking import Block, Pointwise, Ranking, dot, sum_after, totals_below
 from truepos._types import Array
 from truepos.metrics._rates import NO_POSITIVES, ONE_CLASS
 from truepos.metrics._records import Influence
@@ -200,14 +200,13 @@ def _widest_gap(r: Ranking) -> Array:
 def _ks_influence(r: Ranking, _: float) -> Influence:
     tpr, fpr, block, index = r.once(_widest_gap)
     sign, positives, negatives = (1 if tpr >= fpr else -1), r.positives, r.negatives
+    cut = r.map(lambda b: b.tally.scores[int(index)] if b.index == block else None)[int(block)]
 
     def influence(b: Block) -> tuple[Array, Array]:
-        flagged = np.full(len(b.tally.scores), float(b.index < block))
-        if b.index == block:
-            flagged[: int(index) + 1] = 1
+        flagged = (b.tally.scores >= cut).astype(np.float64)
         return (flagged - tpr) * (sign / positives), (fpr - flagged) * (sign / negatives)
 
-    return influence
+    return Pointwise(influence)
 
 
 def _fused_ks(r: Ranking) -> tuple[float, float]:
@@ -271,7 +270,7 @@ def _binormal_influence(r: Ranking, _: float) -> Influence:
     scale, (means, variances) = score_scale(r), r.once(_moments)
     distance, spread = _binormal_distance(r)
     if spread == 0:
-        return lambda b: (0 * b.positives, 0 * b.negatives)
+        return Pointwise(lambda b: (0 * b.positives, 0 * b.negatives))
     slopes = exp(-(distance**2) / 2) / sqrt(2 * pi) / np.array([r.positives, r.negatives])
 
     def side(scores: Array, k: int) -> Array:
@@ -279,7 +278,7 @@ def _binormal_influence(r: Ranking, _: float) -> Influence:
         widening = (np.square(away) - variances[k]) * (distance / (2 * spread**2))
         return (away * ((1 - 2 * k) / spread) - widening) * slopes[k]
 
-    return lambda b: (side(b.scores * scale, 0), side(b.scores * scale, 1))
+    return Pointwise(lambda b: (side(b.scores * scale, 0), side(b.scores * scale, 1)))
 
 
 def _fused_binormal(r: Ranking) -> tuple[float, float]:

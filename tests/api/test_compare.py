@@ -138,7 +138,7 @@ def test_resampling_matches_redrawing_the_rows(design):
         2 * redrawn @ (truth * (s >= 0.5)) / (redrawn @ (truth + (s >= 0.5)))
         for s in scores.values()
     )
-    assert found.method == "paired-bootstrap"
+    assert found.method == ("paired-jackknife" if design == "unit" else "paired-bootstrap")
     assert found.standard_error == pytest.approx(np.std(new - old), rel=0.07)
 
 
@@ -147,7 +147,7 @@ def test_the_closed_form_takes_over_on_many_rows_and_agrees():
     halves = {name: np.repeat(score, 10) for name, score in scores.items()}
     closed = truepos.compare(np.repeat(truth, 10), y_score=halves)["new"]
     drawn = truepos.compare(truth, y_score=scores, counts=[10] * 900, n_resamples=1000)["new"]
-    a, b = closed["average_precision"], drawn["average_precision"]
+    a, b = closed["brier"], drawn["brier"]
     assert (a.method, b.method) == ("paired-delta", "paired-bootstrap")
     assert a.standard_error == pytest.approx(b.standard_error, rel=0.08)
     assert closed["f1"].method == "paired-bootstrap"

@@ -69,7 +69,7 @@ def test_kappa_has_fleiss_interval(kind):
 def test_delong_plain_and_on_the_logit_scale(seed):
     problem = binary(seed)
     ev = evaluate(**problem)
-    default, plain = ev["roc_auc"], ev.estimate("roc_auc", method="delong")
+    default, plain = (ev.estimate("roc_auc", method=name) for name in ("delong-logit", "delong"))
     area, error = default.value, np.sqrt(delong_variance(*problem.values()))
     assert default.standard_error == plain.standard_error == pytest.approx(error)
     reach = np.array([-1, 1]) * stats.norm.ppf(0.975) * error
@@ -117,8 +117,8 @@ def test_units_give_the_cluster_robust_error():
     right = ((scores >= 0.5) == truth) * 1.0
     fit = sm.WLS(right, np.ones(120), w).fit(cov_type="cluster", cov_kwds={"groups": units})
     ev = evaluate(truth, y_score=scores, unit=units, sample_weight=w)
-    assert ev["accuracy"].standard_error == pytest.approx(fit.bse[0])
-    assert ev["recall_micro"].standard_error == pytest.approx(fit.bse[0])
+    for key, method in (("accuracy", "wilson"), ("recall_micro", "delta-wilson")):
+        assert ev.estimate(key, method=method).standard_error == pytest.approx(fit.bse[0])
 
 
 @pytest.mark.parametrize("make", [binary, multiclass])
@@ -149,7 +149,7 @@ def test_an_exact_method_is_refused_where_it_does_not_hold(extra):
 
 
 def test_a_method_of_another_metric_names_those_that_fit():
-    with pytest.raises(InputError, match='"delong-logit", "delong" or "bootstrap"'):
+    with pytest.raises(InputError, match='"delong-logit", "delong", "bootstrap"'):
         evaluate(**binary(0)).estimate("roc_auc", method="wilson")
 
 

@@ -7,12 +7,11 @@ from math import inf, nan
 
 import numpy as np
 
+from truepos._analysis.estimates import default_method, rate_figures
 from truepos._analysis.settings import Settings
 from truepos._engine.budget import Budget
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, option
-from truepos._stats.intervals import limits
-from truepos._stats.rates import rate_spread
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array
@@ -114,11 +113,12 @@ def band(
 ) -> Array:
     """Pointwise limits. `flagged` gives each point's range of scores; NaN is an open end."""
     design = sample.design
-    z = design.quantile(settings.confidence)
+    method = default_method(sample, metric, by_class=True)
 
     def ends(place: int | slice, by_unit: Outcomes | None = None) -> Array:
-        spread = rate_spread(metric, outcomes.pick(place), squares.pick(place), design, z, by_unit)
-        return np.array(limits(spread, metric.interval, metric.range, z)).reshape(2, -1)
+        counts = outcomes.pick(place), squares.pick(place)
+        figures = rate_figures(sample, metric, *counts, settings.confidence, method, by_unit)
+        return figures[1:3].reshape(2, -1)
 
     if design.unit_count:
         return np.hstack(

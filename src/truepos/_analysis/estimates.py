@@ -7,6 +7,8 @@ from math import inf, isfinite, isnan, nan
 
 import numpy as np
 
+from truepos._analysis.evidence import design_effect_of_weights, jackknife_of
+from truepos._analysis.ranking_limits import ranking_limits, ranking_method
 from truepos._analysis.settings import Settings
 from truepos._data.task import Task
 from truepos._engine.sample import Sample
@@ -18,17 +20,29 @@ from truepos._stats.intervals import Spread, clopper_pearson, limits
 from truepos._stats.profile import profile_limits
 from truepos._stats.rates import rate_spread
 from truepos._stats.statistic import Statistic, reason_for
+from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._operating import OperatingPoint
 from truepos.metrics._records import Metric, Rate
 
 
 def methods_of(metric: Metric) -> list[str]:
-    """The default first."""
-    exact = ["clopper-pearson"] if metric.rate and metric.proportion else []
-    plain = ["delong"] if metric.pairwise else []
-    profile = ["profile-score"] if isinstance(metric, OperatingPoint) else []
-    return [*profile, metric.interval, *exact, *plain, "bootstrap"]
+    """The default for independent rows of equal weight comes first."""
+    first = "profile-score" if isinstance(metric, OperatingPoint) else ranking_method(metric)
+    exact = "clopper-pearson" if metric.rate and metric.proportion else None
+    plain = "delong" if metric.pairwise else None
+    kish = "kish" if metric.rate else None
+    jackknife = None if first == "profile-score" else "jackknife"
+    names = [first, metric.interval, exact, plain, "bootstrap", kish, jackknife]
+    return [name for name in names if name]
+
+
+def default_method(sample: Sample, metric: Metric, by_class: bool = False) -> str:
+    methods = methods_of(metric)
+    if sample.design.unit_count and "jackknife" in methods:
+        return "jackknife"
+    binary = by_class or sample.task.positive is not None
+    return "kish" if "kish" in methods and binary and _has_uneven_weights(sample) else methods[0]
 
 
 def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | None) -> Estimate:
@@ -51,15 +65,7 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
     def interval() -> Interval:
         if not isfinite(statistic.value):
             return Interval()
-        z = sample.design.quantile(settings.confidence)
-        if method == "bootstrap":
-            variance = _resampled_variance(statistic, settings)
-        else:
-            variance = statistic.variance()
-        # pROC's plain interval is given as it is, even where it is a point.
-        plain = method == "delong"
-        spread = Spread(statistic.value, variance) if plain else statistic.spread(variance, z)
-        return _interval(sample, metric, spread, method, z, settings)
+        return _statistic_interval(sample, statistic, metric, settings, method)
 
     note = statistic.note or _assumed_order(sample.task, metric)
     return Estimate(statistic.value, interval, statistic.reason, note)
@@ -67,19 +73,45 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
 
 def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callable[[int], Estimate]:
     """A rate's estimate for each class, all worked out at once. The rows are independent."""
-    if _preferred(metric, settings) not in (None, metric.interval):
-        return lambda place: estimate(sample.of_class(place), metric, settings, None)
-    z = sample.design.quantile(settings.confidence)
-    spread = rate_spread(metric, sample.outcomes, sample.outcome_squares, sample.design, z)
-    table = np.array([spread.value, *limits(spread, metric.interval, metric.range, z)])
-    table = np.vstack([table, np.sqrt(spread.variance)]).T
+    method = _preferred(metric, settings) or default_method(sample, metric, by_class=True)
+    if method not in (metric.interval, "kish"):
+        return lambda index: estimate(sample.of_class(index), metric, settings, None)
+    counts = sample.outcomes, sample.outcome_squares
+    table = rate_figures(sample, metric, *counts, settings.confidence, method).T
 
-    def of_class(place: int) -> Estimate:
-        value, low, high, error = table[place].tolist()
-        interval = _explained(sample, value, low, high, error, metric.interval)
+    def of_class(index: int) -> Estimate:
+        value, low, high, error = table[index].tolist()
+        interval = _explained(sample, metric, value, (low, high), error, method)
         return Estimate(value, interval, reason_for(metric, value))
 
     return of_class
+
+
+def rate_figures(
+    sample: Sample,
+    metric: Rate,
+    outcomes: Outcomes,
+    squares: Outcomes,
+    confidence: float,
+    method: str,
+    by_unit: Outcomes | None = None,
+) -> Array:
+    """The value, limits and standard error of one binary problem or, without units, of many."""
+    z, jackknife = sample.design.quantile(confidence), None
+    if method == "jackknife" and by_unit:
+        jackknife = jackknife_of(sample, metric, by_unit)
+    kish = method == "kish" or (method == "jackknife" and _has_uneven_weights(sample))
+    spread = rate_spread(
+        metric, outcomes, squares, sample.design, z, by_unit, kish=kish, jackknife=jackknife
+    )
+    error = np.sqrt(spread.variance)
+    if jackknife:
+        spread = spread._replace(variance=spread.variance * jackknife.widening(confidence, z))
+    return np.array([spread.value, *limits(spread, metric.interval, metric.range, z), error])
+
+
+def _has_uneven_weights(sample: Sample) -> bool:
+    return design_effect_of_weights(sample) > 1 + 1e-9
 
 
 def _assumed_order(task: Task, metric: Metric) -> str | None:
@@ -103,10 +135,13 @@ def _binary_rate(
     value = min(max(float(metric.each(outcomes)), metric.range[0]), metric.range[1])
 
     def interval() -> Interval:
-        design, squares = sample.design, sample.outcome_squares.pick(positive)
-        z = design.quantile(settings.confidence)
-        spread = rate_spread(metric, outcomes, squares, design, z, sample.unit_outcomes)
-        return _interval(sample, metric, spread, method, z, settings)
+        squares, confidence = sample.outcome_squares.pick(positive), settings.confidence
+        _, low, high, error = rate_figures(
+            sample, metric, outcomes, squares, confidence, method, sample.unit_outcomes
+        ).tolist()
+        if method == "clopper-pearson":
+            low, high = clopper_pearson(*_hits_and_trials(sample, metric), confidence)
+        return _explained(sample, metric, value, (low, high), error, method)
 
     note = statistic_of(sample, metric).note if metric.whole else None
     return Estimate(
@@ -121,29 +156,51 @@ def _resampled_variance(statistic: Statistic, settings: Settings) -> float:
     return bootstrap_variance(statistic, settings.resamples, settings.seed)
 
 
-def _interval(
-    sample: Sample, metric: Metric, spread: Spread, method: str, z: float, settings: Settings
+def _statistic_interval(
+    sample: Sample, statistic: Statistic, metric: Metric, settings: Settings, method: str
 ) -> Interval:
+    value, design, confidence = statistic.value, sample.design, settings.confidence
+    z, widening = design.quantile(confidence), 1.0
+    if method == "bootstrap":
+        variance = _resampled_variance(statistic, settings)
+    elif method == "jackknife":
+        jackknife = jackknife_of(sample, metric)
+        variance = jackknife.variance(design.unit_totals(statistic.row_influence()))
+        widening = jackknife.widening(confidence, z)
+    else:
+        variance = statistic.variance()
     ends: tuple[float, float] | tuple[Array, Array]
     if method == "clopper-pearson":
-        ends = clopper_pearson(*_hits_and_trials(sample, metric), settings.confidence)
+        ends = clopper_pearson(*_hits_and_trials(sample, metric), confidence)
     elif method == "profile-score":
         assert isinstance(metric, OperatingPoint)
-        ends = profile_limits(metric, sample.ranking, sample.design, spread.variance, z)
+        ends = profile_limits(metric, sample.ranking, design, variance, z)
+    elif method == "delong":
+        # pROC's plain interval is given as it is, even where it is a point.
+        ends = limits(Spread(value, variance), method, metric.range, z)
+    elif (joined := ranking_method(metric)) and method in (joined, "jackknife"):
+        ends = ranking_limits(sample, metric, value, variance * widening, z, confidence)
     else:
-        ends = limits(spread, metric.interval if method == "bootstrap" else method, metric.range, z)
-    error = float(np.sqrt(spread.variance))
-    return _explained(sample, float(spread.value), float(ends[0]), float(ends[1]), error, method)
+        ends = limits(statistic.spread(variance * widening, z), metric.interval, metric.range, z)
+    error = float(np.sqrt(variance))
+    return _explained(sample, metric, value, (float(ends[0]), float(ends[1])), error, method)
 
 
 def _explained(
-    sample: Sample, value: float, low: float, high: float, error: float, method: str
+    sample: Sample,
+    metric: Metric,
+    value: float,
+    ends: tuple[float, float],
+    error: float,
+    method: str,
 ) -> Interval:
+    low, high = ends
     if isnan(value):
         return Interval()
     if not isnan(low):
         endless = "the interval has no upper limit" if high == inf else None
-        stuck = method == "log" and (value == inf or (value == 0 and high > 0))
+        logs = metric.interval == "log" and method != "bootstrap"
+        stuck = logs and (value == inf or (value == 0 and high > 0))
         return Interval(low, high, nan if stuck else error, method, endless)
     return Interval(reason=no_interval_reason(sample))
 
@@ -165,7 +222,7 @@ def _hits_and_trials(sample: Sample, metric: Metric) -> tuple[float, float]:
 
 def _checked_method(sample: Sample, metric: Metric, method: str | None) -> str:
     if method is None:
-        return methods_of(metric)[0]
+        return default_method(sample, metric)
     name, methods = str(method).lower().replace("_", "-"), methods_of(metric)
     if name not in methods:
         averaged = " (an average has fewer than its metric)" if metric.averaging else ""
@@ -177,6 +234,16 @@ def _checked_method(sample: Sample, metric: Metric, method: str | None) -> str:
         raise InputError(
             f"Clopper-Pearson holds only for independent rows of equal weight, so not with "
             f"{option('sample_weight')}, {option('unit')} or another prevalence. "
-            f"Use {option('method', 'wilson')}."
+            f"Leave {option('method')} out, or use {option('method', 'wilson')}."
+        )
+    if name == "kish" and sample.task.positive is None:
+        raise InputError(
+            f"{quote(name)} is a method for one class against the rest, and here {metric.key} is "
+            f"a figure of all classes. Leave {option('method')} out, or ask it of one class."
+        )
+    if name == "jackknife" and not sample.design.unit_count:
+        raise InputError(
+            f"The jackknife leaves out one subject at a time. Name the subjects as "
+            f"{option('unit')}, or leave {option('method')} out."
         )
     return name

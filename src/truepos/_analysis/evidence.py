@@ -8,9 +8,32 @@ from functools import cached_property
 import numpy as np
 
 from truepos._engine.sample import Sample
+from truepos._stats.jackknife import Jackknife
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
+from truepos.metrics._agreement import balanced_accuracy
 from truepos.metrics._records import Metric
+
+
+def design_effect_of_weights(sample: Sample) -> float:
+    """Kish's, within the true classes: 1 without weights, and with one weight for each class."""
+    if not sample.weighted or sample.rows is None:
+        return 1.0
+    if sample.task.kind == "multilabel":
+        return sample.rows / sample.design.effective_sample_size
+    return float(sample.rows / sample.effective_support.sum())
+
+
+def jackknife_of(sample: Sample, metric: Metric, by_unit: Outcomes | None = None) -> Jackknife:
+    """With each unit's leverage on the metric. `by_unit` has their counts at another threshold."""
+    rate, positive = metric.rate, sample.task.positive
+    if rate and rate.proportion and not rate.whole and (by_unit := by_unit or sample.unit_outcomes):
+        return Jackknife(rate.fraction(by_unit).denominator)
+    if positive is not None:
+        by_class = not metric.is_row_mean
+    else:
+        by_class = metric.averaging in ("macro", "ovo") or metric is balanced_accuracy
+    return sample.class_jackknife if by_class else sample.row_jackknife
 
 
 class Totals:

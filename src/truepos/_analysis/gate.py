@@ -9,6 +9,7 @@ from math import isfinite
 from typing import Any, TypeVar
 
 from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.interval_warnings import interval_warnings
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.requirement import Requirement, parse_all
 from truepos._errors import InputError, quote
@@ -46,6 +47,7 @@ def check_evaluation(ev: ModelAnalysis, given: str | Sequence[str]) -> GateResul
     requirements = parse_all(given, list(ev.per_class), slices)
     checks = [check for wanted in requirements for check in _checks_of(ev, wanted)]
     notes = [note for wanted in requirements for note in _range_notes(wanted, *wanted.metric.range)]
+    notes += _rough_limits(ev, requirements)
     return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
@@ -61,6 +63,7 @@ def check_comparison(diff: ComparisonAnalysis, given: str | Sequence[str]) -> Ga
             for name in diff:
                 names = [f"{name} − {diff.baseline}", *place, *where]
                 checks.append(_check(wanted, names, own[name][wanted.metric]))
+    notes += _rough_limits(diff.models[diff.baseline], requirements)
     return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
@@ -89,6 +92,29 @@ def _check(wanted: Requirement, where: list[str], estimate: Estimate) -> Check:
     value = float(getattr(estimate, wanted.field))
     reason = None if isfinite(value) else estimate.reason
     return Check(wanted.text, ", ".join(where), value, wanted.met_by(value), reason)
+
+
+def _rough_limits(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Message]:
+    """The warnings of the rows behind each limit or p-value that is checked."""
+    parts = {
+        ", ".join(where): part
+        for wanted in requirements
+        if wanted.field.endswith(("low", "high")) or "pvalue" in wanted.field
+        for where, part in _parts(ev, wanted)
+    }
+    places: dict[str, list[tuple[str, Message]]] = {}
+    for where, part in parts.items():
+        for warning in interval_warnings(part):
+            places.setdefault(warning.code + " of slices" * bool(where), []).append(
+                (where, warning)
+            )
+    # Of the slices that share a warning, the first stands for the rest.
+    return [
+        Message("rough_in_slices", where=where, warning=warning, others=len(others))
+        if where
+        else warning
+        for (where, warning), *others in places.values()
+    ]
 
 
 def _unsliced_notes(requirements: list[Requirement], columns: list[str]) -> list[Message]:

@@ -10,29 +10,36 @@ import numpy as np
 
 from truepos._analysis.difference import Test
 from truepos._analysis.estimates import no_interval_reason
-from truepos._analysis.evidence import Totals
+from truepos._analysis.evidence import Totals, design_effect_of_weights, jackknife_of
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.ranking_limits import ranking_method
 from truepos._data.rows import Rows
 from truepos._engine.sample import Sample, count_cells
 from truepos._engine.statistics import statistic_of
 from truepos._stats.estimate import Interval
+from truepos._stats.jackknife import Jackknife
+from truepos._stats.label_statistics import outcome_codes
 from truepos._stats.mcnemar import mcnemar_limits, mcnemar_pvalue
 from truepos._stats.paired import (
     closed_variance,
     limits_and_pvalue,
+    mover_limits,
     resampled_variance,
 )
 from truepos._stats.statistic import Statistic
+from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._agreement import accuracy, error_rate
-from truepos.metrics._ranks import average_precision
-from truepos.metrics._records import Metric
+from truepos.metrics._rates import prevalence
+from truepos.metrics._records import Metric, Rate
 
 # The most weights that one replicate may redraw. Past it, resampling a report's metrics would take
 # seconds, and the delta method, to which it tends, is used instead.
 _MOST_RESAMPLED = 1_000
 # A difference or standard error below this is rounding.
 _ROUNDING = 1e-13
+# The textbook rule for taking a proportion as normal is n p (1 - p) of at least this.
+_LEAST_NPQ = 5
 
 
 class Pair:
@@ -66,30 +73,45 @@ class Pair:
     def _test(self, metric: Metric) -> Test:
         if not isfinite(self.difference(metric)):
             return Test()
-        design = self.samples[0].design
-        if metric in (accuracy, error_rate) and not (design.weighted or design.unit_count):
-            return self._mcnemar(metric)
+        first, design = self.samples[0], self.samples[0].design
+        if not design.unit_count and (counts := self._discordant_counts(metric)):
+            return self._mcnemar(*counts)
         samples = self.samples if metric.needs_scores else self._label_samples
-        few = not metric.pairwise and _redrawn_weights(samples[0], metric) <= _MOST_RESAMPLED
-        method = "delong" if metric.pairwise else "paired-bootstrap" if few else "paired-delta"
-        if few and len(samples[0].chunks) > 1:
+        jackknife = self._jackknife(metric) if design.unit_count else None
+        if jackknife:
+            method, freedom = "paired-jackknife", jackknife.freedom
+        elif metric.pairwise:
+            # DeLong's test is a normal one, as pROC has it.
+            method, freedom = "delong", inf
+        else:
+            few = _redrawn_weights(samples[0], metric) <= _MOST_RESAMPLED
+            method = "paired-bootstrap" if few and not ranking_method(metric) else "paired-delta"
+            freedom = max(self.rows_behind(metric) - 1, 1)
+        if method == "paired-bootstrap" and len(samples[0].chunks) > 1:
             samples = samples[0].gathered, samples[1].gathered
         old, new = (statistic_of(sample, metric) for sample in samples)
-        variance = closed_variance(old, new)
+        variance = closed_variance(old, new, jackknife)
         # Where the closed form finds too little to judge by, redrawing cannot find more.
-        if few and not isnan(variance):
+        if method == "paired-bootstrap" and not isnan(variance):
             variance = resampled_variance(old, new, self.settings.resamples, self.settings.seed)
         if isnan(variance):
-            return Test(Interval(reason=no_interval_reason(self.samples[0])))
-        if metric is average_precision:
-            variance *= (_top_of_ranking_factor(old) + _top_of_ranking_factor(new)) / 2
-        return self._student_test(metric, sqrt(variance), method, old)
+            return Test(Interval(reason=no_interval_reason(first)))
+        test = self._student_test(metric, sqrt(variance), freedom, method, old)
+        skewed = sqrt(variance) >= _ROUNDING and self._is_skewed(metric)
+        return self._with_mover(metric, test, variance) if skewed else test
 
-    def _student_test(self, metric: Metric, error: float, method: str, old: Statistic) -> Test:
+    def _jackknife(self, metric: Metric) -> Jackknife:
+        """With leverages that do not depend on which model is the baseline."""
+        first, rate = self.samples[0], metric.rate
+        if rate and rate.proportion and not rate.whole and not _truth_picks_trials(rate):
+            return first.class_jackknife
+        return jackknife_of(first, metric)
+
+    def _student_test(
+        self, metric: Metric, error: float, freedom: float, method: str, old: Statistic
+    ) -> Test:
         difference, span = self.difference(metric), metric.range[1] - metric.range[0]
         rows = inf if metric.needs_scores else self._rows_behind(metric)
-        # DeLong's test is a normal one on independent rows, as pROC has it.
-        count = (old.design.unit_count or inf) if method == "delong" else self.rows_behind(metric)
         if error < _ROUNDING:
             # Scores that vary, and move as one, are the same model. Otherwise too few were seen.
             alike = metric.needs_scores and not difference and sqrt(old.variance()) > _ROUNDING
@@ -98,17 +120,58 @@ class Pair:
                 reason = "the difference is alike on every row, so its spread is not known"
                 return Test(Interval(reason=reason), nan if difference else 1.0)
         low, high, pvalue = limits_and_pvalue(
-            difference, error, max(count - 1, 1), self.settings.confidence, rows, min(span, 1.0)
+            difference, error, freedom, self.settings.confidence, rows, min(span, 1.0)
         )
         return Test(Interval(max(low, -span), min(high, span), error, method), pvalue)
 
-    def _mcnemar(self, metric: Metric) -> Test:
-        tables = [sample.chunks.only() for sample in self._label_samples]
-        old, new = (table.pred == table.true for table in tables)
-        counts = tables[0].float_weights
-        gained, lost, rows = (float(counts[kind].sum()) for kind in (new > old, new < old, ...))
-        if metric is error_rate:
-            gained, lost = lost, gained
+    def _is_skewed(self, metric: Metric) -> bool:
+        """Whether a symmetric interval is not to be trusted with the difference."""
+        if not ranking_method(metric):
+            return False
+        if not metric.pairwise:
+            return True
+        rows, (lowest, highest) = float(self.samples[0].effective_support.min()), metric.range
+        areas = ((model[metric].value - lowest) / (highest - lowest) for model in self._models)
+        return min(rows * area * (1 - area) for area in areas) < _LEAST_NPQ
+
+    def _with_mover(self, metric: Metric, test: Test, variance: float) -> Test:
+        """The interval takes in MOVER's, except towards a 0 that the test has ruled out."""
+        old, new = (model[metric] for model in self._models)
+        own, (low, high) = test.interval, mover_limits(old, new, variance)
+        joined = own._replace(
+            low=own.low if own.low > 0 else min(own.low, low),
+            high=own.high if own.high < 0 else max(own.high, high),
+            method=f"{own.method}-mover",
+        )
+        return Test(joined, test.pvalue)
+
+    def _discordant_counts(self, metric: Metric) -> tuple[float, float, float] | None:
+        """The hits that the challenger gained and lost, and the trials, if McNemar's test holds.
+
+        It needs the same trials for both models, as the truth alone picks them, and equal weights.
+        """
+        first, rate = self.samples[0], metric.rate
+        if not (rate and rate.proportion) or first.task.kind == "multilabel":
+            return None
+        if metric not in (accuracy, error_rate) and (rate.whole or not _truth_picks_trials(rate)):
+            return None
+        old, new = (sample.chunks.only() for sample in self._label_samples)
+        (before, trials), (after, _) = (_hits_and_trials(rate, rows) for rows in (old, new))
+        weights = old.float_weights
+        if first.weighted:
+            # One weight for each class leaves a rate of one class as it would be without them.
+            if design_effect_of_weights(first) > 1 + 1e-9:
+                return None
+            each = (old.float_squares / weights)[trials]
+            if np.ptp(each) > 1e-9 * each[0]:
+                return None
+            weights = np.rint(weights / each[0])
+        gained, lost, rows = (
+            weights[own].sum() for own in (after > before, after < before, trials)
+        )
+        return float(gained), float(lost), float(rows)
+
+    def _mcnemar(self, gained: float, lost: float, rows: float) -> Test:
         low, high = mcnemar_limits(gained, lost, rows, self.settings.confidence)
         error = sqrt(max(gained + lost - (gained - lost) ** 2 / rows, 0)) / rows
         return Test(Interval(low, high, error, "mcnemar"), mcnemar_pvalue(gained, lost))
@@ -147,19 +210,23 @@ def _have_same_scores(first: Rows, second: Rows) -> bool:
     return np.array_equal(first.scores, second.scores)
 
 
-def _top_of_ranking_factor(statistic: Statistic) -> float:
-    """How much the top-scoring negatives that a sample lacks would add to its variance."""
-    variance = statistic.variance()
-    return 1 + statistic.spread(variance, 1).bias ** 2 / variance if variance > _ROUNDING**2 else 1
+def _truth_picks_trials(rate: Rate) -> bool:
+    tp, fp, fn, tn = rate.fraction(Outcomes(*np.eye(4))).denominator
+    # Prevalence is the same whatever the model.
+    return tp == fn and fp == tn and rate is not prevalence
+
+
+def _hits_and_trials(rate: Rate, rows: Rows) -> tuple[Array, Array]:
+    """Which rows are hits of a proportion, and which are its trials."""
+    if rate.whole:
+        return (rows.pred == rows.true) == (rate is accuracy), np.ones(len(rows), np.bool_)
+    codes = outcome_codes(rows.true == rows.positive_class, rows.pred == rows.positive_class)
+    hits, trials = rate.fraction(Outcomes(*np.eye(4)))
+    return hits[codes] > 0, trials[codes] > 0
 
 
 def _redrawn_weights(sample: Sample, metric: Metric) -> int:
-    rows, classes, units = sample.design.length, len(sample.task.labels), sample.design.unit_count
+    rows, classes = sample.design.length, len(sample.task.labels)
     if sample.task.kind == "multilabel" or (metric.needs_scores and metric.averaging):
         return rows * classes
-    if metric.needs_scores:
-        return rows * metric.passes
-    if not units:
-        return max(rows, classes)
-    # Each of some thirty label metrics redraws the units, and gathers the rows into them.
-    return max(2 * units, len(sample.cells.weights), classes, rows // 100)
+    return rows * metric.passes if metric.needs_scores else max(rows, classes)

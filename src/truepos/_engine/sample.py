@@ -17,6 +17,7 @@ from truepos._engine import grouping, scores, units
 from truepos._engine.sorting import SortedScores
 from truepos._errors import InputError
 from truepos._stats.design import Design
+from truepos._stats.jackknife import Jackknife, balanced_factors
 from truepos._stats.label_statistics import outcome_codes, outcomes_by_label
 from truepos._stats.score_statistics import RankedScores
 from truepos._summaries.cells import Cells, pool
@@ -76,13 +77,13 @@ class Sample:
     @property
     def support(self) -> Array:
         """Each class's actual weight."""
-        weights = self._class_totals[0]
+        weights = self.class_totals[0]
         return weights if self.weighted else weights.astype(np.int64)
 
     @property
     def effective_support(self) -> Array:
         """Each class's effective sample size (Kish's); without weights, its rows."""
-        weights, squares = self._class_totals
+        weights, squares = self.class_totals
         with np.errstate(invalid="ignore"):
             return np.where(weights > 0, weights / squares * weights, 0)
 
@@ -99,13 +100,34 @@ class Sample:
         )
 
     @cached_property
-    def units_by_class(self) -> Array | None:
-        """How many units have a row of each class; None without units, or in a multilabel task."""
-        if not self.design.unit_count or self.task.kind == "multilabel":
-            return None
-        size = len(self.task.labels)
-        pairs = units.distinct_over(self.chunks, lambda r: r.units.astype(np.int64) * size + r.true)
-        return np.bincount(pairs % size, minlength=size)
+    def unit_weights(self) -> Array:
+        return self.design.unit_totals(self.chunks.view(lambda rows: np.ones(len(rows), np.uint8)))
+
+    @cached_property
+    def effective_units(self) -> Array:
+        """For each class, Kish's count of the units that have its rows."""
+        size, design = len(self.task.labels), self.design
+        if self.task.kind == "multilabel" or size == 2:
+            members = (self.chunks.view(partial(Rows.members, index=k)) for k in range(size))
+            squares = np.array([np.square(design.unit_totals(own)).sum() for own in members])
+        else:
+            pairs = count_cells(self.chunks, max(size, design.unit_count), _class_and_unit)
+            squares = pool(np.square(pairs.weights, dtype=np.float64), pairs.true, size)
+        return np.square(self.support, dtype=np.float64) / np.where(squares > 0, squares, 1)
+
+    @cached_property
+    def row_jackknife(self) -> Jackknife:
+        """Between units, for a figure in which all rows count alike."""
+        return Jackknife(self.unit_weights)
+
+    @cached_property
+    def class_jackknife(self) -> Jackknife:
+        """Between units, for a figure in which all classes count alike."""
+        factors = balanced_factors(*self.class_totals)
+        leverage = self.chunks.view(
+            lambda r: factors[r.true] if r.true.ndim == 1 else r.true @ factors
+        )
+        return Jackknife(self.design.unit_totals(leverage))
 
     def row_numbers(self, true: int, pred: int) -> Array:
         def of_chunk(rows: Rows) -> Array:
@@ -230,7 +252,7 @@ class Sample:
         return Sample(self.task, design, group.row_count, others, numbers)
 
     @cached_property
-    def _class_totals(self) -> Array:
+    def class_totals(self) -> Array:
         """Each class's weight and squared weight."""
         size = len(self.task.labels)
         if self.task.has_predictions:
@@ -272,6 +294,11 @@ def count_cells(
         return Cells.merge(size, [(part, same) for part in parts])
 
     return chunks.reduce(of_chunk, merge, lambda cells: len(cells.weights), *aligned)
+
+
+def _class_and_unit(rows: Rows) -> tuple[Array, Array]:
+    assert rows.units is not None
+    return rows.true, rows.units
 
 
 def _other_positive(index: int, task: Task, rows: Rows) -> Rows:

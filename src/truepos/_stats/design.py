@@ -59,7 +59,10 @@ class Design:
         """The variance of an estimate, from how far each row moves it for one unit of weight."""
         if not self.unit_count:
             return float(self.rows.sum(_scatter, influences))
-        totals = self.unit_totals(influences)
+        return self.between_units(self.unit_totals(influences))
+
+    def between_units(self, totals: Array) -> float:
+        """The usual cluster-robust variance (CR1), from each unit's total influence."""
         return float(totals @ totals) * self.unit_factor
 
     @property

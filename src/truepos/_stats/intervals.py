@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,16 +24,23 @@ def limits(spread: Spread, form: str, bounds: tuple[float, float], z: float) -> 
     """The interval `z` standard errors wide on the scale that `form` names."""
     value = np.asarray(spread.value, np.float64)
     with np.errstate(all="ignore"):
-        reach = z * np.sqrt(spread.variance)
-        low, high = _FORMS[form](value, reach, bounds)
+        half_width = z * np.sqrt(spread.variance)
+        low, high = _FORMS[form](value, half_width, bounds)
         low = np.fmin(np.fmin(low - max(spread.bias, 0), spread.lowest), value)
         high = np.fmax(np.fmax(high - min(spread.bias, 0), spread.highest), value)
-    undefined = np.isnan(value) | np.isnan(reach)
+    undefined = np.isnan(value) | np.isnan(half_width)
     low, high = (np.where(undefined, np.nan, np.clip(end, *bounds)) for end in (low, high))
     return low, high
 
 
-def binomial_reach(
+def wilson(share: float, trials: float, z: float) -> tuple[float, float]:
+    """Wilson's (1927) score interval."""
+    centre = trials * share + z * z / 2
+    half_width = z * sqrt(max(trials * share * (1 - share), 0) + z * z / 4)
+    return (centre - half_width) / (trials + z * z), (centre + half_width) / (trials + z * z)
+
+
+def binomial_limits(
     value: float, rows: float, bounds: tuple[float, float], z: float
 ) -> tuple[float, float]:
     """Wilson's limits for a mean of that many bounded values, which holds whatever their spread.
@@ -42,8 +50,7 @@ def binomial_reach(
     unbounded = bounds[1] == np.inf
     width = bounds[1] - bounds[0]
     share = np.exp(-value) if unbounded else (value - bounds[0]) / width
-    half = z * np.sqrt(rows * share * (1 - share) + z * z / 4)
-    low, high = (np.array([-half, half]) + rows * share + z * z / 2) / (rows + z * z)
+    low, high = wilson(share, rows, z)
     if unbounded:
         return -np.log(high), -np.log(low) if low > 0 else np.inf
     return bounds[0] + width * low, bounds[0] + width * high
@@ -58,21 +65,23 @@ def clopper_pearson(hits: float, trials: float, confidence: float) -> tuple[floa
     return float(low), float(high)
 
 
-def _plain(value: Array, reach: Array, _: tuple[float, float]) -> tuple[Array, Array]:
-    return value - reach, value + reach
+def _plain(value: Array, half_width: Array, _: tuple[float, float]) -> tuple[Array, Array]:
+    return value - half_width, value + half_width
 
 
-def _log(value: Array, reach: Array, _: tuple[float, float]) -> tuple[Array, Array]:
-    factor = np.exp(np.where(reach > 0, reach / value, 0))
+def _log(value: Array, half_width: Array, _: tuple[float, float]) -> tuple[Array, Array]:
+    factor = np.exp(np.where(half_width > 0, half_width / value, 0))
     return value / factor, value * factor
 
 
 def _logit(
-    value: Array, reach: Array, bounds: tuple[float, float], wilson: bool = False
+    value: Array, half_width: Array, bounds: tuple[float, float], wilson: bool = False
 ) -> tuple[Array, Array]:
     """Symmetric in the log odds. With `wilson`, a proportion gets exactly Wilson's interval."""
     below, above, width = value - bounds[0], bounds[1] - value, bounds[1] - bounds[0]
-    step = np.where((below * above > 0) & (reach > 1e-13), reach * width / (below * above), 0)
+    step = np.where(
+        (below * above > 0) & (half_width > 1e-13), half_width * width / (below * above), 0
+    )
     factor = np.exp(np.minimum(2 * np.arcsinh(step / 2) if wilson else step, 700))
     return (
         bounds[0] + width * below / (below + above * factor),
@@ -80,8 +89,8 @@ def _logit(
     )
 
 
-def _wilson(value: Array, reach: Array, bounds: tuple[float, float]) -> tuple[Array, Array]:
-    return _logit(value, reach, bounds, wilson=True)
+def _wilson(value: Array, half_width: Array, bounds: tuple[float, float]) -> tuple[Array, Array]:
+    return _logit(value, half_width, bounds, wilson=True)
 
 
 _FORMS = {

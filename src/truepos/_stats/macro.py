@@ -38,19 +38,19 @@ class MacroStatistic(MatrixStatistic):
     """
 
     def gradient(self) -> Array:
-        return self._pulls + self._bias / self.weights.sum()
+        return self._changes + self._bias / self.weights.sum()
 
     def spread(self, variance: float, z: float) -> Spread:
         return super().spread(variance, z)._replace(bias=self._bias)
 
     @cached_property
-    def _pulls(self) -> Array:
+    def _changes(self) -> Array:
         with np.errstate(all="ignore"):
             return super().gradient()
 
     @property
     def _bias(self) -> float:
-        return -float(self._pulls @ self.weights)
+        return -float(self._changes @ self.weights)
 
     def _slope(self, outcome: str, classes: Array, derivative: Array) -> Array:
         rate = _averaged_rate(self.metric)

@@ -7,23 +7,49 @@ from math import inf, nan, sqrt
 import numpy as np
 
 from truepos._stats.bootstrap import replicates
+from truepos._stats.estimate import Estimate
+from truepos._stats.jackknife import Jackknife
 from truepos._stats.statistic import Statistic
 
 
-def closed_variance(baseline: Statistic, challenger: Statistic) -> float:
+def closed_variance(
+    baseline: Statistic, challenger: Statistic, jackknife: Jackknife | None = None
+) -> float:
     """By the delta method; for ROC AUC this is DeLong's."""
     differences = challenger.row_influence().view(np.subtract, baseline.row_influence())
+    if jackknife:
+        return jackknife.variance(baseline.design.unit_totals(differences))
     return baseline.design.variance_of(differences)
 
 
+def mover_limits(baseline: Estimate, challenger: Estimate, variance: float) -> tuple[float, float]:
+    """Limits for a difference with this variance, recovered from each model's own interval.
+
+    They keep the lopsidedness of those intervals (MOVER; Zou and Donner 2008).
+    """
+    errors = baseline.standard_error, challenger.standard_error
+    covariance = (errors[0] ** 2 + errors[1] ** 2 - variance) / 2
+    product = errors[0] * errors[1]
+    correlation = min(max(covariance / product, -1), 1) if product > 1e-26 else 0
+
+    def half_width(a: float, b: float) -> float:
+        return sqrt(max(a * a + b * b - 2 * correlation * a * b, 0))
+
+    old, new = baseline.value, challenger.value
+    return (
+        new - old - half_width(new - challenger.low, baseline.high - old),
+        new - old + half_width(challenger.high - new, old - baseline.low),
+    )
+
+
 def resampled_variance(baseline: Statistic, challenger: Statistic, count: int, seed: int) -> float:
-    """Between replicates in which both models see the same redrawn rows or units."""
+    """Between replicates in which both models see the same redrawn rows."""
     with np.errstate(invalid="ignore"):
         differences = np.diff(replicates([baseline, challenger], count, seed), axis=0)
-    differences, design = differences[np.isfinite(differences)], baseline.design
+    differences = differences[np.isfinite(differences)]
     if len(differences) < 2:
         return nan
-    return float(differences.var(ddof=1)) * (design.unit_factor if design.unit_count else 1)
+    return float(differences.var(ddof=1))
 
 
 def limits_and_pvalue(
@@ -31,8 +57,9 @@ def limits_and_pvalue(
 ) -> tuple[float, float, float]:
     """Student's interval and its p-value, widened for disagreements that were not seen.
 
-    As in Wilson's interval, a sample of `rows` cannot rule out t² more that all favour one model
-    by `swing`. That decides where the models differ on few rows, or on all of them alike.
+    A sample of `rows` cannot rule out t² more that all favour one model by `swing`: with no
+    disagreement these are Tango's (1998) score limits. That decides where the models differ on few
+    rows, or on all of them alike.
     """
     from scipy.special import stdtr, stdtrit
 

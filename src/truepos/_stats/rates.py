@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread, limits
+from truepos._stats.jackknife import Jackknife
 from truepos._summaries.outcomes import Outcomes, derivatives
+from truepos._summaries.ranking import dot
 from truepos._types import Array
 from truepos.metrics._records import Rate
 
-# For TP, FP, FN and TN, the other outcome of the same true class.
-_CLASSMATE = [2, 3, 0, 1]
+# For TP, FP, FN and TN, the other outcome of the same true class, and of the same prediction.
+_CLASSMATE, _CALLED_ALIKE = [2, 3, 0, 1], [1, 0, 3, 2]
 
 
 def rate_spread(
@@ -21,46 +25,79 @@ def rate_spread(
     design: Design,
     z: float,
     by_unit: Outcomes | None = None,
+    *,
+    kish: bool = False,
+    jackknife: Jackknife | None = None,
 ) -> Spread:
-    """`by_unit` holds each unit's counts; it goes with one problem, not an array of them."""
+    """`by_unit` holds each unit's counts; it goes with one problem, not an array of them.
+
+    With `kish`, the variance is at least what Kish's (1965) design effect gives in each stratum.
+    A sample often lacks the heavy rows of its rarer outcome, and then shows too little spread.
+    """
     counts, squared = np.array(outcomes, np.float64), np.array(squares, np.float64)
     with np.errstate(all="ignore"):
-        if by_unit is None:
-            typical = (squared + squared[_CLASSMATE]) / (counts + counts[_CLASSMATE])
-        else:
-            sizes = np.array(by_unit) + np.array(by_unit)[_CLASSMATE]
-            typical = np.vecdot(sizes, sizes) / sizes.sum(axis=-1)
-        typical = np.where(np.isnan(typical), np.fmax.reduce(typical, axis=0), typical)
-        value = np.clip(metric.each(outcomes), *metric.range)
-        variance = _variance(metric, counts, squared, design, by_unit)
-        # A few stray rows do not rule out whole subjects with that outcome.
-        seen = counts if by_unit is not None else np.where(counts > 0, np.inf, 0)
-        unseen = _with_unseen_rows(metric, counts, np.maximum(typical * z * z - seen, 0), design)
+        typical = stratum_weights(counts, squared) if kish else _pooled(counts, squared, _CLASSMATE)
+        value, slopes = (
+            np.clip(metric.each(outcomes), *metric.range),
+            _slopes(metric, counts, design),
+        )
+        variance = np.sum(slopes**2 * squared, axis=0)
+        if kish:
+            variance = np.maximum(variance, np.sum(slopes**2 * counts * typical, axis=0))
+        seen = np.where(counts > 0, np.inf, 0)
+        floors: list[Array] = []
         if by_unit is not None:
             # Subjects that happen to be alike must not give more certainty than their rows could.
-            of_rows = Spread(value, _variance(metric, counts, squared, design, None))
-            unseen = np.concatenate([unseen, limits(of_rows, metric.interval, metric.range, z)])
+            floors += limits(Spread(value, variance), metric.interval, metric.range, z)
+            totals: Any = sum(slope * own for slope, own in zip(slopes, by_unit, strict=True))
+            variance = jackknife.variance(totals) if jackknife else design.between_units(totals)
+            sizes = by_unit.positives, by_unit.negatives
+            of_units = _filled(np.array([dot(own, own) / own.sum() for own in sizes] * 2))
+            # A few stray rows do not rule out whole subjects with that outcome.
+            seen, typical = counts, np.maximum(of_units, typical) if kish else of_units
+        added = np.maximum(typical * z * z - seen, 0)
+        floors += [*_with_unseen_rows(metric, counts, added, design)]
         if metric.interval == "log" and (stuck := (value == 0) | (value == np.inf)).any():
             # Haldane's half a row in every cell gives the one limit that exists.
-            padded, padding = counts + typical / 2, typical**2 / 2
-            centre = metric.each(Outcomes(*padded))
-            error = np.sqrt(_variance(metric, padded, squared + padding, design, None)) / centre
-            ends = [np.where(stuck, centre * np.exp(side * z * error), np.nan) for side in (-1, 1)]
-            unseen = np.concatenate([unseen, ends])
+            padded, padded_squares = counts + typical / 2, squared + typical**2 / 2
+            centre, slopes = metric.each(Outcomes(*padded)), _slopes(metric, padded, design)
+            error = np.sqrt(np.sum(slopes**2 * padded_squares, axis=0)) / centre
+            floors += [
+                np.where(stuck, centre * np.exp(side * z * error), np.nan) for side in (-1, 1)
+            ]
             variance = np.where(stuck, 0 * error, variance)
-    return Spread(value, variance, np.fmin.reduce(unseen, axis=0), np.fmax.reduce(unseen, axis=0))
+    return Spread(value, variance, np.fmin.reduce(floors, axis=0), np.fmax.reduce(floors, axis=0))
 
 
-def _variance(
-    metric: Rate, counts: Array, squared: Array, design: Design, by_unit: Outcomes | None
-) -> Array:
+def stratum_weights(counts: Array, squared: Array) -> Array:
+    """The weight to expect of one more row with each of the four outcomes.
+
+    Rows are sampled by their true class, or by their prediction as when only some cleared rows are
+    verified. The strata are whichever leaves the weights more even within them.
+    """
+    by_class, by_call = (_pooled(counts, squared, other) for other in (_CLASSMATE, _CALLED_ALIKE))
+    with np.errstate(all="ignore"):
+        lead = np.sum(counts / by_call, axis=0) / np.sum(counts / by_class, axis=0) - 1
+    tied = np.maximum(by_class, by_call)
+    return np.where(lead > 1e-9, by_call, np.where(lead < -1e-9, by_class, tied))
+
+
+def _pooled(counts: Array, squared: Array, other: list[int]) -> Array:
+    """The size-weighted mean weight of each outcome and one other together."""
+    with np.errstate(all="ignore"):
+        return _filled((squared + squared[other]) / (counts + counts[other]))
+
+
+def _filled(typical: Array) -> Array:
+    return np.where(np.isnan(typical), np.fmax.reduce(typical, axis=0), typical)
+
+
+def _slopes(metric: Rate, counts: Array, design: Design) -> Array:
     slopes = derivatives(metric.each, Outcomes(*counts))
-    if design.fixed_prevalence:
-        pulls = slopes * counts
-        slopes = slopes - (pulls + pulls[_CLASSMATE]) / (counts + counts[_CLASSMATE])
-    if by_unit is None:
-        return np.sum(slopes**2 * squared, axis=0)
-    return np.sum((slopes @ np.array(by_unit)) ** 2) * design.unit_factor
+    if not design.fixed_prevalence:
+        return slopes
+    totals = slopes * counts
+    return slopes - (totals + totals[_CLASSMATE]) / (counts + counts[_CLASSMATE])
 
 
 def _with_unseen_rows(metric: Rate, counts: Array, added: Array, design: Design) -> Array:

@@ -13,7 +13,7 @@ from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
 from truepos._errors import listing, plural
 from truepos._stats.design import Design
-from truepos._stats.intervals import Spread, binomial_reach
+from truepos._stats.intervals import Spread, binomial_limits
 from truepos._summaries.cells import pool
 from truepos._types import Array, Label
 from truepos.metrics._records import Metric
@@ -44,7 +44,7 @@ class Statistic(ABC):
         if not np.sqrt(variance) < 1e-13:
             return Spread(self.value, variance)
         rows = min(self.effective_sample_size, self.design.unit_count or np.inf)
-        return Spread(self.value, 0.0, *binomial_reach(self.value, rows, self.metric.range, z))
+        return Spread(self.value, 0.0, *binomial_limits(self.value, rows, self.metric.range, z))
 
     @property
     def reason(self) -> str | None:

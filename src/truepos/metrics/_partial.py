@@ -18,7 +18,7 @@ from truepos.metrics._rates import ONE_CLASS
 from truepos.metrics._records import Influence, Metric, ScoreMetric
 from truepos.metrics._registry import family, find, score_metric
 
-# In simulation this much of a row gives each limit its share of the misses.
+# Only `delta-wilson` and `bootstrap` use this allowance, as their values are fixed.
 _UNSEEN_ROWS = 0.75
 
 
@@ -110,6 +110,7 @@ def _mean_clipped(begin: Array, length: Array, low: float, high: float) -> Array
     title="ROC AUC (trapezoid rule)",
     formula="Σ (rise in FPR) × (mean of TPR before and after), over thresholds",
     interval="delong-logit",
+    score_interval="newcombe",
     pairwise=True,
     undefined=ONE_CLASS,
     influence=delong_influence,
@@ -153,6 +154,8 @@ def _partial_area(scale: str, axis: str, first: str, last: str) -> ScoreMetric:
         undefined=ONE_CLASS,
         value=lambda r: rescale(stretch.area(r)),
         influence=lambda r, _: stretch.influence(r, slope),
+        score_interval="newcombe",
+        class_parts=(stretch.width, 1.0) if stretch.by_sensitivity else (1.0, stretch.width),
         bias=lambda r, _: slope * stretch.bias(r),
         ordinal=True,
         use="When only part of the curve could ever be used. The key holds the scale (raw or "

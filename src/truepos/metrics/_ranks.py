@@ -73,6 +73,7 @@ def _fused_auc(r: Ranking) -> tuple[float, float]:
     formula="Mann-Whitney U / (positives × negatives), a tie counting half",
     aliases=("auc", "auroc", "c_statistic"),
     interval="delong-logit",
+    score_interval="newcombe",
     pairwise=True,
     undefined=ONE_CLASS,
     influence=delong_influence,
@@ -109,6 +110,7 @@ def _fused_gini(r: Ranking) -> tuple[float, float]:
     aliases=("somers_d", "accuracy_ratio"),
     range=(-1.0, 1.0),
     interval="delong-logit",
+    score_interval="newcombe",
     pairwise=True,
     undefined=ONE_CLASS,
     influence=_gini_influence,
@@ -169,6 +171,7 @@ def _precision_bias(r: Ranking, _: float) -> float:
     undefined=NO_POSITIVES,
     influence=_precision_influence,
     fused=_fused_precision,
+    score_interval="boyd",
     bias=_precision_bias,
     direct=_kernels.precision_area,
     ordinal=True,
@@ -180,7 +183,7 @@ def average_precision(r: Ranking) -> Any:
     return r.sum(lambda b: precision_sum(b.positives, b.tp, b.fp)) / r.positives
 
 
-def _widest_gap(r: Ranking) -> Array:
+def widest_gap(r: Ranking) -> Array:
     """TPR, FPR, block number and index in the block where the two rates are furthest apart."""
     if r.is_plain:
         return r.once(rank_sums).widest_gap
@@ -198,7 +201,7 @@ def _widest_gap(r: Ranking) -> Array:
 
 
 def _ks_influence(r: Ranking, _: float) -> Influence:
-    tpr, fpr, block, index = r.once(_widest_gap)
+    tpr, fpr, block, index = r.once(widest_gap)
     sign, positives, negatives = (1 if tpr >= fpr else -1), r.positives, r.negatives
     cut = r.map(lambda b: b.tally.scores[int(index)] if b.index == block else None)[int(block)]
 
@@ -210,7 +213,7 @@ def _ks_influence(r: Ranking, _: float) -> Influence:
 
 
 def _fused_ks(r: Ranking) -> tuple[float, float]:
-    tpr, fpr, block, index = r.once(_widest_gap)
+    tpr, fpr, block, index = r.once(widest_gap)
     rates = np.array([tpr, fpr])
     flagged, passed = rates * r.totals, (1 - rates) * r.totals
     if r.weighted:
@@ -231,6 +234,7 @@ def _fused_ks(r: Ranking) -> tuple[float, float]:
     undefined=ONE_CLASS,
     influence=_ks_influence,
     fused=_fused_ks,
+    score_interval="mover",
     bias=lambda _, error: MEAN_ABSOLUTE_ERROR * error,
     ordinal=True,
     use="In credit scoring, to say how far apart the two classes' scores lie.",
@@ -239,7 +243,7 @@ def _fused_ks(r: Ranking) -> tuple[float, float]:
 )
 def ks(r: Ranking) -> Any:
     """The widest gap between the shares of positives and of negatives above one threshold."""
-    tpr, fpr, *_ = r.once(_widest_gap)
+    tpr, fpr, *_ = r.once(widest_gap)
     return np.abs(tpr - fpr)
 
 

@@ -50,8 +50,12 @@ class Metric:
     aliases: tuple[str, ...] = ()
     range: tuple[float, float] = (0.0, 1.0)
     better: Literal["higher", "lower"] | None = "higher"
-    # The default interval method; _stats/intervals.py defines them.
+    # The shape of the interval around its variance; _stats/intervals.py defines them.
     interval: str = "delta-wilson"
+    # The score interval that its default limits also take in; see _stats/score_limits.py.
+    score_interval: Literal["newcombe", "boyd", "mover"] | None = None
+    # The shares of the positives and of the negatives that it compares.
+    class_parts: tuple[float, float] = (1.0, 1.0)
     # Why the value can be 0/0, or infinite: the end of "undefined because ...".
     undefined: str = "there are no rows"
     infinite: str = "the denominator is zero"
@@ -223,7 +227,8 @@ class ScoreMetric(Metric):
 
     value: Callable[[Ranking], Any]
     influence: Callable[[Ranking, float], Influence]
-    # How far sampling noise alone can raise the value, given its standard error.
+    # How far sampling noise alone can raise the value, given its standard error. With a
+    # `score_interval`, only the methods `delta-wilson` and `bootstrap` use it.
     bias: Callable[[Ranking, float], float] | None = None
     # A kernel that gives the value from rows (positive, scores, weights) without a tally.
     direct: Callable[[Array, Array, Array | None], float] | None = None

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from truepos._errors import quote
-from truepos._report.language import _
-from truepos._report.sentences.registry import wording
+from truepos._message import Message
+from truepos._report.language import _, ngettext
+from truepos._report.sentences.registry import sentence, wording
 from truepos._report.sentences.words import (
     names,
+    paragraph,
 )
 
 
@@ -26,3 +28,16 @@ def bound_out_of_range(requirement: str, lowest: float, highest: float) -> str:
         "{requirement} is decided whatever the model, as the figure runs from {lowest:g} to "
         "{highest:g}. For a percentage, add a % sign."
     ).format(requirement=quote(requirement), lowest=lowest, highest=highest)
+
+
+@wording
+def rough_in_slices(where: str, warning: Message, others: int) -> str:
+    first = _("Where {where}: {warning}").format(where=where, warning=sentence(warning))
+    if not others:
+        return first
+    rest = ngettext(
+        "The like holds for {others:,} more slice.",
+        "The like holds for {others:,} more slices.",
+        others,
+    )
+    return paragraph(first, rest.format(others=others))

@@ -25,8 +25,21 @@ def rows_dropped(rows: int, share: float) -> str:
 
 
 @finding
-def few_units(units: int, of_class: Classes | None) -> str:
-    if of_class is None:
+def few_units(units: int, of_class: Classes | None, count: int) -> str:
+    if of_class is not None:
+        opening = ngettext(
+            "The {name} rows come from only {units} subject, or are worth no more, so the "
+            "intervals are rough and may be too narrow.",
+            "The {name} rows come from only {units} subjects, or are worth no more, so the "
+            "intervals are rough and may be too narrow.",
+            units,
+        ).format(units=units, name=class_names(of_class))
+    elif units < count:
+        opening = _(
+            "The {count:,} subjects differ so in size that they are worth only {units} of equal "
+            "size, so the intervals are rough and may be too narrow."
+        ).format(units=units, count=count)
+    else:
         opening = ngettext(
             "The rows come from only {units} subject, so the intervals are rough and may be too "
             "narrow.",
@@ -34,14 +47,6 @@ def few_units(units: int, of_class: Classes | None) -> str:
             "narrow.",
             units,
         ).format(units=units)
-    else:
-        opening = ngettext(
-            "The {name} rows come from only {units} subject, so the intervals are rough and may "
-            "be too narrow.",
-            "The {name} rows come from only {units} subjects, so the intervals are rough and may "
-            "be too narrow.",
-            units,
-        ).format(units=units, name=class_names(of_class))
     return paragraph(opening, _("More subjects would help more than more rows of each."))
 
 
@@ -62,3 +67,27 @@ def small_sample(classes: Classes, rows: int, weighted: bool) -> str:
             "the values."
         )
     ).format(names=class_names(classes), size=size.format(rows=rows))
+
+
+@finding
+def rare_classes(rare: int, classes: int, rows: int) -> str:
+    return paragraph(
+        ngettext(
+            "{rare:,} of the {classes:,} classes rests on fewer than {rows} rows.",
+            "{rare:,} of the {classes:,} classes rest on fewer than {rows} rows each.",
+            rare,
+        ).format(rare=rare, classes=classes, rows=rows),
+        _(
+            "A macro average counts every class alike, so it may be off by more than its interval "
+            "shows. Read the weighted averages beside it, or merge the rare classes."
+        ),
+    )
+
+
+@finding
+def uneven_weights(rows: int, effective: int) -> str:
+    return _(
+        "The weights are uneven: the {rows:,} rows are worth {effective:,} of equal weight, and a "
+        "few heavy rows can decide a figure. The intervals are rough and may be too narrow. More "
+        "rows of the heavy kind would help most."
+    ).format(rows=rows, effective=effective)

@@ -1,0 +1,78 @@
+"""Findings that the intervals themselves are rough. All go by Kish's effective counts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from truepos._analysis.evidence import design_effect_of_weights
+from truepos._analysis.model import ModelAnalysis
+from truepos._message import Message
+from truepos._stats.rates import stratum_weights
+
+# Below this many rows, a class's recall is uncertain by about ±20 points.
+_FEW = 20
+# Below this many rows or subjects of a class, the normal approximation is not to be relied on.
+_VERY_FEW = 10
+# Weights are uneven when they halve what the rows are worth, or one outcome's are this many times
+# another's of the same class.
+_DESIGN_EFFECT, _WEIGHT_RATIO = 2, 4
+_ROUNDING = 1e-9
+
+
+def interval_warnings(ev: ModelAnalysis) -> Iterator[Message]:
+    for check in (_few_units, _small_sample, _rare_classes, _uneven_weights):
+        yield from check(ev)
+
+
+def _few_units(ev: ModelAnalysis) -> Iterator[Message]:
+    if not (count := ev.sample.design.unit_count):
+        return
+    sizes = ev.sample.unit_weights
+    if (units := sizes.sum() ** 2 / (sizes @ sizes)) < _FEW - _ROUNDING:
+        yield Message("few_units", units=int(units + _ROUNDING), of_class=None, count=count)
+        return
+    by_class = ev.sample.effective_units
+    index = int(np.where(by_class > 0, by_class, np.inf).argmin())
+    if 0 < (units := by_class[index]) < _VERY_FEW - _ROUNDING:
+        rarest = ev.classes(index)
+        yield Message("few_units", units=int(units + _ROUNDING), of_class=rarest, count=count)
+
+
+def _small_sample(ev: ModelAnalysis) -> Iterator[Message]:
+    sizes = ev.sample.effective_support
+    few = np.flatnonzero((sizes > 0) & (sizes < _FEW - _ROUNDING))
+    if few.size:
+        # One class's size, or the bound on those of several.
+        rows = min(round(sizes[few[0]]), _FEW - 1) if few.size == 1 else _FEW
+        yield Message(
+            "small_sample", classes=ev.classes(*few), rows=rows, weighted=ev.sample.weighted
+        )
+
+
+def _rare_classes(ev: ModelAnalysis) -> Iterator[Message]:
+    sizes = ev.sample.effective_support
+    rare = int(np.count_nonzero((sizes > 0) & (sizes < _VERY_FEW - _ROUNDING)))
+    if rare and ev.task.kind != "binary":
+        yield Message("rare_classes", rare=rare, classes=len(sizes), rows=_VERY_FEW)
+
+
+def _uneven_weights(ev: ModelAnalysis) -> Iterator[Message]:
+    sample, effect = ev.sample, design_effect_of_weights(ev.sample)
+    if effect > _DESIGN_EFFECT or (effect > 1 + _ROUNDING and _rests_on_heavy_rows(ev)):
+        assert sample.rows is not None
+        yield Message("uneven_weights", rows=sample.rows, effective=round(sample.rows / effect))
+
+
+def _rests_on_heavy_rows(ev: ModelAnalysis) -> bool:
+    """Whether a class has an outcome with few rows or none, each of which would weigh much."""
+    if ev.task.positive is None or not ev.task.has_predictions:
+        return False
+    counts, squares = (
+        np.array(own.pick(ev.task.positive), np.float64)
+        for own in (ev.sample.outcomes, ev.sample.outcome_squares)
+    )
+    weights = stratum_weights(counts, squares)
+    heavy = weights >= _WEIGHT_RATIO * np.roll(weights, 2)
+    return bool(np.any(heavy & (counts < _FEW * weights)))

@@ -55,7 +55,7 @@ class Condition:
             return trials
         hit, trial = self.cells
 
-        def typical(cells: Array) -> Array:
+        def typical(cells: Array) -> Any:
             """The weight of a row in these cells; if they are empty, in their heavier class."""
             own = np.flatnonzero(cells).tolist()
             weight, squared = (sum(counts[k] for k in own) for counts in (outcomes, squares))

@@ -147,3 +147,19 @@ def test_models_are_compared_at_an_equal_budget(negatives):
     diff = compare(truth, y_score=models, n_resamples=200)
     assert diff["rescaled"]["recall_at_flagged_share_0.2"].value == 0
     assert diff["new"]["recall_at_flagged_share_0.2"].low > 0
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_skipping_blocks_changes_no_limit(weighted, monkeypatch):
+    truth, scores = shifted(3, 3000, 6000, 2)
+    weights = np.random.default_rng(3).lognormal(size=9000) if weighted else None
+    keys = [f"f1_at_{name}_{value}" for name in CONDITIONS for value in (0.02, 0.9)]
+
+    def figures():
+        ev = evaluate(truth, y_score=scores, sample_weight=weights)
+        found = [ev[key] for key in [*keys, "f1_at_flagged_500"]]
+        return np.array([(e.value, e.low, e.high, e.standard_error) for e in found])
+
+    whole = figures()
+    monkeypatch.setattr("truepos._summaries.ranking.BLOCK_LENGTH", 300)
+    assert figures() == pytest.approx(whole, nan_ok=True)

@@ -198,6 +198,11 @@ class Ranking:
     def totals(self) -> Array:
         return np.array([self.positives, self.negatives])
 
+    @property
+    def block_bounds(self) -> Array:
+        """The (positive, negative) weight above each block, and then down to its end."""
+        return np.array([self._above[:, :2], self.totals - self._below[:, :2]])
+
     @cached_property
     def is_plain(self) -> bool:
         """Whether it has no replicates, and no weights so extreme that their powers overflow."""

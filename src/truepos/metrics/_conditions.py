@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -89,7 +90,7 @@ class Condition:
             picked = [np.take_along_axis(column, index, -1) for column in (met, *outcomes)]
             return np.array([picked[0], b.tally.scores[index], *picked[1:]], np.float64)[..., 0]
 
-        found, score, *counts = self._first(ranking.map(of_block))
+        found, score, *counts = self._first(ranking, of_block, 0)
         return np.where(found, score, np.nan), Outcomes(*np.where(found, counts, np.nan))
 
     def cuts(self, ranking: Ranking, margins: Array) -> Cuts:
@@ -104,7 +105,7 @@ class Condition:
             columns = *outcomes, *(squares or outcomes)
             return np.array([found, *(c[:: self._step][index] for c in columns)], np.float64)
 
-        found, *columns = self._first(ranking.map(of_block))
+        found, *columns = self._first(ranking, of_block, np.abs(margins).max())
         r = ranking
         # Past the end of the search: every row flagged for a floor on recall, and otherwise none.
         end = np.array([[r.positives, r.negatives, 0, 0], [*_squares(r), 0, 0]])
@@ -116,10 +117,31 @@ class Condition:
     def _step(self) -> int:
         return 1 if self.highest else -1
 
-    def _first(self, blocks: list[Array]) -> Array:
+    def _first(self, ranking: Ranking, job: Callable[[Block], Array], margin: float) -> Array:
         """Of the blocks' finds, the first in the order of the search."""
-        stacked = np.array(blocks[:: self._step])
+        wanted = self._blocks_within(ranking, margin)
+        found = ranking.map(lambda b: job(b) if wanted is None or wanted[b.index] else None)
+        stacked = np.array([own for own in found[:: self._step] if own is not None])
         return np.take_along_axis(stacked, stacked[:, :1].argmax(axis=0, keepdims=True), 0)[0]
+
+    def _blocks_within(self, r: Ranking, margin: float) -> Array | None:
+        """Which blocks can hold the first cut that meets it with any margin up to this size."""
+        if not r.is_plain or r.block_bounds.shape[1] == 1:
+            return None
+        # Within a block, the share lies between its values at the corners of the counts.
+        bounds = r.block_bounds
+        tp, fp = bounds[[0, 0, 1, 1], :, 0], bounds[[0, 1, 0, 1], :, 1]
+        hits, trials = self.share.fraction(Outcomes(tp, fp, r.positives - tp, r.negatives - fp))
+        heaviest = np.sqrt(sum(_squares(r))) if r.weighted else 1
+        with np.errstate(all="ignore"):
+            level = self.level(trials)
+            variance = np.maximum(level * (1 - level), ROUNDING) * heaviest / trials.min(axis=0)
+            spare, doubt = self.sign * (hits / trials - level), margin * np.sqrt(variance) + 1e-9
+        fails, meets = ((side * spare > doubt).all(axis=0)[:: self._step] for side in (-1, 1))
+        wanted = ~fails & (np.cumsum(meets) - meets == 0)
+        # Even a search that finds nothing reads one block, for the shape of its answer.
+        wanted[0] = True
+        return wanted[:: self._step]
 
 
 def _squares(r: Ranking) -> tuple[Any, Any]:

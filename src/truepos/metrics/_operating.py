@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
 from typing import Any
 
@@ -106,20 +106,27 @@ def _influence(figure: Rate, condition: Condition, r: Ranking) -> Influence:
     hit, trial = condition.cells
     moved = _slope(figure, condition, r) * (hit - condition.level(trials) * trial) / trials
     # The score at which the condition first fails sets the cut, so it counts as a failure.
-    if condition.highest:
-        edge = np.nextafter(cut, inf)
-    else:
-        edge = max(r.map(lambda b: b.scores[b.scores < cut].max(initial=-inf)))
+    edge = np.nextafter(cut, inf) if condition.highest else max(r.map(partial(_next_score, cut)))
 
     def influence(b: Block) -> tuple[Array, Array]:
-        flagged, failing = b.scores >= cut, b.scores >= edge
+        ends = b.tally.scores[[0, -1]].astype(np.float64)
+        # Most blocks lie wholly on one side.
+        scores = ends[:1] if ends[1] >= max(cut, edge) or ends[0] < min(cut, edge) else b.scores
+        flagged, failing = scores >= cut, scores >= edge
         positive, negative = (
             np.where(flagged, direct[k], direct[k + 2]) - np.where(failing, moved[k], moved[k + 2])
             for k in (0, 1)
         )
-        return positive, negative
+        shape = b.tally.scores.shape
+        return np.broadcast_to(positive, shape), np.broadcast_to(negative, shape)
 
     return influence
+
+
+def _next_score(cut: Array, b: Block) -> float:
+    """The block's highest below the cut."""
+    scores = b.tally.scores
+    return float(scores[np.argmax(scores < cut)]) if scores[-1] < cut else -inf
 
 
 def _slope(figure: Rate, condition: Condition, r: Ranking) -> Any:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from truepos._analysis.estimates import no_interval_reason
 from truepos._analysis.settings import Settings
 from truepos._data.batch import Batch
 from truepos._data.faults import in_file
@@ -149,7 +150,7 @@ def cost_estimate(
         z, mean = design.quantile(settings.confidence), total / design.totals[0]
         variance = design.variance_of(costs.view(lambda own: own - mean))
         if np.isnan(variance):
-            return Interval(reason="there is only one unit, and an interval needs two or more")
+            return Interval(reason=no_interval_reason(sample))
         lowest, *by_class = sample.chunks.sum(partial(_price_sums, sample.task.prices))
         # As in Wilson's interval, z² rows with an outcome that was not seen cannot be ruled out.
         counts = np.array(sample.outcomes)
@@ -158,7 +159,7 @@ def cost_estimate(
             flips = np.array(by_class[:2]) / by_class[2:]
         unseen = value + np.where(counts == 0, np.append(flips, -flips), 0) * z * z
         form, bounds = ("delta", (-np.inf, np.inf)) if lowest or value < 0 else ("log", (0, np.inf))
-        spread = Spread(value, variance, np.fmin.reduce(unseen), np.fmax.reduce(unseen))
+        spread = Spread(value, variance, np.fmin.reduce([total, *unseen]), np.fmax.reduce(unseen))
         low, high = limits(spread, form, bounds, z)
         return Interval(float(low), float(high), float(np.sqrt(variance)), form)
 

@@ -8,6 +8,7 @@ from math import isnan, nan, sqrt
 import numpy as np
 
 from truepos._analysis import keys
+from truepos._analysis.estimates import no_interval_reason
 from truepos._analysis.thresholds.costs import cost_estimate
 from truepos._analysis.thresholds.tuning import Tuning, design_effect
 from truepos._engine.sample import Sample
@@ -135,6 +136,8 @@ class NewData(Mapping[str, Estimate]):
             chosen = tuning.tally.scores[tuning.optimism.chosen].astype(np.float64)
             if len(chosen) < 2:
                 return Interval(reason=_NEVER_AGAIN)
+            if self._sample.design.unit_count == 1:
+                return Interval(reason=no_interval_reason(self._sample))
             tail = (1 - self._settings.confidence) / 2
             ends = np.quantile(chosen, [tail, 1 - tail], method="inverted_cdf").tolist()
             shown = list(map(reported, [*ends, tuning.threshold]))

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from support.kernels import LAYOUTS, SCORE_TYPES, columns, compiled, needs_compiled
 
 from truepos import evaluate
-from truepos._kernels import moments
-from truepos._summaries.ranking import Ranking
+from truepos._kernels import moments, rank_scores
+from truepos._summaries.ranking import Pointwise, Ranking
 from truepos._summaries.tally import Tally
 from truepos.metrics._registry import REGISTRY
 
@@ -150,3 +150,20 @@ def test_the_calibration_intercept_of_a_nearly_certain_model(negative):
     scores = np.array([negative, 1 - 2**-50])
     found = evaluate([0, 1], y_score=scores)["calibration_intercept"].value
     assert found == pytest.approx(-np.log(scores / (1 - scores)).mean(), abs=1e-9)
+
+
+@pytest.mark.parametrize("shape", SCORES)
+def test_pointwise_influences_are_the_same_on_unsorted_rows(shape, monkeypatch):
+    monkeypatch.setattr("truepos._summaries.ranking.BLOCK_LENGTH", 64)
+    rng = np.random.default_rng(0)
+    positive = rng.random(300) < 0.4
+    scores = SCORES[shape](rng, positive)
+    r, ranks, checked = Ranking.of(Tally.count(positive, scores)), rank_scores(scores)[1], 0
+    for metric in (m for m in FUSED if r.is_probability or not m.needs_probabilities):
+        with np.errstate(all="ignore"):
+            influence = metric.influence(r, metric.of(r))
+        if isinstance(influence, Pointwise) and np.isfinite(metric.of(r)):
+            first, second = map(np.concatenate, zip(*r.map(influence), strict=True))
+            expected, checked = np.where(positive, first[ranks], second[ranks]), checked + 1
+            np.testing.assert_allclose(influence.of_rows(positive, scores), expected, rtol=1e-12)
+    assert checked

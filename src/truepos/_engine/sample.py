@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from truepos import _kernels
 from truepos._data.chunks import Chunks
 from truepos._data.roles import ColumnRole
 from truepos._data.rows import Rows, at_or_above
@@ -268,14 +269,17 @@ class Sample:
         return Outcomes(*self.chunks.sum(of_chunk))
 
     def _by_unit(self, flagged: Callable[[Any], Array]) -> Outcomes:
-        size = 4 * self.design.unit_count
+        count = self.design.unit_count
 
         def of_chunk(rows: Rows) -> Array:
             assert rows.units is not None
-            cells = rows.units.astype(np.intp) * 4 + outcome_codes(rows.positive, flagged(rows))
-            return pool(rows.float_weights, cells, size)
+            cells = outcome_codes(rows.positive, flagged(rows)) * np.intp(count) + rows.units
+            totals = np.zeros(4 * count)
+            ones = np.broadcast_to(1.0, len(rows))
+            _kernels.add_at(totals, cells, ones if rows.weights is None else rows.weights)
+            return totals
 
-        return Outcomes(*self.chunks.sum(of_chunk).reshape(-1, 4).T)
+        return Outcomes(*self.chunks.sum(of_chunk).reshape(4, -1))
 
 
 def count_cells(

@@ -37,6 +37,9 @@ class Design:
 
         def of_chunk(rows: Rows) -> Array:
             def total(amounts: Array | None) -> Array:
+                if rows.true.ndim == 1 and classes == 2 and amounts is None:
+                    second = np.count_nonzero(rows.true)
+                    return np.array([len(rows) - second, second])
                 if rows.true.ndim == 1:
                     return np.bincount(rows.true, amounts, classes)
                 return rows.true.sum(axis=0) if amounts is None else amounts @ rows.true

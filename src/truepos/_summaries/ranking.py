@@ -140,8 +140,13 @@ class Pointwise:
 
         def fill(index: int, rows: Tally) -> None:
             with np.errstate(all="ignore"):
-                own = np.where(rows.positives, *self(Block(index, rows, unknown, unknown)))
-            values[index * BLOCK_LENGTH :][: len(own)] = own
+                pair = self(Block(index, rows, unknown, unknown))
+            # The classes come at random, so choosing by bits beats the branch in np.where.
+            first, second = (np.asarray(side, np.float64).view(np.int64) for side in pair)
+            own = values[index * BLOCK_LENGTH :][: len(first)].view(np.int64)
+            np.bitwise_xor(first, second, out=own)
+            own &= np.negative(rows.positives, dtype=np.int64)
+            own ^= second
 
         map_blocks(Tally(scores, positive, ~positive).part, 0, len(scores), fill)
         return values

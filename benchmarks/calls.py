@@ -85,6 +85,7 @@ def drop_in() -> Iterator[Row]:
 
 def decisions() -> Iterator[Row]:
     yield _best_threshold()
+    yield _operating_point()
     yield _bootstrap()
     yield _paired_test()
     yield _slices()
@@ -99,6 +100,21 @@ def _best_threshold() -> Row:
     check_equal(tuned["f1"].value, np.max(2 * precision * recall / (precision + recall)), "F1")
     work = "Best-F1 threshold, 10M rows, against the PR curve alone"
     return against(work, ours, {SKLEARN: theirs}, {SKLEARN: 5})
+
+
+def _operating_point() -> Row:
+    truth, scores = binary(10 * MILLION)
+
+    def with_interval(key: str) -> tuple[float, float]:
+        found = truepos.evaluate(truth, y_score=scores)[key]
+        return found.value, found.low
+
+    ours, (recall, _) = timed(partial(with_interval, "recall_at_fpr_0.001"))
+    fpr, tpr, _ = reference.roc_curve(truth, scores, drop_intermediate=False)
+    check_equal(recall, tpr[fpr <= 0.001].max(), "recall")
+    theirs, _ = timed(partial(with_interval, "roc_auc"))
+    work = "Recall at FPR 0.001 with its interval, 10M rows, against our AUC with its own"
+    return against(work, ours, {"AUC": theirs}, {"AUC": 1 / 3})
 
 
 def _bootstrap() -> Row:

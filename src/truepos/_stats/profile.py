@@ -34,7 +34,7 @@ def profile_limits(
         return np.nan, np.nan
     if design.unit_count or design.fixed_prevalence:
         # Rao and Scott's (1981) correction. Subjects give no more certainty than their rows.
-        of_rows = _variance_of_rows(metric, ranking, value)
+        of_rows = metric.fused_variance(ranking) or 0.0
         effect = variance / of_rows if of_rows > 1e-26 else 1.0
         z *= np.sqrt(max(effect, 1) if design.unit_count else effect)
     margins = z * np.sin(_ANGLES)
@@ -49,12 +49,6 @@ def profile_limits(
         spread = spread._replace(variance=np.maximum(spread.variance - np.nan_to_num(shared), 0))
         low, high = limits(spread, figure.interval, figure.range, rest)
     return float(np.fmin.reduce(low, initial=value)), float(np.fmax.reduce(high, initial=value))
-
-
-def _variance_of_rows(metric: OperatingPoint, ranking: Ranking, value: float) -> float:
-    with np.errstate(all="ignore"):
-        influence = metric.influence(ranking, value)
-    return float(ranking.sum(lambda b: np.sum(np.square(influence(b)) * b.squares)))
 
 
 def _restricted(

@@ -12,7 +12,7 @@ import numpy as np
 
 from truepos._errors import InputError, UnknownKeyError, listing, quote
 from truepos._summaries.outcomes import derivatives
-from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.ranking import Block, Ranking, dot
 from truepos._types import Array
 from truepos.metrics._conditions import Condition
 from truepos.metrics._rates import flagged_share
@@ -90,12 +90,27 @@ def _operating_point(figure: Rate, name: str, value: Decimal) -> OperatingPoint:
         figure=figure,
         condition=condition,
         value=lambda r: figure.each(r.once(condition.cut)[1]),
+        fused=partial(_value_and_variance, figure, condition),
         influence=lambda r, _: _influence(figure, condition, r),
         use="To judge or compare models at one false-alarm rate, review budget or catch rate. The "
         f"key is KEY_at_CONDITION_VALUE: any count metric, and {', '.join(_SIGNS)}.",
         misleads="Each model, slice and class gets its own threshold. Tied scores can leave the "
         "condition met with much to spare.",
     )
+
+
+def _value_and_variance(figure: Rate, condition: Condition, r: Ranking) -> tuple[float, float]:
+    with np.errstate(all="ignore"):
+        if np.isnan(value := float(figure.each(r.once(condition.cut)[1]))):
+            return value, value
+        influence = _influence(figure, condition, r)
+
+    def variance(b: Block) -> Any:
+        sides = zip(influence(b), b.tally.squares(), strict=True)
+        # A side without strides is one value, spread over the block.
+        return sum(dot(s * s, sq) if any(s.strides) else s[0] ** 2 * sq.sum() for s, sq in sides)
+
+    return value, float(r.sum(variance))
 
 
 def _influence(figure: Rate, condition: Condition, r: Ranking) -> Influence:

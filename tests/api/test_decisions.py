@@ -166,6 +166,8 @@ def test_the_total_cost_is_reported_sliced_and_gated(payments):
     assert best["cost"].standard_error == pytest.approx(each.std() * 20_000**0.5)
     assert best.slices["site"][1]["cost"].value == pytest.approx(each[payments.site == 1].sum())
     assert best.on_new_data["cost"].value > each.sum()
+    with pytest.raises(InputError, match="total"):
+        best.gaps("site", "cost")
     rules = [f"cost<={each.sum() + 1}", f"cost<={each.sum() - 1}"]
     for gate in (best.check(rules), ev.at_threshold(best.threshold).check(rules, cost=cost)):
         assert [check.passed for check in gate.checks] == [True, False]

@@ -111,6 +111,7 @@ def tuned(name, sampler, shift, share, keys, **goal):
 
 
 SUBJECTS = subjects(lambda _: np.full(130, 6), 0.5, effect="subject")
+UNEVEN_SUBJECTS = subjects(lambda rng: 1 + rng.lognormal(2, 1, 60).astype(int), 0.5)
 WEIGHTED = case_control(1000, 0.02, 10)
 UNEVEN = independent(1000, weights=lambda rng, rows: rng.lognormal(size=rows))
 AT_5 = "recall_at_fpr_0.05"
@@ -127,6 +128,7 @@ DESIGNS = [
     points("one negative in ten", WEIGHTED, 2, 0.02, f"{AT_5} {BUDGET}"),
     points("lognormal weights", UNEVEN, 1.5, 0.2, AT_5),
     points("130 subjects × 6", SUBJECTS, 1.5, 0.2, AT_5),
+    points("60 subjects of lognormal sizes", UNEVEN_SUBJECTS, 1.5, 0.2, AT_5),
     equal_models("100 + 200 rows", counted(100, 200), AT_5),
     equal_models("300 + 5,000 rows", counted(300, 5000), "recall_at_fpr_0.001"),
     equal_models("one negative in ten", case_control(3000, 0.02, 10), BUDGET),
@@ -134,7 +136,8 @@ DESIGNS = [
     floors("one negative in ten", case_control(3000, 0.02, 10), 2.5, 0.02, 0.5, 0.01),
     floors("lognormal weights", UNEVEN, 2.5, 0.2, 0.7),
     floors("130 subjects × 6", SUBJECTS, 2.5, 0.2, 0.7),
+    floors("60 subjects of lognormal sizes", UNEVEN_SUBJECTS, 2.5, 0.2, 0.7),
     tuned("30 + 970 rows", counted(30, 970), 2, 0.03, "f1", maximize="f1"),
-    tuned("200 + 800 rows", counted(200, 800), 1.5, 0.2, "f1", maximize="f1"),
+    tuned("one negative in ten", case_control(400, 0.02, 10), 2, 0.02, "f1", maximize="f1"),
     tuned("130 subjects × 6", SUBJECTS, 1.5, 0.2, "f1", maximize="f1"),
 ]

@@ -22,12 +22,15 @@ from truepos._stats.rates import rate_spread
 from truepos._stats.statistic import Statistic, reason_for
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
+from truepos.metrics._counts import COST
 from truepos.metrics._operating import OperatingPoint
 from truepos.metrics._records import Metric, Rate
 
 
 def methods_of(metric: Metric) -> list[str]:
     """The default for independent rows of equal weight comes first."""
+    if metric is COST:
+        return [metric.interval]
     first = "profile-score" if isinstance(metric, OperatingPoint) else ranking_method(metric)
     exact = "clopper-pearson" if metric.rate and metric.proportion else None
     plain = "delong" if metric.pairwise else None
@@ -163,7 +166,7 @@ def _statistic_interval(
     z, widening = design.quantile(confidence), 1.0
     if method == "bootstrap":
         variance = _resampled_variance(statistic, settings)
-    elif method == "jackknife":
+    elif method == "jackknife" or (method == "profile-score" and design.unit_count):
         jackknife = jackknife_of(sample, metric)
         variance = jackknife.variance(design.unit_totals(statistic.row_influence()))
         widening = jackknife.widening(confidence, z)
@@ -174,7 +177,7 @@ def _statistic_interval(
         ends = clopper_pearson(*_hits_and_trials(sample, metric), confidence)
     elif method == "profile-score":
         assert isinstance(metric, OperatingPoint)
-        ends = profile_limits(metric, sample.ranking, design, variance, z)
+        ends = profile_limits(metric, sample.ranking, design, variance * widening, z)
     elif method == "delong":
         # pROC's plain interval is given as it is, even where it is a point.
         ends = limits(Spread(value, variance), method, metric.range, z)

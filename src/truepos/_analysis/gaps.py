@@ -13,6 +13,7 @@ from truepos._analysis.table import ColumnTable
 from truepos._errors import InputError, option
 from truepos._stats.estimate import finite
 from truepos._stats.holm import holm
+from truepos.metrics._counts import is_total
 from truepos.metrics._records import Metric
 
 # With millions of rows every slice differs; a gap below this is not worth a finding.
@@ -27,7 +28,12 @@ def gap_table(ev: ModelAnalysis, column: str, key: str | Metric) -> ColumnTable:
         "slice": np.array(slicing.values, object),
         "rows": np.array([part.rows for part in slicing.parts]),
     }
-    figures = _columns(slicing.gaps(keys.resolve(ev.task, key)))
+    if is_total(metric := keys.resolve(ev.task, key)):
+        raise InputError(
+            f"{metric.key} is a total, which grows with a slice's size, so its gap says nothing. "
+            "Use a share, such as fpr or recall."
+        )
+    figures = _columns(slicing.gaps(metric))
     return ColumnTable(columns | {name: c.copy() for name, c in figures.items()})
 
 

@@ -57,3 +57,8 @@ COST = Metric(
     misleads="It grows with the sample, and a few large prices can decide it.",
 )
 family("cost")(lambda: COST)
+
+
+def is_total(metric: Metric) -> bool:
+    """Whether it grows with the number of rows, as the counts and the cost do."""
+    return metric.unaveraged.key.partition("_at_")[0] in (*COUNTS, COST.key)

@@ -25,6 +25,7 @@ from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import Spread, limits
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
+from truepos.metrics._counts import COST
 
 
 def checked_prices(cost: Any) -> Prices:
@@ -140,7 +141,7 @@ def cost_estimate(
     sample: Sample, settings: Settings, method: str | None = None, rise: float = 0.0
 ) -> Estimate:
     """The total, plus `rise`. Its interval is for another sample of this size."""
-    if method is not None:
+    if method not in (None, COST.interval):
         raise InputError(f"cost has only its default interval. Leave {option('method')} out.")
     design, costs = sample.design, sample.chunks.view(partial(_row_costs, sample.task.prices))
     total = float(sample.chunks.sum(lambda rows, own: rows.weighted(own).sum(), costs))
@@ -148,7 +149,12 @@ def cost_estimate(
 
     def interval() -> Interval:
         z, mean = design.quantile(settings.confidence), total / design.totals[0]
-        variance = design.variance_of(costs.view(lambda own: own - mean))
+        influence = costs.view(lambda own: own - mean)
+        if design.unit_count:
+            variance = sample.row_jackknife.variance(design.unit_totals(influence))
+            z *= sample.row_jackknife.widening(settings.confidence, z) ** 0.5
+        else:
+            variance = design.variance_of(influence)
         if np.isnan(variance):
             return Interval(reason=no_interval_reason(sample))
         lowest, *by_class = sample.chunks.sum(partial(_price_sums, sample.task.prices))

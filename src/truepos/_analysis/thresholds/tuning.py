@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import isnan, sqrt
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from truepos._errors import InputError
 from truepos._stats.design import Design
 from truepos._stats.floors import Floor
 from truepos._stats.optimism import Optimism, optimism
-from truepos._stats.rates import rate_spread
+from truepos._stats.rates import rate_jackknife, rate_spread
 from truepos._summaries.tally import Tally
 from truepos._summaries.thinning import outcomes_of_cuts, thinned
 from truepos._types import Array
@@ -124,15 +124,13 @@ class Tuning:
 
 def design_effect(sample: Sample, settings: Settings, metric: Rate, threshold: float) -> float:
     """How many rows of units are worth one independent row, counting Student's t as a loss."""
-    design = sample.design
-    if not design.unit_count:
-        return 1.0
+    design, confidence = sample.design, settings.confidence
+    if design.unit_count < 2:
+        return np.nan if design.unit_count else 1.0
     outcomes, squares = sample.ranking.outcomes_at(threshold)
-    z, t = Design().quantile(settings.confidence), design.quantile(settings.confidence)
-    of_rows, of_units = (
-        float(rate_spread(metric, outcomes, squares or outcomes, design, z, by_unit).variance)
-        for by_unit in (None, sample.unit_outcomes_between(threshold, np.nan))
-    )
-    if design.unit_count == 1:
-        return np.nan
-    return max(of_units / of_rows if sqrt(of_rows) > 1e-13 else 1.0, 1.0) * (t / z) ** 2
+    by_unit, squares = sample.unit_outcomes_between(threshold, np.nan), squares or outcomes
+    z, jackknife = Design().quantile(confidence), rate_jackknife(metric, by_unit, squares)
+    of_rows = rate_spread(metric, outcomes, squares, design, z).variance
+    of_units = rate_spread(metric, outcomes, squares, design, z, by_unit, jackknife=jackknife)
+    effect = np.fmax(of_units.variance / of_rows, 1) if of_rows > 1e-26 else 1.0
+    return float(effect) * jackknife.widening(confidence, z)

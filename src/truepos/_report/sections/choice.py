@@ -8,7 +8,6 @@ from math import isfinite, isnan
 
 from truepos._analysis import keys
 from truepos._analysis.model import ModelAnalysis
-from truepos._analysis.thresholds import COUNTS
 from truepos._report import figures
 from truepos._report.language import _
 from truepos._report.model import Block, Cell, Interval, Name, Number, Paragraph, Section, Table
@@ -17,6 +16,7 @@ from truepos._report.sections.request import Request
 from truepos._report.sentences.thresholds import aim_text, threshold_text
 from truepos._report.sentences.words import amount, percent
 from truepos._stats.estimate import Estimate
+from truepos.metrics._counts import is_total
 from truepos.metrics._registry import find
 
 _OF_ONE = ("precision", "recall", "specificity", "f1")
@@ -102,15 +102,11 @@ def _expected(model: ModelAnalysis, expected: Mapping[str, Estimate], request: R
 
 def _plain(model: ModelAnalysis, key: str) -> Number:
     value = model[key].value
-    return Number(amount(value) if _is_total(key) else figures.figure(value), value)
+    return Number(amount(value) if is_total(find(key)) else figures.figure(value), value)
 
 
 def _cell(key: str, found: Estimate) -> Cell:
-    if _is_total(key) and isfinite(found.high):
+    if is_total(find(key)) and isfinite(found.high):
         value, low, high = map(amount, (found.value, found.low, found.high))
         return Number(f"{value} [{low}, {high}]", found.value)
     return Interval(found.value, found.low, found.high)
-
-
-def _is_total(key: str) -> bool:
-    return key in (*COUNTS, "cost")

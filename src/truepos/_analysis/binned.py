@@ -24,14 +24,21 @@ _RISK_THRESHOLDS = np.r_[
 ]
 
 
+class Edges(tuple[float, ...]):
+    """The inner edges of bins, which a plot may give in place of their number."""
+
+
 def calibration(
-    sample: Sample, settings: Settings, bins: int, by_quantile: bool, bands: bool
+    sample: Sample, settings: Settings, bins: int | Edges, by_quantile: bool, bands: bool
 ) -> dict[str, Array]:
     """The bins that hold rows, lowest first. Each holds its lower edge, and the last holds 1."""
     ranking = sample.ranking
-    edges = np.arange(1, _checked_bins(bins)) / bins
-    if by_quantile:
-        edges = quantile_cuts(ranking, bins)[-2::-1]
+    if isinstance(bins, Edges):
+        edges = np.array(bins)
+    elif by_quantile:
+        edges = quantile_cuts(ranking, _checked_bins(bins))[-2::-1]
+    else:
+        edges = np.arange(1, _checked_bins(bins)) / bins
 
     def amounts(b: Block) -> list[Array]:
         return [b.positives, b.negatives, *b.squares, (b.positives + b.negatives) * b.scores]

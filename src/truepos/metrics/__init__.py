@@ -13,7 +13,12 @@ from truepos.metrics._agreement import (
     kappa_quadratic,
     mcc,
 )
-from truepos.metrics._calibration import calibration_intercept, calibration_slope, ece
+from truepos.metrics._calibration import (
+    calibration_intercept,
+    calibration_slope,
+    ece,
+    observed_expected,
+)
 from truepos.metrics._clustering import adjusted_rand, matched_accuracy, nmi, purity
 from truepos.metrics._decisions import eer
 from truepos.metrics._losses import brier, log_loss, top_k_accuracy
@@ -75,6 +80,7 @@ __all__ = [
     "mcc",
     "nmi",
     "npv",
+    "observed_expected",
     "partial_auc",
     "precision",
     "prevalence",

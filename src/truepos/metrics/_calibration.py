@@ -12,7 +12,7 @@ import numpy as np
 from truepos._kernels.moments import fitted_risks, log_odds
 from truepos._summaries.logistic import Fit, fit_lines
 from truepos._summaries.moments import TENTHS, bin_bounds, score_sums
-from truepos._summaries.ranking import Block, Pointwise, Ranking
+from truepos._summaries.ranking import Block, Pointwise, Ranking, dot
 from truepos._types import Array
 from truepos.metrics._losses import OUTCOMES, log_loss
 from truepos.metrics._ranks import MEAN_ABSOLUTE_ERROR
@@ -101,6 +101,47 @@ def _ece_bias(r: Ranking, _: float) -> float:
 def ece(r: Ranking) -> Any:
     """The typical gap between the probability given and how often it came true."""
     return np.abs(r.once(_bin_gaps)).sum(axis=-1) / r.total
+
+
+def expected_positives(r: Ranking) -> Any:
+    """The sum of the probabilities."""
+    if not r.is_plain:
+        return r.sum(lambda b: dot(b.positives + b.negatives, b.scores))
+    bins = r.once(score_sums).probabilities
+    assert bins is not None
+    return bins.total.sum()
+
+
+def _ratio_influence(r: Ranking, ratio: float) -> Influence:
+    share = 1 / expected_positives(r)
+    return Pointwise(lambda b: ((1 - ratio * b.scores) * share, -ratio * share * b.scores))
+
+
+def _fused_ratio(r: Ranking) -> tuple[float, float]:
+    bins, expected = r.once(score_sums).probabilities, expected_positives(r)
+    assert bins is not None
+    ratio = r.positives / expected
+    return ratio, bins.noise(OUTCOMES / (ratio or 1)).sum() * (ratio / expected) ** 2
+
+
+@score_metric(
+    title="Observed / expected",
+    formula="positives / Σ probability",
+    aliases=("oe_ratio",),
+    range=(0.0, inf),
+    better=None,
+    interval="log",
+    undefined="there are no positives, and every probability is 0",
+    infinite="there are positives, though every probability is 0",
+    needs_probabilities=True,
+    influence=_ratio_influence,
+    fused=_fused_ratio,
+    use="To check that the model predicts the right number of positives, as for a risk grade.",
+    misleads="It can be 1 while probabilities are too extreme: read the slope too.",
+)
+def observed_expected(r: Ranking) -> Any:
+    """How many positives there are for each one that the probabilities predict: 1 is right."""
+    return r.positives / expected_positives(r)
 
 
 def _both_fits(r: Ranking) -> list[Fit]:

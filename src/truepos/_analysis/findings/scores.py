@@ -8,9 +8,6 @@ from truepos._analysis.findings.rules import Findings, rule
 from truepos._analysis.model import ModelAnalysis
 from truepos._message import Message
 
-# The calibration error that the interval's lower limit must exceed.
-_POOR_CALIBRATION = 0.05
-
 
 @rule(20)
 def auc_reading(ev: ModelAnalysis) -> Findings:
@@ -36,17 +33,3 @@ def auc_reading(ev: ModelAnalysis) -> Findings:
 def hard_labels(ev: ModelAnalysis) -> Findings:
     if "roc_auc" in ev and (ranking := ev.sample.ranking).distinct == 2 and (ev.rows or 0) > 4:
         yield Message("hard_labels_as_scores", lowest=ranking.lowest, highest=ranking.highest)
-
-
-@rule(120)
-def calibration(ev: ModelAnalysis) -> Findings:
-    if "ece" not in ev or ev.task.improper:
-        return
-    limit = _POOR_CALIBRATION
-    if ev.task.positive is not None:
-        if ev.sample.ranking.distinct <= 2:
-            return
-        # With a rare class, a small gap is a large error.
-        limit = min(limit, 0.5 * ev.sample.support.min() / ev.sample.support.sum())
-    if (error := ev["ece"]).value > limit > 0 and error.low > limit:
-        yield Message("poor_calibration", error=error.value)

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from truepos._analysis.binned import Edges
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.reliability import rare_event_edges, smooth_curve
 from truepos._report.charts.scene import Scene, Subject
 from truepos._report.charts.spec import Axis, Chart, Line, Points, Series, guide
 from truepos._report.language import _
@@ -21,7 +23,7 @@ def calibration(
     scene: Scene,
     *,
     bins: int = 10,
-    quantiles: bool = False,
+    quantiles: bool | None = None,
     classes: Any = None,
     bands: bool | None = None,
 ) -> Chart:
@@ -31,15 +33,23 @@ def calibration(
     else:
         subjects = scene.subjects(classes)
     bands = scene.with_bands(subjects, bands, _("Bars are pointwise {level} limits."))
-    scene.note(_("Bins of equal weight.") if quantiles else _("Bins of equal width."))
     series: list[Series] = []
     top = 0.0
     for colour, subject in enumerate(subjects):
-        table = scene.curve(subject, "calibration", bands, bins=bins, quantiles=quantiles)
+        table = scene.curve(subject, "calibration", bands, bins=bins, quantiles=bool(quantiles))
+        ranking = subject.model.ranked("A curve", top_score=True).ranking
+        if quantiles is None and (edges := rare_event_edges(ranking, bins)) is not None:
+            table = scene.curve(subject, "calibration", bands, bins=Edges(edges))
+            scene.note(_("Each bin expects as many rows of the rarer class."))
+        else:
+            scene.note(_("Bins of equal weight.") if quantiles else _("Bins of equal width."))
+        if (smooth := smooth_curve(ranking)) is not None:
+            alone = len(subjects) == 1
+            series.append(Line(*smooth, name=_("Smooth curve") * alone, colour=colour))
         x, y = table["mean_score"], table["observed"]
         limits = (table["observed_low"], table["observed_high"]) if bands else None
         name = scene.words(scene.label_with(subject, _("ECE"), "ece"), _("Rows with like scores"))
-        joined = not scene.for_page
+        joined = smooth is None and not scene.for_page
         series.append(Points(x, y, y_limits=limits, joined=joined, name=name, colour=colour))
         top = np.nanmax([top, *x, *y, *(limits[1] if limits else ())])
     series.append(guide([0, 1], [0, 1], scene.words(_("Perfect calibration"), _("Perfect"))))

@@ -65,12 +65,3 @@ def hard_labels_as_scores(lowest: float, highest: float) -> str:
         "labels and the curves have one point. Give the model's probabilities as {score}, or "
         "these as {pred}."
     ).format(lowest=lowest, highest=highest, score=option("y_score"), pred=option("y_pred"))
-
-
-@finding
-def poor_calibration(error: float) -> str:
-    return _(
-        "The probabilities are off by {points:.2g} percentage points on average from how often "
-        "they come true. Recalibrate them before reading them as risks; the ranking is not "
-        "affected."
-    ).format(points=100 * error)

@@ -1,0 +1,37 @@
+"""Findings about whether the probabilities come true."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from truepos._errors import quote
+from truepos._message import Classes
+from truepos._report.language import _
+from truepos._report.sentences.registry import finding
+from truepos._report.sentences.words import class_names, paragraph, with_limits
+
+
+@finding
+def poor_calibration(
+    key: str, figures: tuple[float, float, float], where: tuple[str, Any] | None, of: Classes
+) -> str:
+    if where is None:
+        opening = _("The probabilities cannot be taken at their word.")
+    else:
+        opening = _("Where {column} is {value}, the probabilities cannot be taken at their word.")
+        opening = opening.format(column=where[0], value=quote(where[1]))
+    if key == "ece":
+        fault = _("They are off by {points:.2g} percentage points on average.")
+    elif key == "observed_expected":
+        fault = _("Observed {name} rows are {figures} times as many as they predict.")
+    elif figures[0] < 1:
+        fault = _("They are too extreme: the calibration slope is {figures}, where 1 is right.")
+    else:
+        fault = _("They are too cautious: the calibration slope is {figures}, where 1 is right.")
+    return paragraph(
+        opening,
+        fault.format(points=100 * figures[0], name=class_names(of), figures=with_limits(*figures)),
+        _("Recalibrate them before reading them as risks; the ranking is not affected.")
+        if where is None
+        else "",
+    )

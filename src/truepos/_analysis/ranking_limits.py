@@ -7,6 +7,7 @@ from math import isnan, nan
 import numpy as np
 
 from truepos._engine.sample import Sample
+from truepos._stats.calibration import ece_limits, observed_expected_limits
 from truepos._stats.intervals import Spread, limits
 from truepos._stats.score_limits import boyd_limits, ks_limits, newcombe_limits
 from truepos._types import Array
@@ -18,6 +19,8 @@ def ranking_method(metric: Metric) -> str | None:
     """The name of the method, if the metric has it."""
     if metric.score_interval == "mover":
         return None if metric.averaging else "mover"
+    if metric.needs_probabilities and metric.averaging:
+        return None
     variance = "delong" if metric.pairwise else "delta"
     return metric.score_interval and f"{variance}-{metric.score_interval}"
 
@@ -28,6 +31,8 @@ def ranking_limits(
     """`variance` is the delta method's, under the sample's design."""
     if isnan(variance):
         return nan, nan
+    if metric.needs_probabilities:
+        return _calibration_limits(sample, metric, value, variance, z)
     lowest, span = metric.range[0], metric.range[1] - metric.range[0]
     positives, negatives, shares = _class_sizes(sample, metric, value)
     if metric.score_interval == "mover":
@@ -89,6 +94,18 @@ def _area_limits(
     # A partial area is the AUC against the part of one class in its range (Dodd and Pepe 2003).
     of_positives, of_negatives = metric.class_parts
     return newcombe_limits(area, positives * of_positives, negatives * of_negatives, shares, z)
+
+
+def _calibration_limits(
+    sample: Sample, metric: Metric, value: float, variance: float, z: float
+) -> tuple[float, float]:
+    ranking = (sample.top_score if sample.task.positive is None else sample).ranking
+    if metric.score_interval == "poisson":
+        ends = observed_expected_limits(ranking, value, variance, z)
+    else:
+        ends = ece_limits(ranking, value, variance, z)
+    low, high = np.clip(ends, *metric.range).tolist()
+    return low, high
 
 
 def _ks_limits(

@@ -10,7 +10,7 @@ from truepos._stats.design import Design
 from truepos._summaries.moments import score_sums
 from truepos._summaries.ranking import Ranking
 from truepos._types import Array
-from truepos.metrics._calibration import expected_positives
+from truepos.metrics._calibration import ece_noise, expected_positives
 
 # Harrell's quantiles for four knots (Regression Modeling Strategies, 2015, table 2.3).
 _KNOTS = (0.05, 0.35, 0.65, 0.95)
@@ -45,14 +45,16 @@ def observed_expected_limits(r: Ranking, ratio: float, variance: float, z: float
     return ratio + _score_offsets(ratio * step, step, z)
 
 
-def ece_limits(r: Ranking, error: float, variance: float, noise: float, z: float) -> Array:
+def ece_limits(r: Ranking, error: float, variance: float, z: float) -> Array:
     """As Wilson's limits for a small share: positives that were not seen may raise the error.
 
     The estimate is off by at most the sum of the bins' own errors, and only ever too high on
-    average. So the lower limit also falls by that sum's mean, the `noise`.
+    average. So the lower limit also falls by that sum's mean.
     """
     step = (r.positive_squares + r.negative_squares) / r.total**2
-    return error + np.array([-z * sqrt(variance) - noise, _score_offsets(variance, step, z)[1]])
+    return error + np.array(
+        [-z * sqrt(variance) - ece_noise(r), _score_offsets(variance, step, z)[1]]
+    )
 
 
 def smooth_risks(log_odds: Array, positives: Array, weights: Array) -> Array:

@@ -76,7 +76,7 @@ def _fused_ece(r: Ranking) -> tuple[float, float]:
     return value, bins.noise(OUTCOMES - value * signs[:, None]).sum() / r.total**2
 
 
-def _ece_bias(r: Ranking, _: float) -> float:
+def ece_noise(r: Ranking) -> float:
     """The ECE that noise alone would give a perfectly calibrated model."""
     bins = r.once(score_sums).probabilities
     assert bins is not None
@@ -89,9 +89,10 @@ def _ece_bias(r: Ranking, _: float) -> float:
     aliases=("expected_calibration_error",),
     better="lower",
     needs_probabilities=True,
+    score_interval="score",
     influence=_ece_influence,
     fused=_fused_ece,
-    bias=_ece_bias,
+    bias=lambda r, _: ece_noise(r),
     multiclass="top_score",
     use="To check that a probability of 0.8 comes true 80% of the time. With several classes, it "
     "checks each row's top probability.",
@@ -134,6 +135,7 @@ def _fused_ratio(r: Ranking) -> tuple[float, float]:
     undefined="there are no positives, and every probability is 0",
     infinite="there are positives, though every probability is 0",
     needs_probabilities=True,
+    score_interval="poisson",
     influence=_ratio_influence,
     fused=_fused_ratio,
     use="To check that the model predicts the right number of positives, as for a risk grade.",

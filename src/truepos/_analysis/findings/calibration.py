@@ -13,6 +13,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._message import Message
 from truepos._stats.calibration import observed_expected_pvalue
 from truepos._stats.holm import holm
+from truepos.metrics._calibration import expected_positives
 
 # With millions of rows every model is off: a count or slope within this factor is not worth a word.
 _SMALLEST_FACTOR = 1.15
@@ -27,12 +28,13 @@ class _Test(NamedTuple):
     pvalue: float
     key: str
     figures: tuple[float, float, float]
-    large: bool
     where: tuple[str, Any] | None
+    # The class whose rows are counted.
+    of: int
 
     @property
     def side(self) -> tuple[str, bool]:
-        return self.key, self.figures[0] > 1
+        return self.key, (self.figures[0] > 1) ^ bool(self.of)
 
 
 @rule(120)
@@ -50,37 +52,45 @@ def calibration(ev: ModelAnalysis) -> Findings:
         found = _clear([test for part in parts for test in _tests(*part)], level)
         # A slice that is off as the whole is adds nothing.
         in_slices = [test for test in found if test.side not in {own.side for own in overall}]
-    positive = ev.classes(ev.task.positive or 0)
-    for test in [*overall, *in_slices[:_MOST_SLICES]]:
+    for _, key, figures, where, index in [*overall, *in_slices[:_MOST_SLICES]]:
         yield Message(
-            "poor_calibration", key=test.key, figures=test.figures, where=test.where, of=positive
+            "poor_calibration", key=key, figures=figures, where=where, of=ev.classes(index)
         )
     if not overall and (error := ev["ece"]).value > _SMALLEST_ERROR and error.low > _SMALLEST_ERROR:
         figures = error.value, error.low, error.high
-        yield Message("poor_calibration", key="ece", figures=figures, where=None, of=positive)
+        yield Message("poor_calibration", key="ece", figures=figures, where=None, of=ev.classes(0))
 
 
 def _tests(ev: ModelAnalysis, where: tuple[str, Any] | None) -> Iterator[_Test]:
     ranking, design = ev.sample.ranking, ev.sample.design
     if np.isfinite((ratio := ev["observed_expected"]).value):
         pvalue = observed_expected_pvalue(ranking, design, ratio.standard_error)
-        # Where most rows are positive, the same gap is large for the negatives.
-        expected = ranking.positives / ratio.value if ratio.value else 0
-        of_negatives = ranking.negatives / max(ranking.total - expected, 1e-300)
-        large = _is_large(ratio.value) or _is_large(of_negatives)
-        yield _Test(pvalue, "observed_expected", (ratio.value, ratio.low, ratio.high), large, where)
+        figures = np.array([ratio.value, ratio.low, ratio.high])
+        of_negatives = bool(ranking.positives > ranking.negatives) and not isnan(pvalue)
+        if of_negatives:
+            # The same gap counts for more in the rarer class.
+            expected = expected_positives(ranking)
+            negatives = np.maximum(ranking.total - figures[[0, 2, 1]] * expected, 0)
+            figures = negatives / (ranking.total - expected)
+        value, low, high = figures.tolist()
+        index = (ev.task.positive or 0) ^ of_negatives
+        yield _Test(pvalue, "observed_expected", (value, low, high), where, index)
     if min(*np.nan_to_num(ranking.effective_rows), design.unit_count or inf) >= _FEWEST_FOR_A_SLOPE:
         slope = ev["calibration_slope"]
         if not isnan(slope.low) and slope.standard_error > 0:
             pvalue = design.pvalue((slope.value - 1) / slope.standard_error)
             figures = slope.value, slope.low, slope.high
-            yield _Test(pvalue, "calibration_slope", figures, _is_large(slope.value), where)
+            yield _Test(pvalue, "calibration_slope", figures, where, 0)
 
 
 def _clear(tests: list[_Test], level: float) -> list[_Test]:
     """Those that are large, and hold after Holm's allowance; the clearest first."""
     adjusted = holm(np.array([test.pvalue for test in tests]))
-    clear = (test for test, p in zip(tests, adjusted, strict=True) if p < level and test.large)
+    clear = (
+        test
+        for test, p in zip(tests, adjusted, strict=True)
+        if p < level and _is_large(test.figures[0])
+    )
     return sorted(clear, key=lambda test: test.pvalue)
 
 

@@ -19,11 +19,19 @@ from truepos._report.language import _
 _HIGHEST_LINEAR_LIFT = 30
 
 
+class _Unnamed(int):
+    """A default, which can be told from the same number given by the user."""
+
+
+# Unless the user asks for bins, their widths are chosen to suit the probabilities.
+_USUAL_BINS = _Unnamed(10)
+
+
 def calibration(
     scene: Scene,
     *,
-    bins: int = 10,
-    quantiles: bool | None = None,
+    bins: int = _USUAL_BINS,
+    quantiles: bool = False,
     classes: Any = None,
     bands: bool | None = None,
 ) -> Chart:
@@ -36,9 +44,10 @@ def calibration(
     series: list[Series] = []
     top = 0.0
     for colour, subject in enumerate(subjects):
-        table = scene.curve(subject, "calibration", bands, bins=bins, quantiles=bool(quantiles))
+        table = scene.curve(subject, "calibration", bands, bins=bins, quantiles=quantiles)
         ranking = subject.model.ranked("A curve", top_score=True).ranking
-        if quantiles is None and (edges := rare_event_edges(ranking, bins)) is not None:
+        ours = bins is _USUAL_BINS and not quantiles
+        if ours and (edges := rare_event_edges(ranking, bins)) is not None:
             table = scene.curve(subject, "calibration", bands, bins=Edges(edges))
             scene.note(_("Each bin expects as many rows of the rarer class."))
         else:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from matplotlib.figure import Figure
 from scipy.special import expit
 from scipy.stats import norm
 from statsmodels.stats.rates import confint_poisson
@@ -73,7 +74,8 @@ def test_the_smooth_curve_follows_a_bend_that_a_line_misses():
 
 def test_a_rare_events_plot_spreads_its_bins_and_has_a_smooth_curve():
     truth, log_odds = sample(50_000, -5.5)
-    axes = truepos.evaluate(truth, y_score=expit(log_odds)).plot("calibration")
+    axes = Figure().add_subplot()
+    truepos.evaluate(truth, y_score=expit(log_odds)).plot("calibration", axes)
     lengths = sorted(len(line.get_xdata()) for line in axes.lines)
     assert 10 in lengths
     assert lengths[-1] > 30

@@ -79,8 +79,7 @@ def _tests(ev: ModelAnalysis, where: tuple[str, Any] | None) -> Iterator[_Test]:
         slope = ev["calibration_slope"]
         if not isnan(slope.low) and slope.standard_error > 0:
             pvalue = design.pvalue((slope.value - 1) / slope.standard_error)
-            figures = slope.value, slope.low, slope.high
-            yield _Test(pvalue, "calibration_slope", figures, where, 0)
+            yield _Test(pvalue, "calibration_slope", (slope.value, slope.low, slope.high), where, 0)
 
 
 def _clear(tests: list[_Test], level: float) -> list[_Test]:

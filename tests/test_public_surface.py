@@ -46,6 +46,7 @@ AWKWARD = {
     "one class": lambda: evaluate([True] * 4, y_score=SCORE[:4], by=[1, 1, 2, 2]),
     "not cut": lambda: evaluate(TRUTH, y_score=10 * SCORE, unit=np.arange(60) // 3),
     "infinite threshold": lambda: evaluate(TRUTH, y_score=SCORE, threshold=np.inf),
+    "folds": lambda: evaluate(TRUTH, y_score=SCORE, fold=CLASSES, repeat=np.arange(60) // 30),
     "prevalence": lambda: evaluate(TRUTH, y_score=SCORE).at_prevalence(0.01),
     "matrix of weights": lambda: evaluate(ConfusionMatrix([[1.5, 1], [0, 2]])),
 }
@@ -103,8 +104,10 @@ def results():
 
 
 def public_names(thing):
-    """Not those that a named tuple has only for being a tuple."""
+    """Not those that a named tuple has only for being a tuple, or a table for being a dict."""
     inherited = dir(tuple) if isinstance(thing, tuple) else ()
+    if isinstance(thing, dict):
+        inherited = set(dir(dict)) - {"keys"}
     return [name for name in dir(thing) if name[0] != "_" and name not in inherited]
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from truepos._analysis.difference import Difference
     from truepos._api.compare import compare
     from truepos._api.comparison import Comparison
+    from truepos._api.cross_validate import from_cross_validate
     from truepos._api.evaluate import evaluate
     from truepos._api.evaluation import Evaluation
     from truepos._api.gate import Gate
@@ -38,6 +39,7 @@ __all__ = [
     "UnreachableError",
     "compare",
     "evaluate",
+    "from_cross_validate",
     "metrics",
     "scorer",
 ]
@@ -58,6 +60,7 @@ _HOMES = {
     "UnreachableError": "_errors",
     "compare": "_api.compare",
     "evaluate": "_api.evaluate",
+    "from_cross_validate": "_api.cross_validate",
     "scorer": "_api.scorer",
 }
 

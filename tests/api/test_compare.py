@@ -206,7 +206,7 @@ def test_holm_allows_for_the_challengers():
     found = [diff[name]["roc_auc"] for name in diff]
     expected = multipletests([d.pvalue for d in found], method="holm")[1]
     assert [d.pvalue_holm for d in found] == pytest.approx(expected)
-    assert diff.verdict.endswith("allow for 4 challengers.")
+    assert "allow for 4 challengers." in diff.verdict
 
 
 def test_one_score_at_two_thresholds_is_judged_by_its_labels():

@@ -4,6 +4,11 @@ from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
 import truepos
+from truepos._analysis.model_crossings import crossing_points
+
+
+def crossings(diff, name):
+    return crossing_points(diff._analysis, diff.baseline, name)
 
 
 def crossing_models(rows):
@@ -27,7 +32,7 @@ def messages(diff):
 def test_a_crossing_is_placed_and_each_side_has_its_model(order):
     truth, scores, expected = crossing_models(30_000)
     diff = truepos.compare(truth, y_score={name: scores[name] for name in order})
-    ((fpr, tpr),) = diff._analysis.crossings(order[1])
+    ((fpr, tpr),) = crossings(diff, order[1])
     assert (fpr, tpr) == pytest.approx(expected, abs=0.015)
     (message,) = messages(diff)
     assert '"bold" is better at high specificity' in message
@@ -55,7 +60,7 @@ def test_two_crossings_put_one_model_ahead_at_both_ends():
     truth = [1, 0, 1, 0, 1, 0]
     scores = {"ends": [6, 5, 2, 3, 2, 1], "middle": [4, 6, 4, 2, 1, 3]}
     diff = truepos.compare(truth, y_score=scores, counts=[3000] * 6)
-    assert len(diff._analysis.crossings("middle")) == 2
+    assert len(crossings(diff, "middle")) == 2
     (message,) = messages(diff)
     assert message.count('"ends" is better') == 2
 
@@ -68,5 +73,5 @@ def test_noise_seldom_makes_a_crossing(rows, gain, weight):
         noise = rng.normal(size=(2, rows))
         scores = {"a": 1.5 * truth + noise[0], "b": (1.5 + gain) * truth + noise[1]}
         diff = truepos.compare(truth, y_score=scores, sample_weight=np.where(truth, 1, weight))
-        alarms += bool(diff._analysis.crossings("b"))
+        alarms += bool(crossings(diff, "b"))
     assert alarms <= 4

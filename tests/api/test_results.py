@@ -32,8 +32,7 @@ def test_a_gate_pickles():
 
 def test_a_table_never_becomes_a_frame_of_its_names():
     table = evaluate([0, 1, 0, 1], y_score=[0.1, 0.9, 0.6, 0.5]).curve("roc")
-    with pytest.raises(TypeError, match=r"dict\(table\)"):
-        pd.DataFrame(table)
+    assert pd.DataFrame(table).shape == (5, 7)
     assert tuple(pd.DataFrame(dict(table)).columns) == table.columns
 
 

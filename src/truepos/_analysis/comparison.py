@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from math import isfinite
+from math import isfinite, isnan
 from typing import Any
 
 import numpy as np
 
 from truepos._analysis import keys
 from truepos._analysis.cache import Cached
-from truepos._analysis.crossings import Crossing, Crossings, crossings_of
 from truepos._analysis.difference import Difference
+from truepos._analysis.fold_pair import pair_of
 from truepos._analysis.lookup import Lookup
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.pair import Pair
-from truepos._errors import UnknownKeyError, listing, quote
+from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._message import Message, Note
 from truepos._stats.holm import holm
 from truepos._types import Label
@@ -30,13 +30,17 @@ _DECIDING = ("roc_auc", "roc_auc_ovr", "roc_auc_macro", "accuracy", "f1_micro")
 class ComparisonAnalysis(Cached):
     """The first model is the baseline. The public `Comparison` documents the members."""
 
-    def __init__(self, models: Mapping[str, ModelAnalysis], order_assumed: bool = False) -> None:
-        self._order_assumed = order_assumed
-        self.models = dict(models)
+    def __init__(
+        self,
+        models: Mapping[str, ModelAnalysis],
+        order_assumed: bool = False,
+        primary: str | None = None,
+    ) -> None:
+        self.models, self._order_assumed, self.primary = dict(models), order_assumed, primary
         first, *_ = self.models.values()
         self.provenance, self.settings = first.provenance, first.settings
-        self.pairs = {name: Pair(first, ev) for name, ev in list(self.models.items())[1:]}
-        self._crossing_curves: dict[str, Crossings] = {}
+        self._pairs: dict[tuple[str, str], Pair] = {}
+        self.pairs = {name: self.pair(self.baseline, name) for name in list(self.models)[1:]}
 
     @property
     def baseline(self) -> str:
@@ -94,20 +98,20 @@ class ComparisonAnalysis(Cached):
         return Lookup("class", labels, lambda i: self.view(lambda ev: ev.per_class[labels[i]]))
 
     def against(self, name: str) -> ComparisonAnalysis:
-        return ComparisonAnalysis({name: self._model(name)} | self.models)
+        return ComparisonAnalysis({name: self._model(name)} | self.models, primary=self.primary)
 
     def at_threshold(self, threshold: float | Mapping[str, float]) -> ComparisonAnalysis:
         if not isinstance(threshold, Mapping):
             return self.view(lambda ev: ev.at_threshold(threshold))
         cut = {name: self._model(name).at_threshold(own) for name, own in threshold.items()}
-        return ComparisonAnalysis(self.models | cut, self._order_assumed)
+        return ComparisonAnalysis(self.models | cut, self._order_assumed, self.primary)
 
     def at_prevalence(self, prevalence: float) -> ComparisonAnalysis:
         """The comparison as it would be if this share of the rows were positive."""
         return self.view(lambda ev: ev.at_prevalence(prevalence))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ComparisonAnalysis, (self.models, self._order_assumed)
+        return ComparisonAnalysis, (self.models, self._order_assumed, self.primary)
 
     @cached_property
     def main_keys(self) -> list[str]:
@@ -122,9 +126,23 @@ class ComparisonAnalysis(Cached):
     @cached_property
     def deciding_key(self) -> str:
         """One score cut at several thresholds is judged by its labels."""
+        if self.primary is not None:
+            return self.primary
         usable = [key for key in _DECIDING if key in self.main_keys]
         same_scores = all(pair.same_scores for pair in self.pairs.values())
         return usable[-1] if same_scores else usable[0]
+
+    @cached_property
+    def ranked_names(self) -> list[str]:
+        """The best first. Equals keep their order, and those without a value come last."""
+        sign = 1 if find(self.deciding_key).better == "lower" else -1
+        values = [sign * ev[self.deciding_key].value for ev in self.models.values()]
+        return [list(self.models)[index] for index in np.argsort(values, kind="stable")]
+
+    @property
+    def best(self) -> str | None:
+        first = self.ranked_names[0]
+        return None if isnan(self.models[first][self.deciding_key].value) else first
 
     def _model(self, name: str) -> ModelAnalysis:
         if name not in self.models:
@@ -135,31 +153,52 @@ class ComparisonAnalysis(Cached):
 
     def _shared(self, lists: list[list[str]]) -> list[str]:
         candidates = dict.fromkeys(key for own in lists for key in own)
-        return [key for key in candidates if all(key in ev for ev in self.models.values())]
+        shared = [key for key in candidates if all(key in ev for ev in self.models.values())]
+        return shared if self.primary is None or self.primary in shared else [*shared, self.primary]
+
+    def _metric(self, key: str | Metric, names: Iterable[str]) -> Metric:
+        """The record that computes a key, which each of these models must have."""
+        metric = find(key)
+        for name in names:
+            try:
+                metric = keys.resolve(self.models[name].task, key)
+            except UnknownKeyError as error:
+                raise UnknownKeyError(f"For {quote(name)}, {error}") from None
+        return metric
 
     def view(self, of: Callable[[ModelAnalysis], ModelAnalysis]) -> ComparisonAnalysis:
-        return ComparisonAnalysis(
-            {name: of(ev) for name, ev in self.models.items()}, self._order_assumed
-        )
+        """A class's view is judged by the metric that `primary` averages, if it has that."""
+        models, primary = {name: of(ev) for name, ev in self.models.items()}, None
+        if self.primary is not None:
+            was, own = self.models[self.baseline].task, models[self.baseline].task
+            same = (was.labels, was.positive) == (own.labels, own.positive)
+            key = self.primary if same else find(self.primary).unaveraged.key
+            primary = key if all(key in ev for ev in models.values()) else None
+        return ComparisonAnalysis(models, self._order_assumed, primary)
 
-    def crossings(self, name: str) -> list[Crossing]:
-        return self.crossed(name).points
+    def judged_by(self, primary: str | Metric | None) -> ComparisonAnalysis:
+        if primary is None:
+            return self
+        metric = self._metric(primary, self.models)
+        if metric.better is None:
+            raise InputError(
+                f"{metric.key} cannot rank models, as neither higher nor lower is better. Give "
+                f"{option('primary')} a metric with a direction, such as {self.deciding_key}."
+            )
+        return ComparisonAnalysis(self.models, self._order_assumed, find(primary).key)
 
-    def crossed(self, name: str) -> Crossings:
-        if not all("roc_auc" in self.models[model] for model in (self.baseline, name)):
-            return Crossings([])
-        if name not in self._crossing_curves:
-            samples, level = self.pairs[name].samples, self.settings.confidence
-            self._crossing_curves[name] = crossings_of(*samples, level)
-        return self._crossing_curves[name]
+    def in_order(self, first: str, second: str) -> tuple[str, str]:
+        names = list(self.models)
+        return (first, second) if names.index(first) < names.index(second) else (second, first)
+
+    def pair(self, first: str, second: str) -> Pair:
+        """Of any two models. The one that was given first is its baseline."""
+        if (names := self.in_order(first, second)) not in self._pairs:
+            self._pairs[names] = pair_of(*(self.models[name] for name in names))
+        return self._pairs[names]
 
     def difference(self, name: str, key: str | Metric) -> Difference:
-        find(key)
-        for model in (self.baseline, name):
-            try:
-                metric = keys.resolve(self.models[model].task, key)
-            except UnknownKeyError as error:
-                raise UnknownKeyError(f"For {quote(model)}, {error}") from None
+        metric = self._metric(key, (self.baseline, name))
         pair, both = self.pairs[name], {m: self.models[m][metric] for m in (self.baseline, name)}
         lacking = {m: e.reason for m, e in both.items() if not isfinite(e.value)}
         shared = len(lacking) == 2 and len(set(lacking.values())) == 1

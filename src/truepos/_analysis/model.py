@@ -11,8 +11,18 @@ from typing import Any
 from truepos._analysis import binned, curves, keys
 from truepos._analysis.cache import Cached
 from truepos._analysis.estimates import class_estimates, estimate
-from truepos._analysis.lookup import Lookup
+from truepos._analysis.folds import (
+    TOTALS,
+    Counted,
+    counted_folds,
+    fold_interval,
+    mean_estimate,
+    refuse_other_method,
+    share_units,
+)
+from truepos._analysis.lookup import Lookup, mapped
 from truepos._analysis.mann_whitney import MannWhitney, mann_whitney
+from truepos._analysis.mean_curves import AXES, mean_curve
 from truepos._analysis.rejection import rejection_curve
 from truepos._analysis.settings import Settings
 from truepos._analysis.table import ColumnTable
@@ -23,14 +33,15 @@ from truepos._analysis.thresholds.new_data import NewData
 from truepos._analysis.thresholds.tuning import Tuning
 from truepos._data.inference import Threshold, checked_threshold, cut_of
 from truepos._data.task import Task
+from truepos._engine.folds import FoldName, fold_samples
 from truepos._engine.provenance import Provenance
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, UnknownKeyError, listing, on_command_line, option, quote
-from truepos._message import Classes, Note
-from truepos._stats.estimate import Estimate
+from truepos._message import Classes, Message, Note
+from truepos._stats.estimate import Estimate, Interval
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.matching import MatchingMatrix
-from truepos._types import Label
+from truepos._types import Array, Label
 from truepos.metrics._counts import COST
 from truepos.metrics._records import Metric, Rate
 
@@ -89,12 +100,15 @@ class ModelAnalysis(Cached):
 
     @cached_property
     def on_new_data(self) -> NewData | None:
-        return NewData(self.sample, self.tunings, self.estimate) if self.tunings else None
+        return NewData(self.sample, self.tunings, self.pooled.estimate) if self.tunings else None
 
     @property
     def notes(self) -> list[Note]:
         """What was assumed on the way, such as the columns or the threshold."""
-        return [*self.provenance.notes, *self.task.notes]
+        notes = [*self.provenance.notes, *self.task.notes]
+        if (scheme := self.settings.scheme) is not None:
+            notes.append(Message("mean_over_folds", folds=scheme.folds, repeats=scheme.repeats))
+        return notes
 
     def classes(self, *indices: int) -> Classes:
         """These classes, as a value for a message."""
@@ -109,7 +123,8 @@ class ModelAnalysis(Cached):
         """A metric with its interval, by the metric's default method or the one named."""
         metric = keys.resolve(self.task, key)
         if (metric.key, method) not in self._estimates:
-            self._estimates[metric.key, method] = self._estimate(metric, method)
+            make = self._estimate if self.settings.scheme is None else self._mean_over_folds
+            self._estimates[metric.key, method] = make(metric, method)
         return self._estimates[metric.key, method]
 
     def keys(self) -> list[str]:
@@ -166,6 +181,57 @@ class ModelAnalysis(Cached):
 
         return Lookup("slice column", columns, of_column)
 
+    @cached_property
+    def folds(self) -> Lookup[FoldName, ModelAnalysis]:
+        """Empty without cross-validation."""
+        scheme, whole = self.settings.scheme, replace(self.provenance, dropped=0)
+        parts = {} if scheme is None else fold_samples(self.sample, scheme)
+        samples, settings = list(parts.values()), replace(self.settings, scheme=None, repeats=1)
+        return Lookup("fold", list(parts), lambda i: ModelAnalysis(samples[i], settings, whole))
+
+    @property
+    def pooled(self) -> ModelAnalysis:
+        """With the rows of all folds as one test set."""
+        return self if self.settings.scheme is None else self.once(_pooled)
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether the user's weights or prevalence apply. Repeats weight the pooled rows too."""
+        if (scheme := self.settings.scheme) is None or self.task.prevalence is not None:
+            return self.sample.weighted
+        return scheme.weighted
+
+    @cached_property
+    def folds_share_units(self) -> bool:
+        if (scheme := self.settings.scheme) is None or not self.sample.design.unit_count:
+            return False
+        return share_units(self.sample, [fold.sample for fold in self.folds.values()], scheme)
+
+    def counted_folds(self, key: str | Metric) -> Counted:
+        def lacks_a_class(name: FoldName) -> bool:
+            return bool(((self.folds[name].sample.support == 0) & (self.sample.support > 0)).any())
+
+        return counted_folds({name: fold[key] for name, fold in self.folds.items()}, lacks_a_class)
+
+    def _mean_over_folds(self, metric: Metric, method: str | None) -> Estimate:
+        refuse_other_method(method)
+        if metric.key in TOTALS:
+            return self.pooled[metric]
+
+        def pooled() -> tuple[float, Interval]:
+            own = self.pooled[metric]
+            return own.value, Interval(
+                own.low, own.high, own.standard_error, own.method, own.reason
+            )
+
+        def interval(values: Array) -> Interval:
+            # Stratified folds have one prevalence by design.
+            hidden = self.folds_share_units or metric.key == "prevalence"
+            return fold_interval(values, self.settings, metric.range, pooled, hidden)
+
+        estimates = {name: fold[metric] for name, fold in self.folds.items()}
+        return mean_estimate(estimates, self.counted_folds(metric), interval)
+
     def curve(
         self,
         kind: str,
@@ -188,7 +254,10 @@ class ModelAnalysis(Cached):
             limit = self.provenance.memory_limit
             return ColumnTable(rejection_curve(self.sample, self.settings, points, bands, limit))
         sample = self.ranked("A curve", top_score=kind == "calibration")
-        if kind in curves.COLUMNS:
+        if kind in AXES and self.folds:
+            samples = [fold.sample for fold in self.folds.values()]
+            columns = mean_curve(samples, self.settings, kind, extra, points, bands)
+        elif kind in curves.COLUMNS:
             limit = self.provenance.memory_limit
             columns = curves.threshold_curve(
                 sample, self.settings, kind, extra, points, bands, limit
@@ -292,6 +361,12 @@ class ModelAnalysis(Cached):
         return f"Pick one, as in {how}."
 
 
+def _pooled(ev: ModelAnalysis) -> ModelAnalysis:
+    pooled = ModelAnalysis(ev.sample, replace(ev.settings, scheme=None), ev.provenance, ev.tunings)
+    pooled.task = ev.task
+    return pooled
+
+
 class _ClassAnalysis(ModelAnalysis):
     """One class. Its rates come from the parent's one pass over all classes, without its rows."""
 
@@ -306,6 +381,10 @@ class _ClassAnalysis(ModelAnalysis):
     @cached_property
     def sample(self) -> Sample:  # type: ignore[override]
         return self._parent.sample.of_class(self._place)
+
+    @cached_property
+    def folds(self) -> Lookup[FoldName, ModelAnalysis]:
+        return mapped(self._parent.folds, lambda fold: fold.of_class(self._place))
 
     def _estimate(self, metric: Metric, method: str | None) -> Estimate:
         if metric.rate and not method and not self._parent.sample.design.unit_count:

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepos._errors import InputError, option, quote
 from truepos._limits import MAX_RESAMPLES
+from truepos._stats.cross_validation import Scheme
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Settings:
     seed: int = 0
     # The interval method of every metric that has it, in place of its default.
     method: str | None = None
+    # Set where each figure is a mean over folds.
+    scheme: Scheme | None = None
+    # How many times each row is in the sample, whether or not the folds are pooled.
+    repeats: float = 1
 
     @classmethod
     def checked(

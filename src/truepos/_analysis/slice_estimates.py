@@ -40,7 +40,7 @@ def _of_counts(
     task, design, settings = parts[0].task, parts[0].sample.design, parts[0].settings
     # A subclass makes its estimates in a way of its own.
     plain = type(parts[0]) is ModelAnalysis
-    plain &= not (design.weighted or design.unit_count or settings.method)
+    plain &= not (design.weighted or design.unit_count or settings.method or settings.scheme)
     if not (plain and task.kind == "binary" and task.has_predictions and task.positive is not None):
         return {}
     counts = np.array([part.sample.outcomes for part in parts], np.float64)[..., task.positive].T

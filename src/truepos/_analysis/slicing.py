@@ -63,7 +63,8 @@ class Slicing(Cached):
     """Works from each slice's summaries. Only units that span slices need the rows."""
 
     def __init__(self, ev: ModelAnalysis, column: str) -> None:
-        self._ev = ev
+        # A gap is between rows, whichever fold tested them.
+        self._ev = ev = ev.pooled
         self.values, self.parts = list(ev.slices[column]), list(ev.slices[column].values())
         self.totals = Totals([part.sample for part in self.parts])
         self.reference: int | None = None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.folds import cross_validated
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.settings import Settings
 from truepos._api.comparison import Comparison
@@ -16,6 +17,7 @@ from truepos._engine.models import load_models
 from truepos._engine.request import Request
 from truepos._io.opening import as_files
 from truepos._types import MissingPolicy
+from truepos.metrics._records import Metric
 
 
 def compare(
@@ -31,6 +33,9 @@ def compare(
     counts: Any = None,
     by: Any = None,
     unit: Any = None,
+    fold: Any = None,
+    repeat: Any = None,
+    primary: str | Metric | None = None,
     missing: MissingPolicy = "raise",
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
@@ -45,6 +50,8 @@ def compare(
             `y_pred` and `y_score` are lists of columns, or dicts from names to columns. A
             multiclass model's scores are a pattern such as `"old_*"`, or a list of columns.
         threshold: One for every model's scores, or a dict by model.
+        primary: The metric of the verdict and the ranking. By default it is ROC AUC if every
+            model has scores, and otherwise accuracy.
         missing: "drop" leaves a row out for every model when any value in it is missing.
 
     The other arguments are those of `evaluate`.
@@ -54,7 +61,12 @@ def compare(
     choices = replace(choices, from_files=as_files(data) is not None)
     request = Request(by_role(locals()), data, missing, compared=True)
     samples, provenance = load_models(request, choices, threshold)
-    analyses = {name: ModelAnalysis(s, settings, provenance) for name, s in samples.items()}
+    analyses = {
+        name: ModelAnalysis(*cross_validated(s, settings, provenance))
+        for name, s in samples.items()
+    }
     # Two arguments do not show which model was named first.
     scored = {sample.task.has_scores for sample in samples.values()}
-    return Comparison(ComparisonAnalysis(analyses, order_assumed=len(scored) > 1))
+    return Comparison(
+        ComparisonAnalysis(analyses, order_assumed=len(scored) > 1).judged_by(primary)
+    )

@@ -10,9 +10,11 @@ from truepos._analysis.comparison import ComparisonAnalysis, Differences
 from truepos._analysis.findings import comparison_findings
 from truepos._analysis.gate import check_comparison
 from truepos._analysis.lookup import Lookup, mapped
+from truepos._analysis.standings import ranking_table
 from truepos._api.evaluation import Evaluation
 from truepos._api.gate import Gate
 from truepos._api.result import Finding, Result, worded
+from truepos._api.table import Table
 from truepos._errors import listing, quote
 from truepos._types import Label
 from truepos.metrics._records import Metric
@@ -84,9 +86,27 @@ class Comparison(Result[ComparisonAnalysis]):
         """The comparison as it would be if this share of the rows were positive."""
         return Comparison(self._analysis.at_prevalence(prevalence))
 
+    @property
+    def best(self) -> str | None:
+        """The name of the model with the best value of the verdict's metric.
+
+        It may lead only by chance: `ranking` says which models are clearly behind it. Of equals,
+        the one given first leads. None if no model has a value.
+        """
+        return self._analysis.best
+
+    @cached_property
+    def ranking(self) -> Table:
+        """The models from the best down, by the verdict's metric.
+
+        The columns are `model`, its own `value`, `low` and `high`, and `behind_best`: whether its
+        paired test against the leader is clear after Holm's allowance for all pairs of models.
+        """
+        return self._table(ranking_table(self._analysis))
+
     @cached_property
     def verdict(self) -> str:
-        """Whether each challenger is better, worse or too close to tell, on one stated metric."""
+        """Which model leads, and how each challenger stands to the baseline, on one metric."""
         from truepos._report.sentences import verdict_text
 
         return verdict_text(self._analysis)
@@ -108,3 +128,8 @@ class Comparison(Result[ComparisonAnalysis]):
 
     def __repr__(self) -> str:
         return f"<Comparison: {listing(list(self))} against {quote(self.baseline)}>"
+
+
+def judged_by(diff: Comparison, primary: str | None) -> Comparison:
+    """For the command line, which may pick a class or a threshold after it has read the rows."""
+    return Comparison(diff._analysis.judged_by(primary))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
+from truepos._analysis.folds import cross_validated
 from truepos._analysis.methods import checked_method, reachable_keys, refuse_idle_method
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.settings import Settings
@@ -38,6 +39,8 @@ def evaluate(
     counts: Any = None,
     by: Any = None,
     unit: Any = None,
+    fold: Any = None,
+    repeat: Any = None,
     missing: MissingPolicy = "raise",
     task: Literal["clustering"] | None = None,
     confidence_level: float = 0.95,
@@ -61,6 +64,9 @@ def evaluate(
         counts: How many times each row is repeated.
         by: One or more columns to slice by.
         unit: The subject of each row, where a subject has several.
+        fold: The cross-validation fold in which each row was tested. A metric is then the mean
+            over the folds, with Nadeau and Bengio's corrected interval.
+        repeat: The repeat that each row's fold belongs to, in repeated cross-validation.
         missing: "drop" leaves out rows with a missing value, and reports how many.
         task: "clustering" when `y_pred` holds clusters, whose names mean nothing.
         confidence_level: Of every interval.
@@ -96,6 +102,7 @@ def evaluate(
 
 
 def _evaluation(sample: Sample, settings: Settings, provenance: Provenance) -> Evaluation:
+    sample, settings, provenance = cross_validated(sample, settings, provenance)
     if settings.method is not None:
         refuse_idle_method(settings.method, reachable_keys(sample.task))
     return Evaluation(ModelAnalysis(sample, settings, provenance))

@@ -117,6 +117,14 @@ class Evaluation(Result[ModelAnalysis]):
         """For each `by` column, the evaluation of each value's rows."""
         return mapped(self._analysis.slices, lambda parts: mapped(parts, Evaluation))
 
+    @cached_property
+    def folds(self) -> Mapping[Any, Evaluation]:
+        """Each cross-validation fold's own evaluation; empty without `fold`.
+
+        The key is the fold's label or, with `repeat`, the pair `(repeat, fold)`.
+        """
+        return mapped(self._analysis.folds, Evaluation)
+
     def gaps(self, column: str, key: str | Metric) -> Table:
         """How far each slice of a column is from the others, allowing for how many there are."""
         from truepos._analysis.gaps import gap_table
@@ -232,6 +240,48 @@ class Evaluation(Result[ModelAnalysis]):
         from truepos._report.document import document
 
         return document(self._analysis, metrics, all)
+
+    def to_table(self, *, metrics: Iterable[str | Metric] = ()) -> Table:
+        """The metrics, one a row.
+
+        Args:
+            metrics: Keys to add to the listed ones.
+
+        Returns:
+            The columns `metric`, `value`, `low`, `high`, `standard_error`, `method`, `reason` and
+            `note`; with folds, `standard_deviation` too.
+
+        Example:
+            >>> import pandas, truepos
+            >>> table = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0]).to_table()
+            >>> pandas.DataFrame(table).set_index("metric")["value"]["accuracy"].item()
+            0.75
+        """
+        from truepos._analysis.metric_table import metric_table
+
+        return self._table(metric_table(self._analysis, metrics))
+
+    def to_flat_dict(
+        self, *, metrics: Iterable[str | Metric] = (), prefix: str = ""
+    ) -> dict[str, float]:
+        """The metrics as plain floats, as `mlflow.log_metrics` and other trackers take them.
+
+        Args:
+            metrics: Keys to add to the listed ones.
+            prefix: Goes before every name, as in "test_".
+
+        Returns:
+            `KEY`, `KEY_low` and `KEY_high` for each metric and, with folds, `KEY_sd`. A figure
+            that is undefined or infinite is left out; `to_table` says why.
+
+        Example:
+            >>> import truepos
+            >>> truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0]).to_flat_dict()["accuracy"]
+            0.75
+        """
+        from truepos._analysis.metric_table import flat_metrics
+
+        return flat_metrics(self._analysis, metrics, prefix)
 
     def __repr__(self) -> str:
         rows = "" if self.rows is None else f" of {self.rows:,} rows"

@@ -8,6 +8,9 @@ from typing import Any
 from truepos._analysis.gate import Check, GateResult
 from truepos._report.sentences import sentence
 
+# pytest cuts a repr that is longer than 240 characters.
+_MOST_NAMED = 4
+
 
 @dataclass(frozen=True)
 class Gate:
@@ -49,5 +52,18 @@ class Gate:
         return "\n".join(map(visible, gate_lines(self._result)))
 
     def __repr__(self) -> str:
-        failed = sum(not check.passed for check in self.checks)
-        return f"<Gate: {failed:,} of {len(self.checks):,} checks failed>"
+        """pytest shows this when `assert gate` fails, so it names the first failures."""
+        from truepos._report.escaping import visible
+        from truepos._report.sections.requirements import check_text
+
+        failed = [check for check in self.checks if not check.passed]
+        named = [visible(check_text(check)) for check in failed[:_MOST_NAMED]]
+        named += [f"and {len(failed) - _MOST_NAMED:,} more"] * (len(failed) > _MOST_NAMED)
+        summary = f"Gate: {len(failed):,} of {len(self.checks):,} checks failed"
+        return f"<{'; '.join([summary, *named])}>"
+
+    def _repr_html_(self) -> str:
+        from truepos._report.html import render_notebook
+        from truepos._report.sections.requirements import gate_report
+
+        return render_notebook(gate_report(self._result))

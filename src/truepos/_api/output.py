@@ -136,6 +136,8 @@ def curve_notes(ev: Evaluation, kind: str, points: int | None, bands: bool) -> l
     notes = list(ev._analysis.provenance.notes)
     if kind == "rejection":
         notes = [*ev._analysis.notes, Message("rejection_columns")]
+    elif kind in ("roc", "pr") and ev.folds:
+        notes.append(Message("mean_curve"))
     elif points is not None and (distinct := ev._analysis.sample.ranking.distinct) > points:
         notes.append(Message("thinned_curve", thresholds=distinct))
     if bands:

@@ -49,7 +49,11 @@ class Result(Generic[Analysis]):
         return [sentence(note) for note in self._analysis.notes]
 
     def plot(self, kind: str, ax: Axes | None = None, **options: Any) -> Axes:
-        """Draws one plot, on `ax` or on a new figure, and returns the axes."""
+        """Draws one plot, on `ax` or on a new figure, and returns the axes.
+
+        The option `name` names an evaluation's curves in the legend, to tell them from others on
+        the same axes.
+        """
         from truepos._report.plots import draw
 
         return draw(self._analysis, kind, ax, **options)

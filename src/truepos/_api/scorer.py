@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from truepos._api.estimators import class_scores, classes_of, dense, score_method
 from truepos._api.evaluate import evaluate
 from truepos._errors import InputError, listing, option
 from truepos._types import Array, Label
@@ -74,16 +75,16 @@ class Scorer:
     def __call__(
         self, estimator: Any, X: Any, y_true: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
-        truth = _dense(y_true)
+        truth = dense(y_true)
         if self._metric.task == "clustering":
             given = {"y_pred": estimator.predict(X), "task": "clustering"}
         elif self._metric.needs_scores:
             given = self._scores(estimator, X, truth)
         else:
-            predicted = _dense(estimator.predict(X))
+            predicted = dense(estimator.predict(X))
             given = {"y_pred": predicted}
             if truth.ndim == 1:
-                given["labels"] = _classes(truth, predicted, getattr(estimator, "classes_", ()))
+                given["labels"] = classes_of(truth, predicted, getattr(estimator, "classes_", ()))
         given.setdefault("pos_label", self._pos_label)
         estimate = evaluate(truth, sample_weight=sample_weight, **given)[self._metric]
         if isnan(estimate.value):
@@ -130,8 +131,8 @@ class Scorer:
                 f"{metric.key} is worked out from the scores, so no threshold changes it. "
                 'Tune for a metric of predicted labels, such as "f1" or "mcc".'
             )
-        truth = _dense(y_true)
-        labels = _classes(truth, y_pred)
+        truth = dense(y_true)
+        labels = classes_of(truth, y_pred)
         ev = evaluate(
             truth, y_pred, labels=labels, pos_label=pos_label, sample_weight=sample_weight
         )
@@ -148,24 +149,10 @@ class Scorer:
             )
         known = estimator.classes_
         method = self._method(estimator, one_score=truth.ndim == 2 or len(known) == 2)
-        scores = getattr(estimator, method)(features)
         if truth.ndim == 2:
-            if isinstance(scores, list):
-                # A matrix for each label, with one column if training showed only one outcome.
-                pairs = zip(scores, known, strict=True)
-                scores = np.column_stack([each @ (np.asarray(seen) > 0) for each, seen in pairs])
-            return {"y_score": scores}
-        labels, scores = _classes(truth, known), np.asarray(scores)
-        if scores.ndim == 1:
-            scores = np.column_stack([-scores, scores])
-        if scores.shape[1] != len(known):
-            raise InputError(
-                f"{method} gives {scores.shape[1]} columns for {len(known)} classes. "
-                "Set the estimator to give one for each class."
-            )
-        # A class that training never showed gets the lowest score there is.
-        matrix = np.full((len(scores), len(labels)), 0.0 if method == "predict_proba" else -np.inf)
-        matrix[:, [labels.index(label) for label in np.asarray(known).tolist()]] = scores
+            return {"y_score": class_scores(estimator, features, method, None)}
+        labels = classes_of(truth, known)
+        matrix = class_scores(estimator, features, method, labels)
         given: dict[str, Any] = {"y_score": matrix, "labels": labels}
         if len(labels) == 1:
             raise InputError(
@@ -182,24 +169,10 @@ class Scorer:
         names = ["predict_proba"]
         if not self._metric.needs_probabilities:
             names.insert(0 if one_score else 1, "decision_function")
-        for name in names:
-            if hasattr(estimator, name):
-                return name
+        if (name := score_method(estimator, names)) is not None:
+            return name
         raise InputError(
             f"{self._metric.key} needs the method {listing(names, last='or')}, which "
             f"{type(estimator).__name__} lacks. Choose a metric of predicted labels, or wrap an "
             "estimator that has margins in CalibratedClassifierCV."
         )
-
-
-def _dense(labels: Any) -> Array:
-    """One label a row as a vector, or several as a matrix."""
-    array = np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels)
-    return array[:, 0] if array.shape[1:] == (1,) else array
-
-
-def _classes(*columns: Any) -> list[Label]:
-    found = {label for column in columns for label in np.asarray(column).tolist()}
-    # Missing values and mixed types are left for `evaluate` to explain.
-    known = (label for label in found if isinstance(label, str | int | float) and label == label)
-    return sorted(known, key=lambda label: (isinstance(label, str), label))

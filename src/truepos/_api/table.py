@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 import os
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from truepos._analysis.table import ColumnTable
+from truepos._types import Array
+
+_NOTEBOOK_ROWS = 20
 
 
-class Table(ColumnTable):
-    """Named NumPy columns of one length. `pandas.DataFrame(dict(table))` makes a frame of it."""
+class Table(ColumnTable, dict[str, Array]):  # type: ignore[misc]
+    """Named NumPy columns of one length. `len(table)` is the number of rows.
+
+    It is a dict of its columns, so `pandas.DataFrame(table)`, `polars.DataFrame(table)` and
+    `pyarrow.table(table)` all take it. It cannot be changed.
+
+    Example:
+        >>> import pandas, truepos
+        >>> table = truepos.evaluate([0, 1, 1], y_score=[0.2, 0.6, 0.9]).curve("roc")
+        >>> pandas.DataFrame(table)["tpr"].tolist()
+        [0.0, 0.5, 1.0, 1.0]
+    """
 
     def __init__(self, columns: ColumnTable, inputs: tuple[str, ...] = ()) -> None:
         super().__init__(dict(columns))
+        dict.__init__(self, self._columns)
         self._inputs = inputs
-
-    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
-        # Without this, pandas would iterate the table and make a frame of the columns' names.
-        raise TypeError("A table is named columns, not one array. Pass dict(table) instead.")
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Saves the table. What is undefined is an empty cell."""
@@ -25,3 +35,37 @@ class Table(ColumnTable):
         from truepos._report.saving import save
 
         save(path, table_csv(self), inputs=self._inputs)
+
+    def items(self) -> Any:
+        """Each name with its column. Labels come as a list of one type, as frames need them."""
+        return {name: _typed(column) for name, column in self._columns.items()}.items()
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise TypeError("A table is named columns, not one array. Pass dict(table) instead.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (ColumnTable(self._columns), self._inputs)
+
+    def _repr_html_(self) -> str:
+        from truepos._report.html import render_notebook
+        from truepos._report.sections.plain_table import table_report
+
+        return render_notebook(table_report(self, _NOTEBOOK_ROWS))
+
+    def _refuse_change(self, *arguments: Any, **named: Any) -> NoReturn:
+        raise TypeError("A table cannot be changed. Change a copy, such as dict(table).")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse_change
+    clear = pop = popitem = setdefault = update = _refuse_change
+    # A dict's own would compare arrays, which have no one truth value.
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
+
+
+def _typed(column: Array) -> Array | list[Any]:
+    """Numbers among text, as in slices with a missing value, become text."""
+    if column.dtype != object:
+        return column
+    values = column.tolist()
+    if any(isinstance(value, str) for value in values):
+        return [None if value is None else str(value) for value in values]
+    return values

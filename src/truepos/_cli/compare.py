@@ -12,6 +12,7 @@ def compare(
     output: flags.Output,
     threshold: flags.Thresholds = None,
     by: flags.By = None,
+    primary: flags.Primary = None,
     require: flags.RequireOfDifferences = None,
     metric: flags.Metrics = None,
     every: flags.Every = False,
@@ -20,8 +21,11 @@ def compare(
 
     With --require, which applies to the differences, exits with 1 when a requirement fails.
     """
+    from truepos._api.comparison import judged_by
+
     destination, metrics = Destination.checked(output, data), checked_metrics(metric)
-    diff = comparison(data, focus, threshold or [], by)
+    checked_metrics([primary] if primary else [])
+    diff = judged_by(comparison(data, focus, threshold or [], by), primary)
     gate = diff.check(require) if require else None
     destination.tell(diff.models[diff.baseline], diff.notes)
     destination.write(destination.render.report(diff, metrics, every, gate=gate))

@@ -61,6 +61,8 @@ class Columns:
     sample_weight: Annotated[Text, _column("--weight", help="Sampling weights.")] = None
     counts: Annotated[Text, _column("--count", help="How many times each row is repeated.")] = None
     unit: Annotated[Text, _column(help="Each row's subject, where one has several.")] = None
+    fold: Annotated[Text, _column(help="Each row's cross-validation fold.")] = None
+    repeat: Annotated[Text, _column(help="Each row's repeat, in repeated cross-validation.")] = None
     missing: Annotated[
         Text,
         _column(
@@ -148,6 +150,9 @@ Threshold = Annotated[
 ]
 Thresholds = Annotated[
     Texts, class_flag(value="T", help="One for all models, one for each in order, or NAME=T.")
+]
+Primary = Annotated[
+    Text, flag(value="KEY", help="The metric of the verdict. Default: ROC AUC, or else accuracy.")
 ]
 Task = Annotated[Text, class_flag(value="clustering", help="Read --pred as clusters.")]
 Method = Annotated[

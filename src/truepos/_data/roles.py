@@ -33,6 +33,8 @@ ROLES = {
     "weight": Role("sample_weight", "numbers"),
     "counts": Role("counts", "numbers"),
     "unit": Role("unit", "ids"),
+    "fold": Role("fold", "groups"),
+    "repeat": Role("repeat", "groups"),
     # Named in a later call, and read then.
     "cost": Role("cost", "numbers", several=True),
 }

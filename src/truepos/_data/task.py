@@ -55,6 +55,11 @@ class Task:
         """A cut of the ranked scores as it is shown. Every chosen threshold passes through here."""
         return threshold
 
+    @property
+    def has_default_cut(self) -> bool:
+        """Whether the scores are cut where they are only because no threshold was given."""
+        return CUT_AT_HALF in self.notes
+
     def of_class(self, place: int) -> Task:
         """One class against the rest."""
         if self.kind == "binary":

@@ -22,6 +22,7 @@ _REPORT = (
 _COMPARISON = (
     *("model", "baseline", "metric", "model_value", "baseline_value", "difference"),
     *("low", "high", "pvalue", "pvalue_holm", "method", "reason", "note", "column", "label"),
+    *("rank", "behind_best", "baseline_rank", "baseline_behind_best"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -53,12 +54,22 @@ def comparison_csv(document: Mapping[str, Any]) -> Iterator[str]:
         part = report["slices"][place] if place >= 0 else report
         return part["metrics"].get(key, {}).get("value")
 
+    def standing(model: str, place: int, key: str, prefix: str = "") -> dict[str, Any]:
+        """On the rows of the verdict's metric."""
+        if place >= 0 or key != document["deciding_metric"]:
+            return {}
+        index = [own["model"] for own in document["ranking"]].index(model)
+        behind = document["ranking"][index]["behind_best"]
+        return {f"{prefix}rank": index + 1, f"{prefix}behind_best": behind}
+
     baseline = document["baseline"]
     records = (
         found
         | {"model": name, "baseline": baseline, "metric": key, "difference": found["value"]}
         | {"model_value": value(name, place, key), "baseline_value": value(baseline, place, key)}
         | {"column": part.get("column"), "label": part.get("value")}
+        | standing(name, place, key)
+        | standing(baseline, place, key, "baseline_")
         for place, part in enumerate([document, *document["slices"]], -1)
         for name, differences in part["differences"].items()
         for key, found in differences.items()
@@ -85,6 +96,10 @@ def _figures(document: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         yield from of_part(
             part, ["rows"], scope="slice", column=part["column"], label=part["value"]
         )
+    for part in document["folds"]:
+        yield from of_part(part, ["rows"], scope="fold", column=part["repeat"], label=part["fold"])
+    for key, spread in document["standard_deviations"].items():
+        yield {"scope": "standard_deviation", "metric": key, "value": spread}
     labels, matching = document["labels"], document["matching"] or {}
     for true, row in zip(labels, matching.get("matrix", document["confusion"]) or (), strict=False):
         for predicted, weight in zip(matching.get("clusters", labels), row, strict=True):

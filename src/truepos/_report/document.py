@@ -13,8 +13,11 @@ from truepos._analysis.findings import comparison_findings, findings_of
 from truepos._analysis.gaps import gap_records
 from truepos._analysis.gate import GateResult
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.model_crossings import crossing_points
 from truepos._analysis.slice_estimates import with_estimates
+from truepos._analysis.standings import clearly_behind
 from truepos._analysis.verdict import outcome_of
+from truepos._engine.folds import FoldName
 from truepos._message import Message
 from truepos._report.sentences import sentence, verdict_text
 from truepos._stats.estimate import finite
@@ -41,7 +44,7 @@ def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> d
         "rows": ev.rows,
         "rows_dropped": ev.rows_dropped,
         "units": ev.sample.design.unit_count or None,
-        "weighted": ev.sample.weighted,
+        "weighted": ev.has_weights,
         "labels": [json_label(label) for label in ev.labels],
         "pos_label": json_label(ev.pos_label),
         "threshold": {str(k): json_label(cut) for k, cut in ev.label_thresholds.items()}
@@ -61,6 +64,10 @@ def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> d
             for column, parts in ev.slices.items()
             for value, part, found in with_estimates(parts, overall)
         ],
+        "folds": [_fold(name, fold, overall) for name, fold in ev.folds.items()],
+        "standard_deviations": {
+            key: finite(ev.counted_folds(key).standard_deviation) for key in overall if ev.folds
+        },
         "gaps": [gap | {"slice": json_label(gap["slice"])} for gap in gap_records(ev)],
         "findings": _findings(findings_of(ev)),
         "notes": [sentence(note) for note in ev.notes],
@@ -77,6 +84,8 @@ def comparison_document(
         "rows": diff.rows,
         "verdict": verdict_text(diff),
         "deciding_metric": diff.deciding_key,
+        "best": diff.best,
+        "ranking": _ranking(diff),
         "outcomes": {name: outcome_of(diff, name, diff.deciding_key) for name in diff},
         "differences": _differences(diff, [*diff.listed_keys, *extra]),
         "slices": [
@@ -85,7 +94,14 @@ def comparison_document(
             for column, parts in diff.slices.items()
             for value, part in parts.items()
         ],
-        "crossings": {name: [c._asdict() for c in diff.crossings(name)] for name in diff},
+        "crossings": {
+            name: [c._asdict() for c in crossing_points(diff, diff.baseline, name)] for name in diff
+        },
+        "crossings_with_best": {
+            name: [c._asdict() for c in crossing_points(diff, diff.best, name)]
+            for name in diff.ranked_names[1:]
+            if diff.best is not None
+        },
         "models": {name: document(ev, extra, False) for name, ev in diff.models.items()},
         "findings": _findings(comparison_findings(diff)),
         "notes": [sentence(note) for note in diff.notes],
@@ -114,6 +130,22 @@ def _on_new_data(ev: ModelAnalysis, asked: Sequence[str]) -> dict[str, Any] | No
     if (expected := ev.on_new_data) is None:
         return None
     return {key: expected[key].to_dict() for key in (*expected, *asked) if key in expected}
+
+
+def _fold(name: FoldName, fold: ModelAnalysis, wanted: Sequence[str]) -> dict[str, Any]:
+    repeat, own = name if isinstance(name, tuple) else (None, name)
+    place = {"fold": json_label(own), "repeat": json_label(repeat), "rows": fold.rows}
+    return place | {"metrics": _metrics(fold, wanted)}
+
+
+def _ranking(diff: ComparisonAnalysis) -> list[dict[str, Any]]:
+    return [
+        {"model": name}
+        | {field: finite(getattr(own, field)) for field in ("value", "low", "high")}
+        | {"behind_best": name in clearly_behind(diff)}
+        for name in diff.ranked_names
+        for own in [diff.models[name][diff.deciding_key]]
+    ]
 
 
 def _differences(diff: ComparisonAnalysis, wanted: Sequence[str]) -> dict[str, Any]:
@@ -152,7 +184,7 @@ def _classes(ev: ModelAnalysis, wanted: Sequence[str]) -> list[dict[str, Any]]:
     rates = {
         key: class_estimates(sample, metric, ev.settings)
         for key in wanted
-        if (metric := find(key).rate) and not sample.design.unit_count
+        if (metric := find(key).rate) and not (sample.design.unit_count or ev.folds)
     }
 
     def figures(index: int) -> dict[str, Any]:

@@ -13,6 +13,8 @@ class Interval(NamedTuple):
     standard_error: float = nan
     method: str | None = None
     reason: str | None = None
+    # Between folds.
+    standard_deviation: float = nan
 
 
 class Estimate:
@@ -47,6 +49,11 @@ class Estimate:
     @property
     def standard_error(self) -> float:
         return self._limits().standard_error
+
+    @property
+    def standard_deviation(self) -> float:
+        """Of the folds' values, with n - 1 as the divisor; NaN without folds."""
+        return self._limits().standard_deviation
 
     @property
     def method(self) -> str | None:

@@ -1,36 +1,60 @@
-"""Findings about a challenger beside the baseline."""
+"""Findings about the models of a comparison."""
 
 from __future__ import annotations
 
-from math import floor
-
 from truepos._analysis.comparison import ComparisonAnalysis
-from truepos._analysis.findings.rules import Findings, challenger_rule
-from truepos._analysis.verdict import outcome_of
+from truepos._analysis.default_cut import matched_model
+from truepos._analysis.findings.rules import Findings, challenger_rule, comparison_rule
+from truepos._analysis.model_crossings import Lead, leader_crossings
+from truepos._analysis.verdict import behind_and_ahead, outcome_of, reading_of
 from truepos._message import Message
 
+# Below this share of positives, ROC AUC is mostly about false alarm rates that nobody could bear.
+_LOW_PREVALENCE = 0.05
 
-@challenger_rule(10)
-def crossing_curves(diff: ComparisonAnalysis, name: str) -> Findings:
-    points, challenger_first = diff.crossed(name)
-    if not points:
+
+@comparison_rule(10)
+def crossing_curves(diff: ComparisonAnalysis) -> Findings:
+    def figures(lead: Lead) -> tuple[str, float, float, float]:
+        ahead, behind = (diff.models[name][lead.key].value for name in (lead.ahead, lead.behind))
+        return lead.ahead, lead.edge, ahead, behind
+
+    for found in leader_crossings(diff):
+        yield Message(
+            "roc_curves_cross",
+            models=found.models,
+            points=tuple(found.points),
+            specific=figures(found.specific),
+            sensitive=figures(found.sensitive),
+        )
+
+
+@comparison_rule(15)
+def low_prevalence(diff: ComparisonAnalysis) -> Findings:
+    model = diff.models[diff.baseline]
+    if diff.primary or diff.deciding_key != "roc_auc" or model.task.positive is None:
         return
-    first = [name, diff.baseline] if challenger_first else [diff.baseline, name]
-    last = first[::-1] if len(points) % 2 else first
+    support = model.sample.support
+    if 0 < (share := support[model.task.positive] / support.sum()) < _LOW_PREVALENCE:
+        leader = diff.judged_by("average_precision").best
+        other = None if leader == diff.best else leader
+        yield Message("auc_at_low_prevalence", share=float(share), other_leader=other)
 
-    def lead(axis: str, start: float, models: list[str]) -> tuple[str, float, float, float]:
-        """The model ahead, the percentage from which it is, and both partial AUCs from there."""
-        edge = min(floor(1000 * start), 999) / 10
-        key = f"partial_auc_mcclish_{axis}_{edge:g}_100"
-        ahead, behind = (diff.models[model][key].value for model in models)
-        return models[0], edge, ahead, behind
 
+@challenger_rule(25)
+def default_cut(diff: ComparisonAnalysis, name: str) -> Findings:
+    tests = dict.fromkeys(diff.main_keys, len(diff.main_keys)) | {diff.deciding_key: 1}
+    keys = tuple(key for key in tests if reading_of(diff, name, key, tests[key]) == "by_cut")
+    if not keys:
+        return
+    behind, ahead = behind_and_ahead(diff, name, keys[0])
     yield Message(
-        "roc_curves_cross",
+        "default_threshold_matters",
         models=(diff.baseline, name),
-        points=tuple(points),
-        specific=lead("specificity", 1 - points[0].fpr, first),
-        sensitive=lead("sensitivity", points[-1].tpr, last),
+        keys=keys,
+        shares=tuple(diff.models[own]["flagged_share"].value for own in (diff.baseline, name)),
+        recut=behind,
+        threshold=matched_model(diff, behind, ahead).threshold,
     )
 
 

@@ -12,6 +12,7 @@ from truepos._message import Message
 
 Findings: TypeAlias = Iterator[Message]
 ModelRule: TypeAlias = Callable[[ModelAnalysis], Findings]
+ComparisonRule: TypeAlias = Callable[[ComparisonAnalysis], Findings]
 ChallengerRule: TypeAlias = Callable[[ComparisonAnalysis, str], Findings]
 
 
@@ -20,14 +21,15 @@ class _Entry(NamedTuple):
     check: ModelRule
     clustering: bool
     of_data: bool
+    over_folds: bool
 
 
 _MODEL_RULES: list[_Entry] = []
-_CHALLENGER_RULES: list[tuple[int, ChallengerRule]] = []
+_COMPARISON_RULES: list[tuple[int, ComparisonRule]] = []
 
 
 def rule(
-    priority: int, *, clustering: bool = False, of_data: bool = False
+    priority: int, *, clustering: bool = False, of_data: bool = False, over_folds: bool = False
 ) -> Callable[[ModelRule], ModelRule]:
     """Registers a rule about one model.
 
@@ -35,10 +37,25 @@ def rule(
         priority: Its position among the findings.
         clustering: Whether it applies to a clustering task too.
         of_data: Whether it holds whatever the model, so that a comparison reports it too.
+        over_folds: Whether it reads the means over any folds, and not their pooled rows.
     """
 
     def register(check: ModelRule) -> ModelRule:
-        insort(_MODEL_RULES, _Entry(priority, check, clustering, of_data), key=lambda r: r[0])
+        insort(
+            _MODEL_RULES,
+            _Entry(priority, check, clustering, of_data, over_folds),
+            key=lambda r: r[0],
+        )
+        return check
+
+    return register
+
+
+def comparison_rule(priority: int) -> Callable[[ComparisonRule], ComparisonRule]:
+    """Registers a rule about all the models of a comparison."""
+
+    def register(check: ComparisonRule) -> ComparisonRule:
+        insort(_COMPARISON_RULES, (priority, check), key=lambda r: r[0])
         return check
 
     return register
@@ -48,7 +65,7 @@ def challenger_rule(priority: int) -> Callable[[ChallengerRule], ChallengerRule]
     """Registers a rule that is given a comparison and each challenger's name."""
 
     def register(check: ChallengerRule) -> ChallengerRule:
-        insort(_CHALLENGER_RULES, (priority, check), key=lambda r: r[0])
+        comparison_rule(priority)(lambda diff: (f for name in diff for f in check(diff, name)))
         return check
 
     return register
@@ -62,14 +79,18 @@ def comparison_findings(diff: ComparisonAnalysis) -> list[Message]:
     return diff.once(_of_comparison)
 
 
+def _run(entry: _Entry, ev: ModelAnalysis) -> Findings:
+    return entry.check(ev if entry.over_folds else ev.pooled)
+
+
 def _of_model(ev: ModelAnalysis) -> list[Message]:
     rules = [r for r in _MODEL_RULES if r.clustering or ev.task.kind != "clustering"]
-    return [*ev.provenance.tuning, *(found for r in rules for found in r.check(ev))]
+    return [*ev.provenance.tuning, *(found for r in rules for found in _run(r, ev))]
 
 
 def _of_comparison(diff: ComparisonAnalysis) -> list[Message]:
     baseline = diff.models[diff.baseline]
     return [
-        *(found for _, check in _CHALLENGER_RULES for name in diff for found in check(diff, name)),
-        *(found for r in _MODEL_RULES if r.of_data for found in r.check(baseline)),
+        *(found for _, check in _COMPARISON_RULES for found in check(diff)),
+        *(found for r in _MODEL_RULES if r.of_data for found in _run(r, baseline)),
     ]

@@ -9,7 +9,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._message import Message
 
 
-@rule(20)
+@rule(20, over_folds=True)
 def auc_reading(ev: ModelAnalysis) -> Findings:
     key = next((key for key in ("roc_auc", "roc_auc_macro") if key in ev), None)
     if key is None:

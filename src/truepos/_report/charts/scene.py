@@ -60,6 +60,8 @@ class Scene:
     for_page: bool = False
     # One model's rates by threshold, with their limits, where they are already at hand.
     known_rates: ColumnTable | None = None
+    # What the user calls the one model, to tell it from others on the same axes.
+    name: str = ""
     notes: list[str] = field(default_factory=list, init=False)
 
     @property
@@ -141,7 +143,7 @@ class Scene:
             raise InputError(
                 f"This plot needs scores. Give them as {option('y_score')}; {others} none."
             )
-        names = [""] if alone else self.names(models)
+        names = self.names(models if not alone else [self.name]) if self.name or not alone else [""]
         if first.pos_label is not None:
             if classes is not None and chosen_classes(first, classes, 2) != [first.task.positive]:
                 raise InputError(

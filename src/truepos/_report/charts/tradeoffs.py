@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.model_crossings import leader_crossings
 from truepos._errors import InputError, option
+from truepos._report.charts.mean_curves import mean_series, spread_note
 from truepos._report.charts.scene import Scene, Subject
 from truepos._report.charts.spec import Axis, Chart, Line, Points, Series, band, guide, stepped
 from truepos._report.language import _
@@ -21,13 +23,13 @@ _MOST_CROSSINGS = 12
 
 def roc(scene: Scene, *, classes: Any = None, bands: bool | None = None) -> Chart:
     subjects = scene.subjects(classes)
-    bands = scene.with_bands(subjects, bands, _("Bands are pointwise {level} limits."))
+    bands = scene.with_bands(subjects, bands, _bands_note(subjects))
     return _roc(scene, subjects, bands)
 
 
 def pr(scene: Scene, *, classes: Any = None, bands: bool | None = None) -> Chart:
     subjects = scene.subjects(classes)
-    bands = scene.with_bands(subjects, bands, _("Bands are pointwise {level} limits."))
+    bands = scene.with_bands(subjects, bands, _bands_note(subjects))
     return _pr(scene, subjects, bands)
 
 
@@ -95,9 +97,17 @@ def det(scene: Scene, *, classes: Any = None) -> Chart:
     )
 
 
+def _bands_note(subjects: Sequence[Subject]) -> str:
+    return spread_note() if subjects[0].model.folds else _("Bands are pointwise {level} limits.")
+
+
 def _roc(scene: Scene, subjects: Sequence[Subject], bands: bool) -> Chart:
     series: list[Series] = []
     for colour, subject in enumerate(subjects):
+        name = scene.label_with(subject, _("AUC"), "roc_auc")
+        if subject.model.folds:
+            series += mean_series(subject, "roc", name, colour, bands)
+            continue
         table = scene.rates(subject, ("fpr", "recall"), bands)
         if bands:
             limits = table["recall_low"], table["recall_high"]
@@ -105,7 +115,6 @@ def _roc(scene: Scene, subjects: Sequence[Subject], bands: bool) -> Chart:
         # Above the highest score nothing is flagged: the origin, if the rates are defined.
         origin = 0 * (table["fpr"][0] + table["recall"][0])
         x, y = (np.append(origin, table[key]) for key in ("fpr", "recall"))
-        name = scene.label_with(subject, _("AUC"), "roc_auc")
         series.append(Line(x, y, name=name, colour=colour))
     series.append(guide([0, 1], [0, 1], scene.words(_("Chance"), _("Guessing"))))
     series += _crossings(scene, subjects) + _operating_points(scene, subjects, "fpr", "recall")
@@ -136,18 +145,11 @@ def _pr(scene: Scene, subjects: Sequence[Subject], bands: bool) -> Chart:
     shares = [subject.prevalence for subject in subjects]
     shared = bool(np.allclose(shares, shares[0], atol=0))
     for colour, subject in enumerate(subjects):
-        table = scene.rates(subject, ("recall", "precision"), bands)
-        # Each precision holds for the recall gained to reach it, so the area is the AP.
-        recall = np.append(0, table["recall"])
-        precision, *limits = (
-            np.append(table[key][0], table[key])
-            for key in ["precision", *["precision_low", "precision_high"] * bands]
-        )
-        if bands:
-            (x, low), (x, high) = (stepped(recall, end, "pre") for end in limits)
-            series.append(band(x, low, high, colour))
         name = scene.label_with(subject, _("AP"), "average_precision")
-        series.append(Line(recall, precision, steps="pre", name=name, colour=colour))
+        if subject.model.folds:
+            series += mean_series(subject, "pr", name, colour, bands)
+        else:
+            series += _pr_steps(scene, subject, name, colour, bands)
         if not shared and not scene.for_page:
             series.append(Line([0, 1], [shares[colour]] * 2, colour=colour, dash="dotted"))
     series += _operating_points(scene, subjects, "recall", "precision")
@@ -176,6 +178,22 @@ def _pr(scene: Scene, subjects: Sequence[Subject], bands: bool) -> Chart:
     )
 
 
+def _pr_steps(scene: Scene, subject: Subject, name: str, colour: int, bands: bool) -> list[Series]:
+    series: list[Series] = []
+    table = scene.rates(subject, ("recall", "precision"), bands)
+    # Each precision holds for the recall gained to reach it, so the area is the AP.
+    recall = np.append(0, table["recall"])
+    precision, *limits = (
+        np.append(table[key][0], table[key])
+        for key in ["precision", *["precision_low", "precision_high"] * bands]
+    )
+    if bands:
+        (x, low), (x, high) = (stepped(recall, end, "pre") for end in limits)
+        series.append(band(x, low, high, colour))
+    series.append(Line(recall, precision, steps="pre", name=name, colour=colour))
+    return series
+
+
 def _operating_points(scene: Scene, subjects: Sequence[Subject], x: str, y: str) -> list[Series]:
     """Where the predictions stand, which may be off the curve. The page has the slider's marker."""
     series: list[Series] = []
@@ -200,10 +218,12 @@ def _crossings(scene: Scene, subjects: Sequence[Subject]) -> list[Series]:
     if not isinstance(diff, ComparisonAnalysis):
         return []
     drawn = [name for name, model in diff.models.items() if any(s.model is model for s in subjects)]
-    if len(drawn) < len(subjects) or drawn[0] != diff.baseline:
+    if len(drawn) < len(subjects) or diff.best not in drawn:
         return []
     most = _MOST_CROSSINGS if scene.for_page else None
-    points = [point for name in drawn[1:] for point in diff.crossings(name)[:most]]
-    name = _("Crosses {baseline}").format(baseline=scene.names([diff.baseline])[0])
+    shown = [found for found in leader_crossings(diff) if set(found.models) <= set(drawn)]
+    points = [point for found in shown for point in found.points[:most]]
+    crossed = diff.baseline if len(diff) == 1 else diff.best
+    name = _("Crosses {model}").format(model=scene.names([crossed])[0])
     x, y = [point.fpr for point in points], [point.tpr for point in points]
     return [Points(x, y, marker="crossing", name=name, colour="ink")] if points else []

@@ -24,6 +24,7 @@ _FORMATS: dict[str, dict[str, None]] = {
     ".pdf": {"CreationDate": None},
 }
 _DOTS_PER_INCH = 200
+_WITHOUT_CURVES = ("confusion", "forest")
 
 
 def draw(
@@ -78,9 +79,16 @@ def _draw(
     from truepos._report.plots.series import draw_charts
 
     given = {name: value for name, value in options.items() if value is not None}
+    name = str(given.pop("name", ""))
     function = chart_function(kind, given)
+    scene = Scene(analysis, name=name)
+    if name and (len(scene.models) > 1 or function.__name__ in _WITHOUT_CURVES):
+        raise InputError(
+            "name is for the curves of one model. A comparison's models have their names already, "
+            f"and the plots {listing(_WITHOUT_CURVES)} have no curves. Leave it out."
+        )
     with Canvas(ax, shown) as canvas:
-        spec = function(Scene(analysis), **given)
+        spec = function(scene, **given)
         if isinstance(spec, HeatMap):
             draw_heat_map(canvas, spec)
         else:

@@ -8,7 +8,7 @@ from math import isfinite, isnan
 
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.difference import Difference
-from truepos._analysis.verdict import outcome_of
+from truepos._analysis.verdict import reading_of
 from truepos._errors import quote
 from truepos._report import figures
 from truepos._report.language import _
@@ -204,11 +204,13 @@ def _forest_cells(
 
 
 def _reading(diff: ComparisonAnalysis, name: str, key: str, tests: int) -> Words:
-    found, outcome = diff[name][key], outcome_of(diff, name, key, tests)
+    found, outcome = diff[name][key], reading_of(diff, name, key, tests)
     if isnan(found.low):
         return Words(_("Cannot be judged: {reason}").format(reason=found.reason), tone="unclear")
     if outcome == "unclear":
         return Words(_("No clear difference"), tone="unclear")
+    if outcome == "by_cut":
+        return Words(_("Comes of the default threshold"), tone="unclear")
     if find(key).better is None:
         return Words(_("Higher") if found.value > 0 else _("Lower"), tone="unclear")
     if outcome == "better":

@@ -70,7 +70,7 @@ def subject(model: ModelAnalysis) -> str:
     facts = [] if model.rows is None else [_rows(model, model.rows)]
     if model.rows_dropped:
         facts = [_("{rows} ({count:,} dropped)").format(rows=facts[0], count=model.rows_dropped)]
-    facts += [*[_("weighted")] * model.sample.weighted, _classes(model)]
+    facts += [*[_("weighted")] * model.has_weights, _classes(model), *_folds(model)]
     if model.task.kind == "clustering":
         count = len(model.task.clusters)
         facts.append(ngettext("{count:,} cluster", "{count:,} clusters", count).format(count=count))
@@ -107,8 +107,9 @@ def _facts(model: ModelAnalysis, alone: bool) -> list[str]:
         facts.append(_("thresholds {thresholds}").format(thresholds=threshold_text(model, 4)))
     if (share := model.task.prevalence) is not None:
         facts.append(_("as if {share} of the rows were positive").format(share=percent(share)))
-    elif model.sample.weighted:
+    elif model.has_weights:
         facts.append(_("weighted"))
+    facts += _folds(model)
     return [fact for fact in facts if fact]
 
 
@@ -118,6 +119,10 @@ def _rows(model: ModelAnalysis, count: int) -> str:
         return rows
     words = ngettext("{rows} from {count:,} subject", "{rows} from {count:,} subjects", units)
     return words.format(rows=rows, count=units)
+
+
+def _folds(model: ModelAnalysis) -> list[str]:
+    return [_("mean of {count:,} folds").format(count=len(model.folds))] * bool(model.folds)
 
 
 def _classes(model: ModelAnalysis) -> str:

@@ -50,7 +50,9 @@ def meaning(model: ModelAnalysis, key: str) -> str:
             values[part] = _("undefined") if isnan(share) else percent(share)
     elif key == "average_precision":
         values["prevalence"] = percent(Subject("", model).prevalence)
-    if key in ("accuracy", "precision", "recall", "specificity") and not model.sample.weighted:
+    if key in ("accuracy", "precision", "recall", "specificity") and not (
+        model.sample.weighted or model.folds
+    ):
         return _in_rows(model, key, values)
     if (words := _sentences().get(key)) is None:
         return _(find(key).description)

@@ -60,7 +60,7 @@ def _input(model: ModelAnalysis) -> Iterator[tuple[str, str]]:
     if (share := model.task.prevalence) is not None:
         words = _("The negative rows are weighted so that {share} are positive.")
         yield _("Prevalence"), words.format(share=percent(share))
-    elif model.sample.weighted:
+    elif model.has_weights:
         yield _("Weights"), _("Rows count by their weights, so totals are weights, not rows.")
     if model.sample.design.unit_count:
         yield _("Subjects"), _("The intervals allow for rows of one subject being alike.")
@@ -74,6 +74,8 @@ def _column_title(role: str, count: int) -> str:
         "weight": _("Weight column"),
         "counts": _("Count column"),
         "by": ngettext("Slice column", "Slice columns", count),
+        "fold": _("Fold column"),
+        "repeat": _("Repeat column"),
         "unit": _("Subject column"),
     }
     return titles.get(role) or _("Column for {role}").format(role=role)

@@ -8,7 +8,7 @@ from math import isnan
 from truepos._analysis.gate import Check, GateResult
 from truepos._report.figures import figure
 from truepos._report.language import _, ngettext
-from truepos._report.model import Cell, Name, Number, Section, Table, Words
+from truepos._report.model import Cell, Name, Number, Paragraph, Report, Section, Table, Words
 from truepos._report.sections.request import Request
 from truepos._report.sentences import sentence
 
@@ -68,12 +68,25 @@ def gate_summary(gate: GateResult) -> str:
 
 def gate_lines(gate: GateResult) -> list[str]:
     """A line for each check, for a log."""
-    lines = [
-        f"{_result(check)}  {_named(check)}: {_value(check)}"
-        + f": {check.reason}" * isnan(check.value)
-        for check in gate.checks
-    ]
+    lines = [f"{_result(check)}  {check_text(check)}" for check in gate.checks]
     return [*lines, *map(sentence, gate.notes)]
+
+
+def check_text(check: Check) -> str:
+    return f"{_named(check)}: {_value(check)}" + f": {check.reason}" * isnan(check.value)
+
+
+def gate_report(gate: GateResult) -> Report:
+    """For a notebook, with the failures first."""
+    checks = sorted(gate.checks, key=lambda check: check.passed)[:_MOST_CHECKS]
+    rows: list[list[Cell]] = [
+        [_result(c), Name(c.requirement), Name(c.where), Number(_value(c)), Name(c.reason or "")]
+        for c in checks
+    ]
+    table = Table("", [_("Result"), _("Requirement"), _("Where"), _("Value"), ""], rows)
+    notes = [Paragraph(sentence(note)) for note in gate.notes]
+    blocks = [Paragraph(gate_summary(gate), "verdict"), table, *notes]
+    return Report([Section("requirements", "", blocks)])
 
 
 def _failed(gate: GateResult) -> int:

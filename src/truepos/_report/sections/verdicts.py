@@ -6,10 +6,12 @@ from math import isnan
 
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
-from truepos._analysis.verdict import outcome_of
+from truepos._analysis.model_crossings import leader_crossings
+from truepos._analysis.verdict import leader_of, reading_of
 from truepos._errors import quote
 from truepos._report.language import _, ngettext
 from truepos._report.sections.meanings import meaning
+from truepos._report.sentences import sentence
 from truepos._report.sentences.words import class_name, in_a_sentence, paragraph, percent
 from truepos._report.sentences.words import names as name_list
 from truepos.metrics._rates import recall
@@ -77,42 +79,23 @@ def of_model(model: ModelAnalysis) -> str:
 
 def of_comparison(diff: ComparisonAnalysis) -> str:
     """The verdict without its numbers, which follow it on the page."""
-    outcomes = {name: outcome_of(diff, name, diff.deciding_key) for name in diff}
-    sentences: list[str] = []
-    for outcome in ("better", "worse", "unclear"):
-        if names := [name for name in diff if outcomes[name] == outcome]:
-            sentences.append(
-                _outcome(outcome, len(names), is_first=not sentences).format(
-                    metric=in_a_sentence(find(diff.deciding_key)),
-                    models=name_list(names, 4, either=outcome == "unclear"),
-                    baseline=quote(diff.baseline),
-                )
-            )
-    if any(diff.crossings(name) for name in diff):
+    sentences = [*map(sentence, leader_of(diff))] if len(diff) > 1 else []
+    if not sentences:
+        name, key = next(iter(diff)), diff.deciding_key
+        words = {
+            "better": _("Judged by {metric}, {models} is better than {baseline}."),
+            "worse": _("Judged by {metric}, {models} is worse than {baseline}."),
+            "unclear": _("Judged by {metric}, these rows cannot tell {models} from {baseline}."),
+            "by_cut": _(
+                "Judged by {metric}, {models} differs from {baseline} because of the default "
+                "threshold."
+            ),
+        }[reading_of(diff, name, key)]
+        models, metric = name_list(list(diff), 4, either=True), in_a_sentence(find(key))
+        sentences = [words.format(metric=metric, models=models, baseline=quote(diff.baseline))]
+    if leader_crossings(diff):
         sentences.append(_("But the curves cross, so the better choice depends on the threshold."))
     return paragraph(*sentences)
-
-
-def _outcome(outcome: str, count: int, is_first: bool) -> str:
-    if outcome == "better":
-        return ngettext(
-            "Judged by {metric}, {models} is better than {baseline}.",
-            "Judged by {metric}, {models} are better than {baseline}.",
-            count,
-        )
-    if outcome == "worse" and is_first:
-        return ngettext(
-            "Judged by {metric}, {models} is worse than {baseline}.",
-            "Judged by {metric}, {models} are worse than {baseline}.",
-            count,
-        )
-    if outcome == "worse":
-        return ngettext(
-            "{models} is worse than {baseline}.", "{models} are worse than {baseline}.", count
-        )
-    if is_first:
-        return _("Judged by {metric}, these rows cannot tell {models} from {baseline}.")
-    return _("These rows cannot tell {models} from {baseline}.")
 
 
 def _weakest_class(model: ModelAnalysis) -> str:

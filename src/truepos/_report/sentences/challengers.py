@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
-from truepos._errors import quote
+from truepos._errors import option, quote
 from truepos._report.language import _, ngettext
 from truepos._report.sentences.registry import finding
 from truepos._report.sentences.words import (
@@ -75,6 +75,42 @@ def worse_in_slice(
         column=column,
         labels=names(labels, 5, either=True),
         slices=slices,
+    )
+
+
+@finding
+def auc_at_low_prevalence(share: float, other_leader: str | None) -> str:
+    opening = _(
+        "Only {share} of the rows are positive, and ROC AUC says little about how many flags are "
+        "right. Judge by average precision instead ({primary}), or by the recall at a false "
+        "positive rate that you can bear, such as recall_at_fpr_0.01."
+    ).format(share=percent(share), primary=option("primary", "average_precision"))
+    if other_leader is None:
+        return opening
+    other = _("By average precision, {name} has the best value.").format(name=quote(other_leader))
+    return paragraph(opening, other)
+
+
+@finding
+def default_threshold_matters(
+    models: Sequence[str],
+    keys: Sequence[str],
+    shares: Sequence[float],
+    recut: str,
+    threshold: float,
+) -> str:
+    return _(
+        "At the default threshold {first} flags {first_share} of the rows and {second} "
+        "{second_share}, and that is why they differ on {metrics}. Choose a threshold for each: "
+        "{recut} flags about as many as the other at {threshold}."
+    ).format(
+        first=quote(models[0]),
+        second=quote(models[1]),
+        first_share=percent(shares[0]),
+        second_share=percent(shares[1]),
+        metrics=_titles(keys),
+        recut=quote(recut),
+        threshold=repr(threshold),
     )
 
 

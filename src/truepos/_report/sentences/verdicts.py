@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.verdict import verdict_of
 from truepos._errors import quote
-from truepos._report.language import _
+from truepos._report.language import _, ngettext
 from truepos._report.sentences.registry import sentence, wording
 from truepos._report.sentences.words import (
     in_a_sentence,
+    names,
     paragraph,
     percent,
 )
@@ -52,6 +55,10 @@ def verdict(
             "These rows cannot tell whether {new} is better or worse than {old} on {metric}: they "
             "give {figures}."
         ),
+        "by_cut": _(
+            "{new} differs from {old} on {metric} because the default threshold suits their "
+            "scores unequally, which makes neither the better model: {figures}."
+        ),
         "too_few": _(
             "These rows cannot tell whether {new} is better or worse than {old} on {metric}: they "
             "give {figures}, but there are too few to trust that interval."
@@ -72,6 +79,32 @@ def no_verdict(new: str, old: str, key: str, reason: str) -> str:
 def several_challengers(challengers: int) -> str:
     template = _("The p-values, unlike the intervals, allow for {challengers:,} challengers.")
     return template.format(challengers=challengers)
+
+
+@wording
+def leader(best: str, key: str, behind: Sequence[str], close: Sequence[str]) -> str:
+    opening = _("Judged by {metric}, {best} leads.")
+    if not close:
+        opening = _("Judged by {metric}, {best} is the best: every other model is clearly behind.")
+    sentences = [opening.format(metric=in_a_sentence(find(key)), best=quote(best))]
+    if close:
+        words = _("Allowing for all pairs, these rows cannot tell {models} from it.")
+        sentences.append(words.format(models=names(close, 4, either=True)))
+    if close and behind:
+        words = ngettext("{models} is clearly behind.", "{models} are clearly behind.", len(behind))
+        sentences.append(words.format(models=names(behind, 4)))
+    return paragraph(*sentences)
+
+
+@wording
+def about_fitted_models() -> str:
+    return _("This is about these fitted models, not about retraining them.")
+
+
+@wording
+def about_retraining(folds: int) -> str:
+    words = _("These are means over {folds:,} folds, and the test allows for retraining.")
+    return words.format(folds=folds)
 
 
 @wording

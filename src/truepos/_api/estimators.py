@@ -1,0 +1,51 @@
+"""The scores of a fitted scikit-learn classifier, each with its class."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from truepos._errors import InputError
+from truepos._types import Array, Label
+
+
+def score_method(estimator: Any, names: Sequence[str]) -> str | None:
+    """The first of these methods that it has."""
+    return next((name for name in names if hasattr(estimator, name)), None)
+
+
+def class_scores(estimator: Any, features: Any, method: str, labels: list[Label] | None) -> Array:
+    """A column for each of the `labels` or, with None, for each label of a multilabel task."""
+    known, scores = estimator.classes_, getattr(estimator, method)(features)
+    if labels is None:
+        if isinstance(scores, list):
+            # A matrix for each label, with one column if training showed only one outcome.
+            pairs = zip(scores, known, strict=True)
+            scores = np.column_stack([each @ (np.asarray(seen) > 0) for each, seen in pairs])
+        return np.asarray(scores)
+    if (scores := np.asarray(scores)).ndim == 1:
+        scores = np.column_stack([-scores, scores])
+    if scores.shape[1] != len(known):
+        raise InputError(
+            f"{method} gives {scores.shape[1]} columns for {len(known)} classes. "
+            "Set the estimator to give one for each class."
+        )
+    # A class that training never showed gets the lowest score there is.
+    matrix = np.full((len(scores), len(labels)), 0.0 if method == "predict_proba" else -np.inf)
+    matrix[:, [labels.index(label) for label in np.asarray(known).tolist()]] = scores
+    return matrix
+
+
+def dense(labels: Any) -> Array:
+    """One label a row as a vector, or several as a matrix."""
+    array = np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels)
+    return array[:, 0] if array.shape[1:] == (1,) else array
+
+
+def classes_of(*columns: Any) -> list[Label]:
+    found = {label for column in columns for label in np.asarray(column).tolist()}
+    # Missing values and mixed types are left for `evaluate` to explain.
+    known = (label for label in found if isinstance(label, str | int | float) and label == label)
+    return sorted(known, key=lambda label: (isinstance(label, str), label))

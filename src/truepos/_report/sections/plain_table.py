@@ -1,0 +1,24 @@
+"""Any table of columns, for a notebook."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from truepos._analysis.table import ColumnTable
+from truepos._report.language import _
+from truepos._report.model import Block, Cell, Name, Number, Paragraph, Report, Section, Table
+
+
+def table_report(table: ColumnTable, most: int) -> Report:
+    def cells(name: str) -> list[Cell]:
+        values: list[Any] = table[name][:most].tolist()
+        if (kind := table[name].dtype.kind) not in "iuf":
+            return [Name("" if value is None else value) for value in values]
+        return [Number(f"{value:.4g}" if kind == "f" else str(value)) for value in values]
+
+    rows = list(zip(*map(cells, table), strict=True))
+    blocks: list[Block] = [Table("", [*map(Name, table)], rows)] if rows else []
+    if len(table) > most or not rows:
+        words = _("Shown: the first {shown} of {count:,} rows.") if rows else _("No rows.")
+        blocks.append(Paragraph(words.format(shown=most, count=len(table))))
+    return Report([Section("table", "", blocks)])

@@ -1,0 +1,44 @@
+"""Three or more models, from the best down."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.standings import clearly_behind
+from truepos._report import figures
+from truepos._report.language import _
+from truepos._report.model import Cell, Name, Section, Table, Words, lead
+from truepos._report.sections.metrics import interval_of
+from truepos._report.sections.request import Request
+from truepos._report.sentences.words import in_a_sentence
+from truepos.metrics._registry import find
+
+
+def section(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
+    if len(diff) < 2 or diff.best is None:
+        return
+    key, behind = diff.deciding_key, clearly_behind(diff)
+
+    def standing(name: str) -> Words:
+        if name == diff.best:
+            return Words(_("Leads"), tone="better")
+        if name in behind:
+            return Words(_("Clearly behind"), tone="worse")
+        return Words(_("Not clearly behind"), tone="unclear")
+
+    rows: list[list[Cell]] = [
+        [Name(name), interval_of(diff.models[name], key), standing(name)]
+        for name in diff.ranked_names
+    ]
+    title = _("Ranking, with [{level} intervals]").format(
+        level=figures.level(diff.settings.confidence)
+    )
+    header = [_("Model"), key if request.is_text else _(find(key).title), _("Standing")]
+    how = _(
+        "The models by {metric}, the best first. Each is tested against the leader on the same "
+        "rows, allowing for every pair of models, so it can be clearly behind though the bars "
+        "overlap."
+    ).format(metric=in_a_sentence(find(key)))
+    blocks = lead(how), Table(title * request.is_text, header, rows)
+    yield Section("ranking", "" if request.is_text else _("Ranking"), blocks, link=_("Ranking"))

@@ -59,10 +59,13 @@ def _rare_classes(ev: ModelAnalysis) -> Iterator[Message]:
 
 
 def _uneven_weights(ev: ModelAnalysis) -> Iterator[Message]:
-    sample, effect = ev.sample, design_effect_of_weights(ev.sample)
+    # The copies of a row in repeated cross-validation are evenly weighted.
+    sample, repeats = ev.sample, ev.settings.repeats
+    effect = design_effect_of_weights(sample) / repeats
     if effect > _DESIGN_EFFECT or (effect > 1 + _ROUNDING and _rests_on_heavy_rows(ev)):
         assert sample.rows is not None
-        yield Message("uneven_weights", rows=sample.rows, effective=round(sample.rows / effect))
+        rows = round(sample.rows / repeats)
+        yield Message("uneven_weights", rows=rows, effective=round(rows / effect))
 
 
 def _rests_on_heavy_rows(ev: ModelAnalysis) -> bool:

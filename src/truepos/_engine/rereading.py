@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from truepos._data.roles import ROLES
 from truepos._data.rows import Rows
 from truepos._engine.request import Request
 from truepos._errors import InputError, option, plural
+from truepos._io import Source
 from truepos._io.opening import as_files, can_be_read_again, is_for_dask
 from truepos._types import Array
 
@@ -39,7 +41,7 @@ class Rereading:
         `given` holds a value for each row or, after `data=`, names columns of that data.
         """
         batches, batch = self._batches(role, given), Batch({})
-        start = self._first_number
+        start = self.first_number
         for wanted in numbers:
             parts, left = [], wanted
             while len(left):
@@ -55,11 +57,33 @@ class Rereading:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Files are kept by name, but a frame is not copied into a pickle."""
-        return Rereading, (self.length, self.source if self._first_number else None)
+        return Rereading, (self.length, self.source if self.first_number else None)
 
     @property
-    def _first_number(self) -> int:
+    def first_number(self) -> int:
         return int(self.source is not None and as_files(self.source[0].data) is not None)
+
+    def opened(self, argument: str, **roles: Any) -> AbstractContextManager[Source]:
+        """With the columns of the first reading, since those decide which lines are rows."""
+        assert self.source is not None
+        request, choices = self.source
+        if not can_be_read_again(request.data):
+            raise InputError(
+                f"{option(argument)} names columns of data that can be read only once. "
+                "Give the data as a file or a frame."
+            )
+        request = request._replace(roles=request.roles | roles)
+        if is_for_dask(request.data) and not self.first_number:
+            parts = request.data.to_delayed()
+            request = request._replace(data=(part.compute() for part in parts))
+        return request.open(choices)
+
+    def check_length(self, length: int) -> None:
+        if length != self.length:
+            raise InputError(
+                f"The data had {plural(self.length, 'row')} when they were evaluated, and now have "
+                f"{length:,}. Evaluate them again."
+            )
 
     def _batches(self, role: str, given: Any) -> Iterator[Batch]:
         argument, length = option(ROLES[role].argument), 0
@@ -73,26 +97,10 @@ class Rereading:
                 )
             length += len(batch)
             yield replace(batch, columns=columns)
-        if length != self.length:
-            raise InputError(
-                f"The data had {plural(self.length, 'row')} when they were evaluated, and now have "
-                f"{length:,}. Evaluate them again before you give {argument}."
-            )
+        self.check_length(length)
 
     def _read(self, role: str, names: Any) -> Iterator[Batch]:
-        assert self.source is not None
-        request, choices = self.source
-        if not can_be_read_again(request.data):
-            raise InputError(
-                f"{option(ROLES[role].argument)} names columns of data that can be read only "
-                "once. Give the data as a file or a frame."
-            )
-        # With the columns of the first reading, since those decide which lines are rows.
-        request = request._replace(roles=request.roles | {role: names})
-        if is_for_dask(request.data) and not self._first_number:
-            parts = request.data.to_delayed()
-            request = request._replace(data=(part.compute() for part in parts))
-        with request.open(choices) as source:
+        with self.opened(ROLES[role].argument, **{role: names}) as source:
             for batch in source.batches():
                 yield replace(batch, origin=source.origin)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from truepos._data.batch import Batch
+from truepos._data.excerpts import Stretch
 from truepos._data.joining import join_batches
 from truepos._data.roles import ROLES, ColumnRole
 from truepos._data.spelling import tidy
@@ -22,10 +23,10 @@ from truepos._io.replay import Replay
 from truepos._io.selection import Selection, resolve
 from truepos._io.source import Source
 from truepos._io.stack import Stack
-from truepos._io.truth_file import with_truth
+from truepos._io.truth_file import truth_order, with_truth
 from truepos._io.vocabulary import Vocabulary
 from truepos._io.workspace import Workspace
-from truepos._types import Label, MissingPolicy
+from truepos._types import Array, Label, MissingPolicy
 
 
 class FileSource(Source):
@@ -48,6 +49,7 @@ class FileSource(Source):
             [open_table(workspace, path, files, self._declared) for path in paths]
             for paths in (main_paths, truth_paths)
         )
+        self.headers = [tables[0].header for tables in (main, truth) if tables]
         self.columns, from_truth_file, self.notes = resolve(
             selection, main[0].header, truth[0].header if truth else None, files.key
         )
@@ -78,6 +80,19 @@ class FileSource(Source):
         untyped = self._held or self._untyped()
         whole = join_batches(untyped, self.estimated_rows())
         return self._typed(replace(whole, origin=self.origin))
+
+    def stretches(
+        self, names: Sequence[str], indices: Array | None, as_written: bool
+    ) -> Iterator[Stretch]:
+        from truepos._io.excerpts import stack_stretches, with_truth_columns
+
+        ours = [name for name in names if name in self.headers[0].names]
+        main = stack_stretches(self._main, ours, as_written)
+        if self._truth is None or len(ours) == len(names):
+            return main
+        truth = stack_stretches(self._truth, [n for n in names if n not in ours], as_written)
+        order = truth_order(self._workspace, self._main, self._truth, self._files)
+        return with_truth_columns(main, truth, order, indices)
 
     def partitions(self, rows: int) -> list[Partition]:
         """The files for others to read, cut into parts of this many rows where a format can be."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 
 from truepos._data.arrays import column_for
 from truepos._data.batch import Batch, Chunk, Column, LabelColumn
+from truepos._data.excerpts import Stretch, stretch_of
 from truepos._data.frames import as_frame
 from truepos._data.roles import ColumnRole
 from truepos._errors import InputError
@@ -20,6 +21,7 @@ from truepos._io.files import default_memory_limit
 from truepos._io.names import Header, described
 from truepos._io.selection import Selection, resolve
 from truepos._io.source import Source
+from truepos._types import Array
 
 
 def frame_batch(
@@ -47,7 +49,8 @@ class FrameSource(Source):
                 raise InputError("data= has no batches. If it is a generator, make a new one.")
             names, self._parts = first.names, chain([first], parts)
         self._names = names
-        self.columns, _, self.notes = resolve(selection, Header(None, names))
+        self.headers = [Header(None, names)]
+        self.columns, _, self.notes = resolve(selection, self.headers[0])
 
     def estimated_rows(self) -> int | None:
         if self._whole is None:
@@ -57,7 +60,16 @@ class FrameSource(Source):
         return len(column) if isinstance(column, Sized) else None
 
     def batches(self) -> Iterator[Batch]:
-        return self._reporting(self._numbered(self._frames()))
+        return self._reporting(self._numbered(self._frames(self.columns.values())))
+
+    def stretches(
+        self, names: Sequence[str], indices: Array | None, as_written: bool
+    ) -> Iterator[Stretch]:
+        first = next(iter(self.columns.values()))
+        for frame in self._frames([first, *names]):
+            header = Header(None, frame.names)
+            columns = {name: frame.column(header.position(name)) for name in names}
+            yield stretch_of(columns, len(frame.column(header.position(first))), as_written)
 
     def _numbered(self, frames: Iterable[_Eager]) -> Iterator[Batch]:
         first_row = 0
@@ -67,14 +79,14 @@ class FrameSource(Source):
             # A generator may refill its buffers for the next batch.
             yield batch if self._whole or self._lazy is not None else _copied(batch)
 
-    def _frames(self) -> Iterable[_Eager]:
+    def _frames(self, names: Iterable[str]) -> Iterable[_Eager]:
         if self._whole:
             return [self._whole]
         if self._lazy is not None:
             import narwhals as nw
 
             # By position, since Polars takes some names for patterns.
-            places = {self._names.index(name) for name in self.columns.values()}
+            places = {self._names.index(name) for name in names}
             needed = self._lazy.select(nw.nth(*places))
             native = needed.to_native()
             streams = hasattr(native, "collect_batches")

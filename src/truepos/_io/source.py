@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 
 from truepos._data.batch import Batch
+from truepos._data.excerpts import Stretch
 from truepos._data.joining import join_batches
 from truepos._data.roles import ColumnRole
+from truepos._io.names import Header
 from truepos._message import Note
+from truepos._types import Array
 
 # Called with the rows read so far, and the expected total if there is one.
 progress: ContextVar[Callable[[int, int | None], None] | None] = ContextVar(
@@ -24,6 +27,8 @@ class Source(ABC):
     paths: tuple[str, ...] = ()
     # The name of each role's column.
     columns: dict[ColumnRole, str]
+    # Of the first file and then of any truth file, or of the frame.
+    headers: list[Header]
     notes: list[Note]
     memory_limit: int
     # Whether a score column may hold a list in each row, whose length only reading shows.
@@ -40,6 +45,12 @@ class Source(ABC):
     @abstractmethod
     def batches(self) -> Iterator[Batch]:
         """The rows in order. An error in the data may come after the last batch."""
+
+    @abstractmethod
+    def stretches(
+        self, names: Sequence[str], indices: Array | None, as_written: bool
+    ) -> Iterator[Stretch]:
+        """Any columns of the same rows. Only those at `indices` will be taken; None is all."""
 
     def read(self) -> Batch:
         """All the rows at once."""

@@ -10,6 +10,16 @@ from truepos._errors import InputError, option, plural
 from truepos._io.files import Files
 from truepos._io.stack import Stack
 from truepos._io.workspace import Workspace
+from truepos._types import Array
+
+
+def truth_order(workspace: Workspace, main: Stack, truth: Stack, files: Files) -> Array | None:
+    """The truth's row for each main row; None if they match by position."""
+    if files.key is None:
+        return None
+    from truepos._io.key_join import matching_rows
+
+    return matching_rows(workspace, main, truth, files.key, files.memory_limit)
 
 
 def with_truth(
@@ -20,11 +30,7 @@ def with_truth(
     batches: Callable[[Stack], Iterator[Batch]],
 ) -> Iterator[Batch]:
     """The main files' batches, in their order. The truth is held in memory, as codes."""
-    order = None
-    if files.key is not None:
-        from truepos._io.key_join import matching_rows
-
-        order = matching_rows(workspace, main, truth, files.key, files.memory_limit)
+    order = truth_order(workspace, main, truth, files)
     whole = join_batches(batches(truth), truth.estimated_rows())
     columns, available, done = whole.columns, len(whole), 0
     for batch in batches(main):

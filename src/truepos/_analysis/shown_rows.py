@@ -1,0 +1,107 @@
+"""Names rows so that they can be found, and puts the columns that were asked for beside them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from truepos._analysis.table import ColumnTable
+from truepos._data.batch import Column, NumberColumn
+from truepos._data.excerpts import Excerpt, joined
+from truepos._data.spelling import number_in
+from truepos._engine.excerpts import OtherColumns, has_columns, rereading_of
+from truepos._engine.provenance import Provenance
+from truepos._errors import InputError, option, quote
+from truepos._io.files import expand
+from truepos._io.opening import as_files
+from truepos._types import Array
+
+
+def checked_limit(limit: Any) -> int | None:
+    if limit is None or (isinstance(limit, Integral) and int(limit) > 0):
+        return None if limit is None else int(limit)
+    raise InputError(f"{option('limit')} is {quote(limit)}. Give a whole number from 1 up.")
+
+
+class ShownRows:
+    """A row of stacked files is named by its own file, and by its data row there."""
+
+    def __init__(self, provenance: Provenance, show: Any, what: str) -> None:
+        self._rereading = rereading = rereading_of(provenance, what)
+        self._columns = OtherColumns(rereading, "show", () if show is None else show)
+        self._names = self._columns.names
+        files = as_files(rereading.source[0].data) if rereading.source else None
+        self._is_stacked = False
+        if files is not None and len(provenance.paths) > 1 and has_columns(rereading):
+            truth = expand([] if files.truth_file is None else [files.truth_file])
+            self._is_stacked = len(expand(files.paths, skipping=truth)) > 1
+
+    def table(self, numbers: Array, facts: Mapping[str, Array]) -> ColumnTable:
+        """The rows with these numbers, in any order, each with its facts."""
+        order = np.argsort(numbers)
+        places, shown = self._columns_of(list(self._excerpts(numbers[order])))
+        back = np.argsort(order)
+        columns = {name: own[back] for name, own in places.items()} | dict(facts)
+        return _with_shown(columns, {name: own[back] for name, own in shown.items()})
+
+    def tables(self, numbers: Array) -> Iterator[ColumnTable]:
+        """The rows with these rising numbers, a few at a time. There is at least one table."""
+        if not len(numbers):
+            yield self.table(numbers, {})
+        for excerpt in self._excerpts(numbers):
+            yield _with_shown(*self._columns_of([excerpt]))
+
+    def _excerpts(self, numbers: Array) -> Iterator[Excerpt]:
+        if not len(numbers):
+            return iter(())
+        if self._names or self._is_stacked:
+            return self._columns.read(numbers, self._names, as_written=True)
+        return iter([Excerpt({}, numbers)])
+
+    def _columns_of(self, excerpts: Sequence[Excerpt]) -> tuple[dict[str, Array], dict[str, Array]]:
+        rows = [own.indices + own.offset for own in excerpts]
+        places = {"row": np.concatenate([np.empty(0, np.int64), *rows])}
+        if self._is_stacked:
+            origins = np.array([own.origin for own in excerpts], object)
+            places["file"] = origins.repeat([len(own) for own in rows])
+        if not excerpts:
+            return places, {name: np.empty(0, object) for name in self._names}
+        columns, from_files = joined(excerpts), bool(self._rereading.first_number)
+        return places, {name: _values(columns[name], from_files) for name in self._names}
+
+
+def _with_shown(columns: dict[str, Array], shown: Mapping[str, Array]) -> ColumnTable:
+    for name, values in shown.items():
+        heading = name
+        while heading in columns:
+            heading += "_column"
+        columns[heading] = values
+    return ColumnTable(columns)
+
+
+def _values(column: Column, from_files: bool) -> Array:
+    """A missing value is NaN among fractions, and else None."""
+    if isinstance(column, NumberColumn):
+        values = column.values
+    else:
+        cells = _numbers_if_exact(column.values) if from_files else column.values
+        values = np.array([*cells, None], object)[column.codes]
+        if column.missing is None and set(map(type, cells)) in ({int}, {float}):
+            values = np.array(values.tolist())
+    return values if column.missing is None else np.where(column.missing, None, values)
+
+
+def _numbers_if_exact(cells: Sequence[Any]) -> Sequence[Any]:
+    """A file's text becomes numbers only if they print as it was written, unlike 007 or 1.10."""
+    numbers: list[Any] = []
+    for cell in cells:
+        number = number_in(cell) if isinstance(cell, str) else None
+        if number is not None and len(cell) < 300 and repr(float(number)) == cell:
+            number = float(number)
+        if cell != "" and (number is None or repr(number) != cell):
+            return cells
+        numbers.append(number)
+    return numbers

@@ -1,0 +1,22 @@
+"""Tells a progress bar of work that follows the reading."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Called with what is being done, the steps so far, and how many there can be if that is known.
+step_progress: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar(
+    "step_progress", default=None
+)
+
+
+def steps(doing: str, items: Iterable[T], total: int | None) -> Iterator[T]:
+    report = step_progress.get() or (lambda doing, done, total: None)
+    report(doing, 0, total)
+    for done, item in enumerate(items, 1):
+        yield item
+        report(doing, done, total)

@@ -1,0 +1,120 @@
+"""Weak slices and wrong rows, as `truepos diagnose` and `truepos compare --changes` give them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from truepos._analysis.mistakes import RowList
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.table import ColumnTable
+from truepos._analysis.weak.finding import WeakSlices
+from truepos._report import figures
+from truepos._report.language import _, ngettext
+from truepos._report.model import (
+    Block,
+    Cell,
+    Detail,
+    Interval,
+    Name,
+    Number,
+    Paragraph,
+    Report,
+    Section,
+    Table,
+    lead,
+)
+from truepos._report.sections import heading
+from truepos._report.sections.request import Request
+from truepos._report.sentences import sentence
+from truepos._report.sentences.words import in_a_sentence
+
+# Longer cells are cut short here. CSV and JSON have them whole.
+_LONGEST_CELL = 300
+
+
+def diagnosis_report(
+    model: ModelAnalysis, weak: WeakSlices, wrong: RowList | None, detail: Detail
+) -> Report:
+    [top] = heading.of_model(model, Request(detail))
+    if detail is Detail.PAGE:
+        facts = [top.title, *(own.text for own in top.blocks if isinstance(own, Paragraph))]
+        lines = [lead(heading.without_folders(fact, model.provenance)) for fact in facts]
+        top = Section("heading", _("Where the model fails"), lines)
+    sections = [top, _weak_slices(model, weak), _mistakes(model, wrong, detail)]
+    return Report(sections, top.title)
+
+
+def changes_section(
+    model: ModelAnalysis, changed: Mapping[str, RowList], detail: Detail
+) -> Section:
+    blocks: list[Block] = []
+    for name, (table, (broke, fixed)) in changed.items():
+        title = _("{model} fixed {fixed:,} and broke {broke:,}")
+        title = title.format(model=name, fixed=fixed, broke=broke)
+        blocks.append(_row_table(title, table, model, detail) if len(table) else Paragraph(title))
+    return Section("changes", _("Rows that changed"), blocks, link=_("Changes"), is_major=True)
+
+
+def _weak_slices(model: ModelAnalysis, weak: WeakSlices) -> Section:
+    table, metric = weak.table, weak.metric
+    rows: list[list[Cell]] = [
+        [
+            Name(rule),
+            Number(f"{size:,}", size),
+            Interval(value, low, high, metric.range),
+            Number(figures.figure(rest), rest),
+            Number(figures.pvalue(pvalue), pvalue),
+        ]
+        for rule, size, value, low, high, rest, pvalue in zip(
+            *(table[name].tolist() for name in table), strict=True
+        )
+    ]
+    header = [_("Rule"), _("Rows"), _(metric.title), _("Other rows"), _("p-value")]
+    found = (
+        _("Here {metric} is clearly worse than on the other rows, whatever the mix of classes.")
+        if rows
+        else _("No slice was found where {metric} is clearly worse than on the other rows.")
+    )
+    blocks: list[Block] = [Paragraph(found.format(metric=in_a_sentence(metric)))]
+    blocks += [Table("", header, rows)] if rows else []
+    blocks += [Paragraph(sentence(note), "aside") for note in weak.notes]
+    return Section("weak-slices", _("Weak slices"), blocks, link=_("Weak slices"))
+
+
+def _mistakes(model: ModelAnalysis, wrong: RowList | None, detail: Detail) -> Section:
+    blocks: list[Block]
+    if wrong is None:
+        words = _("The scores are not probabilities. To list mistakes, cut them with --threshold.")
+        blocks = [Paragraph(words)]
+    elif not (total := wrong.totals[0]):
+        blocks = [Paragraph(_("No row is wrong."))]
+    else:
+        words = (
+            ngettext(
+                "{count:,} row is wrong. A confident mistake is often a wrong label.",
+                "{count:,} rows are wrong. The most confident come first: check their labels.",
+                total,
+            )
+            if model.task.has_scores
+            else ngettext("{count:,} row is wrong.", "{count:,} rows are wrong.", total)
+        )
+        blocks = [Paragraph(words.format(count=total)), _row_table("", wrong.table, model, detail)]
+    return Section("mistakes", _("Mistakes"), blocks, link=_("Mistakes"))
+
+
+def _row_table(title: str, table: ColumnTable, model: ModelAnalysis, detail: Detail) -> Table:
+    def cells(name: str) -> list[Cell]:
+        values: list[Any] = table[name].tolist()
+        if name == "score":
+            return [Number(f"{value:.6g}" if value == value else "", value) for value in values]
+        if table[name].dtype.kind in "iuf":
+            return [Number(str(value) if value == value else "", value) for value in values]
+        texts = ["" if value is None else str(value) for value in values]
+        if name == "file" and detail is Detail.PAGE:
+            texts = [heading.without_folders(text, model.provenance) for text in texts]
+        return [Name(text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)) for text in texts]
+
+    unscored = all(value != value for value in table["score"].tolist())
+    names = [name for name in table if not (name == "score" and unscored)]
+    return Table(title, [*map(Name, names)], list(zip(*map(cells, names), strict=True)))

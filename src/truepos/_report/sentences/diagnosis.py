@@ -1,0 +1,48 @@
+"""Notes on the search for weak slices."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from truepos._report.language import _
+from truepos._report.sentences.registry import wording
+from truepos._report.sentences.words import names, paragraph
+
+
+@wording
+def weak_slice_search(
+    metric: str, columns: Sequence[str], searched: int, confirmed: int, by_unit: bool, sampled: bool
+) -> str:
+    held_out = (
+        _("They were tested and measured on {count:,} rows of other subjects.")
+        if by_unit
+        else _("They were tested and measured on {count:,} other rows.")
+    )
+    return paragraph(
+        _("Rules on {columns} were sought in {count:,} rows, by {metric}.").format(
+            columns=names(columns), count=searched, metric=metric
+        ),
+        held_out.format(count=confirmed),
+        _("These are random samples, since the data are large.") if sampled else "",
+        _("A rule's number of rows is that in all the data."),
+    )
+
+
+@wording
+def columns_not_searched(reason: str, columns: Sequence[str]) -> str:
+    template = {
+        "id": _("Not searched, as ids: {columns}."),
+        "text": _("Not searched, as free text or lists: {columns}."),
+        "copy": _("Not searched, as functions of the truth, prediction or score: {columns}."),
+    }
+    return template[reason].format(columns=names(columns, 20))
+
+
+@wording
+def nothing_to_search() -> str:
+    return _("There is no column to search. Add some that describe the rows, such as a country.")
+
+
+@wording
+def too_few_to_search() -> str:
+    return _("There are too few rows or subjects to find a slice in some and confirm it in others.")

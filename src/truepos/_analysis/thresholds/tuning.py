@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from truepos._analysis.evidence import jackknife_of
 from truepos._analysis.settings import Settings
 from truepos._analysis.thresholds.costs import pool_indices, row_prices
 from truepos._analysis.thresholds.goals import Search
@@ -24,7 +25,7 @@ from truepos._errors import InputError
 from truepos._stats.design import Design
 from truepos._stats.floors import Floor
 from truepos._stats.optimism import Optimism, optimism
-from truepos._stats.rates import rate_jackknife, rate_spread
+from truepos._stats.rates import rate_spread
 from truepos._summaries.tally import Tally
 from truepos._summaries.thinning import outcomes_of_cuts, thinned
 from truepos._types import Array
@@ -129,7 +130,7 @@ def design_effect(sample: Sample, settings: Settings, metric: Rate, threshold: f
         return np.nan if design.unit_count else 1.0
     outcomes, squares = sample.ranking.outcomes_at(threshold)
     by_unit, squares = sample.unit_outcomes_between(threshold, np.nan), squares or outcomes
-    z, jackknife = Design().quantile(confidence), rate_jackknife(metric, by_unit, squares)
+    z, jackknife = Design().quantile(confidence), jackknife_of(sample, metric, by_unit)
     of_rows = rate_spread(metric, outcomes, squares, design, z).variance
     of_units = rate_spread(metric, outcomes, squares, design, z, by_unit, jackknife=jackknife)
     effect = np.fmax(of_units.variance / of_rows, 1) if of_rows > 1e-26 else 1.0

@@ -16,7 +16,7 @@ from truepos._api.gate import Gate
 from truepos._api.result import Finding, Result, worded
 from truepos._api.table import Table
 from truepos._errors import listing, quote
-from truepos._types import Label
+from truepos._types import Columns, Label
 from truepos.metrics._records import Metric
 
 
@@ -115,6 +115,32 @@ class Comparison(Result[ComparisonAnalysis]):
     def findings(self) -> list[Finding]:
         """What a reader should know beside the verdict, the most important first."""
         return worded(comparison_findings(self._analysis))
+
+    def changes(self, name: str, show: Columns = (), limit: int | None = 20) -> Table:
+        """The rows that a challenger broke and then those that it fixed, the most confident first.
+
+        Args:
+            name: The challenger.
+            show: More columns to give, as in `Evaluation.mistakes`.
+            limit: The most rows to give, or None for all. The two kinds share it evenly.
+
+        Returns:
+            A table of `row`, `change` ("broke" or "fixed"), `true`, the `baseline`'s label, the
+            challenger's `predicted` label and `score`, and the `show` columns.
+
+        Raises:
+            InputError: If no challenger has the name, or a model has no predicted labels.
+
+        Example:
+            >>> import truepos
+            >>> diff = truepos.compare([1, 0, 1], {"old": [1, 1, 0], "new": [0, 0, 0]})
+            >>> changed = diff.changes("new")
+            >>> changed["row"].tolist(), changed["change"].tolist()
+            ([0, 1], ['broke', 'fixed'])
+        """
+        from truepos._analysis.mistakes import changes
+
+        return self._table(changes(self._analysis, name, show, limit).table)
 
     def check(self, requirements: str | Sequence[str]) -> Gate:
         """Holds every challenger's differences to requirements such as `"roc_auc.low>-0.005"`."""

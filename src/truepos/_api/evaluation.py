@@ -15,7 +15,7 @@ from truepos._data.task import Kind
 from truepos._stats.estimate import Estimate
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.matching import MatchingMatrix
-from truepos._types import Label
+from truepos._types import Columns, Label
 from truepos.metrics._records import Metric
 
 if TYPE_CHECKING:
@@ -130,6 +130,77 @@ class Evaluation(Result[ModelAnalysis]):
         from truepos._analysis.gaps import gap_table
 
         return self._table(gap_table(self._analysis, column, key))
+
+    def weak_slices(
+        self,
+        columns: Columns | None = None,
+        metric: str | Metric | None = None,
+        limit: int | None = 10,
+    ) -> Table:
+        """Searches for rules of up to three conditions where the model is clearly worse.
+
+        Half of the rows, or of the subjects, suggest the rules. The other half tests and measures
+        them, so neither noise nor the search makes a slice look weak. Nor does its mix of classes.
+
+        Args:
+            columns: What to search: after `data=`, names or patterns of its columns; or a frame, a
+                dict or a matrix with a value for each row. The default is the data's other
+                columns or, for arrays, the `by` columns. Ids, free text and functions of the
+                truth, prediction or score are left out.
+            metric: What a weak slice is worse in. The default is accuracy, or Hamming loss in a
+                multilabel task. Where a positive class has a score it is ROC AUC, unless accuracy
+                shows a much clearer weakness.
+            limit: The most rules to give, or None for all.
+
+        Returns:
+            A table, the clearest rule first: `rule`; its `rows` in all the data; the metric's
+            `value` there, with `low` and `high`; the metric on the `rest`; and a `pvalue` that
+            allows for the number of rules. Its `notes` name the metric and the columns.
+
+        Raises:
+            InputError: If there are no rows or no columns to search, or if the metric does not say
+                whether a slice is worse.
+
+        Example:
+            >>> import numpy as np, truepos
+            >>> rng = np.random.default_rng(0)
+            >>> age, truth = rng.integers(18, 80, 4000), rng.random(4000) < 0.3
+            >>> predicted = truth ^ (rng.random(4000) < np.where(age < 30, 0.4, 0.1))
+            >>> truepos.evaluate(truth, predicted).weak_slices({"age": age})["rule"].tolist()
+            ['age < 30']
+        """
+        from truepos._analysis.weak.finding import weak_slices
+        from truepos._report.sentences import sentence
+
+        found = weak_slices(self._analysis, columns, metric, limit)
+        return Table(found.table, self._analysis.provenance.paths, [*map(sentence, found.notes)])
+
+    def mistakes(self, show: Columns = (), limit: int | None = 20) -> Table:
+        """The wrong rows, the most confident first. Those are often wrong labels.
+
+        Args:
+            show: More columns to give: after `data=`, names or patterns of its columns; or a
+                frame or a dict with a value for each row.
+            limit: The most rows to give, or None for all.
+
+        Returns:
+            A table of `row`, `true`, `predicted`, `score` and the `show` columns. `row` is a file's
+            data row from 1, or an index from 0; with stacked files, `file` says which. `score` is
+            the positive class's, or else the predicted class's. Without scores it is NaN, and the
+            rows keep their order.
+
+        Raises:
+            InputError: If there are no rows or no predicted labels, or a column is not found.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([1, 0, 0, 1], y_score=[0.4, 0.9, 0.2, 0.8])
+            >>> ev.mistakes({"id": ["a", "b", "c", "d"]})["id"].tolist()
+            ['b', 'a']
+        """
+        from truepos._analysis.mistakes import mistakes
+
+        return self._table(mistakes(self._analysis, show, limit).table)
 
     def check(
         self, requirements: str | Sequence[str], *, cost: Mapping[str, Any] | None = None

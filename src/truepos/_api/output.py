@@ -43,9 +43,7 @@ class Renderer:
         analysis = result._analysis
         detail = Detail.PAGE if self.format == "html" else Detail.TEXT
         checks = None if gate is None else gate._result
-        return self._laid_out(
-            report_of(analysis, detail, metrics=metrics, every=every, gate=checks)
-        )
+        return self.laid_out(report_of(analysis, detail, metrics=metrics, every=every, gate=checks))
 
     def checks(self, ev: Evaluation, gate: Gate) -> Content:
         """The outcome of requirements; only the page and JSON hold the whole report too."""
@@ -66,17 +64,17 @@ class Renderer:
             return table_csv(table)
         if self.format == "json":
             rows = table_records(table)
-            return self._json({"schema_version": SCHEMA_VERSION, "curve": kind, "rows": rows})
-        return self._laid_out(curve_report(ev._analysis, kind, table, notes))
+            return self.json({"schema_version": SCHEMA_VERSION, "curve": kind, "rows": rows})
+        return self.laid_out(curve_report(ev._analysis, kind, table, notes))
 
     def explanation(self, key: str | None) -> Content:
         """Of one metric, or the list of them all."""
         from truepos._report.sections.explanation import catalogue_report, metric_report
         from truepos.metrics._registry import find
 
-        return self._laid_out(catalogue_report() if key is None else metric_report(find(key)))
+        return self.laid_out(catalogue_report() if key is None else metric_report(find(key)))
 
-    def _laid_out(self, report: Report) -> Content:
+    def laid_out(self, report: Report) -> Content:
         if self.format == "html":
             from truepos._report.html import render_page
 
@@ -107,9 +105,9 @@ class Renderer:
             document, as_csv = result.to_dict(metrics=metrics), comparison_csv
         if self.format == "csv":
             return as_csv(document)
-        return self._json(document if gate is None else document | {"gate": gate.to_dict()})
+        return self.json(document if gate is None else document | {"gate": gate.to_dict()})
 
-    def _json(self, document: Any) -> Content:
+    def json(self, document: Any) -> Content:
         from truepos._report.json import json_pieces
 
         return json_pieces(document, ascii_only=not is_unicode(self.encoding))

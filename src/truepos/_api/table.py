@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from truepos._analysis.table import ColumnTable
+from truepos._report.escaping import visible
 from truepos._types import Array
 
 _NOTEBOOK_ROWS = 20
@@ -24,10 +26,17 @@ class Table(ColumnTable, dict[str, Array]):  # type: ignore[misc]
         [0.0, 0.5, 1.0, 1.0]
     """
 
-    def __init__(self, columns: ColumnTable, inputs: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, columns: ColumnTable, inputs: tuple[str, ...] = (), notes: Sequence[str] = ()
+    ) -> None:
         super().__init__(dict(columns))
         dict.__init__(self, self._columns)
-        self._inputs = inputs
+        self._inputs, self._notes = inputs, tuple(notes)
+
+    @property
+    def notes(self) -> list[str]:
+        """How a table of weak slices was made, and what was left out. Others have none."""
+        return list(self._notes)
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Saves the table. What is undefined is an empty cell."""
@@ -44,13 +53,16 @@ class Table(ColumnTable, dict[str, Array]):  # type: ignore[misc]
         raise TypeError("A table is named columns, not one array. Pass dict(table) instead.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (ColumnTable(self._columns), self._inputs)
+        return Table, (ColumnTable(self._columns), self._inputs, self._notes)
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), *map(visible, self._notes)])
 
     def _repr_html_(self) -> str:
         from truepos._report.html import render_notebook
         from truepos._report.sections.plain_table import table_report
 
-        return render_notebook(table_report(self, _NOTEBOOK_ROWS))
+        return render_notebook(table_report(self, _NOTEBOOK_ROWS, self._notes))
 
     def _refuse_change(self, *arguments: Any, **named: Any) -> NoReturn:
         raise TypeError("A table cannot be changed. Change a copy, such as dict(table).")

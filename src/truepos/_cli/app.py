@@ -17,7 +17,18 @@ from truepos._cli.streams import show
 from truepos._errors import InputError
 
 # Each is a function in the module of the same name. It returns False when a requirement fails.
-COMMANDS = ("report", "compare", "threshold", "check", "curve", "plot", "rows", "explain", "demo")
+COMMANDS = (
+    "report",
+    "diagnose",
+    "compare",
+    "threshold",
+    "check",
+    "curve",
+    "plot",
+    "rows",
+    "explain",
+    "demo",
+)
 
 # Typer does not export the class of its usage errors.
 _UsageError: Any = typer.BadParameter.__base__

@@ -18,12 +18,18 @@ class Bar:
         self._shown: Progress | None = None
 
     def update(self, rows: int, total: int | None) -> None:
+        self.step("Summarising" if rows == total else "Reading", rows, total, f"{rows:,} rows")
+
+    def step(self, doing: str, done: int, total: int | None, amount: str = "") -> None:
         if self._shown is None and monotonic() >= self._due:
             self._shown = _started()
         if self._shown is not None:
-            doing = "Summarising" if rows == total else "Reading"
             self._shown.update(
-                self._shown.task_ids[0], description=doing, completed=rows, total=total
+                self._shown.task_ids[0],
+                description=doing,
+                completed=done,
+                total=total,
+                amount=amount,
             )
 
     def close(self) -> None:
@@ -35,8 +41,8 @@ def _started() -> Progress:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeRemainingColumn
 
-    columns = "{task.description}", BarColumn(), "{task.completed:,} rows", TimeRemainingColumn()
+    columns = "{task.description}", BarColumn(), "{task.fields[amount]}", TimeRemainingColumn()
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    bar.add_task("Reading", total=None)
+    bar.add_task("Reading", total=None, amount="")
     bar.start()
     return bar

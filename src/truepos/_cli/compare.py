@@ -1,5 +1,7 @@
 """`truepos compare`."""
 
+from typing import Annotated
+
 from truepos._cli import flags
 from truepos._cli.check import outcome
 from truepos._cli.destination import Destination
@@ -16,6 +18,13 @@ def compare(
     require: flags.RequireOfDifferences = None,
     metric: flags.Metrics = None,
     every: flags.Every = False,
+    changes: Annotated[
+        bool, flags.output_flag("--changes", help="List the rows that each fixed and broke.")
+    ] = False,
+    show: flags.Show = None,
+    limit: Annotated[
+        int | None, flags.output_flag(value="N", help="At most N changed rows. Default: 20.")
+    ] = None,
 ) -> bool:
     """Compare models on the same rows. Each --score or --pred is one; the first is the baseline.
 
@@ -28,5 +37,11 @@ def compare(
     diff = judged_by(comparison(data, focus, threshold or [], by), primary)
     gate = diff.check(require) if require else None
     destination.tell(diff.models[diff.baseline], diff.notes)
-    destination.write(destination.render.report(diff, metrics, every, gate=gate))
+    if changes or show or limit is not None:
+        from truepos._api.diagnosis import with_changes
+
+        content = with_changes(destination.render, diff, show or (), limit, metrics, every, gate)
+    else:
+        content = destination.render.report(diff, metrics, every, gate=gate)
+    destination.write(content)
     return gate is None or outcome(gate, destination)

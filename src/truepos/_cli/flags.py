@@ -140,6 +140,7 @@ class Counts:
 
 
 By = Annotated[Texts, _column(help="A column to slice by. Repeat it for more.")]
+Show = Annotated[Texts, _column(help="A column to show beside each row. Repeat it for more.")]
 Threshold = Annotated[
     Texts,
     class_flag(

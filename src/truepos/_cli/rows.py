@@ -17,16 +17,25 @@ def rows(
         str, Argument(metavar="PREDICTED", help="The predicted class.", show_default=False)
     ],
     data: flags.Data,
+    show: flags.Show = None,
     threshold: flags.Threshold = None,
     output: Annotated[
         flags.Text, flags.output_flag("-o", "--output", value="PATH", help="Write here.")
     ] = None,
 ) -> None:
-    """List the data rows behind a cell of the confusion matrix, counting from 1."""
+    """List the data rows behind a cell of the confusion matrix, counting from 1.
+
+    With --show it writes CSV, which names each row by its own file when there are several.
+    """
     destination = Destination.checked(flags.TableOutput("csv", output), data)
     ev = evaluation(data, threshold=threshold)
     cell = typed_label(ev, true), typed_label(ev, predicted)
     numbers = ev.row_numbers(*cell)
     destination.tell(ev, ev.notes)
-    destination.write(f"{number}\n" for number in numbers)
+    if show:
+        from truepos._api.diagnosis import rows_csv
+
+        destination.write(rows_csv(ev, numbers, show))
+    else:
+        destination.write(f"{number}\n" for number in numbers)
     say(f"{plural(len(numbers), 'row')} of {quote(cell[0])} predicted as {quote(cell[1])}.")

@@ -82,11 +82,13 @@ def progress_bar() -> Iterator[None]:
         return
     from truepos._cli.bar import Bar
     from truepos._io import progress
+    from truepos._io.steps import step_progress
 
     bar = Bar()
-    token = progress.set(bar.update)
+    token, step_token = progress.set(bar.update), step_progress.set(bar.step)
     try:
         yield
     finally:
         progress.reset(token)
+        step_progress.reset(step_token)
         bar.close()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from truepos._errors import InputError, plural, quote
 from truepos._io import Source
 from truepos._io.names import Header
 from truepos._io.opening import can_be_read_again
+from truepos._io.steps import steps
 from truepos._types import Array
 
 # In data with fewer rows, a list of as many texts is more likely to be names than values.
@@ -68,6 +70,7 @@ class OtherColumns:
             return
         with self._opened() as source:
             stretches = source.stretches(names, indices, as_written)
+            stretches = steps("Reading", stretches, self.rereading.length, attrgetter("length"))
             yield from excerpts_of(stretches, indices, self.rereading.check_length)
 
     @cached_property

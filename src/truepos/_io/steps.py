@@ -14,9 +14,11 @@ step_progress: ContextVar[Callable[[str, int, int | None], None] | None] = Conte
 )
 
 
-def steps(doing: str, items: Iterable[T], total: int | None) -> Iterator[T]:
+def steps(
+    doing: str, items: Iterable[T], total: int | None, size: Callable[[T], int] = lambda item: 1
+) -> Iterator[T]:
     report = step_progress.get() or (lambda doing, done, total: None)
-    report(doing, 0, total)
-    for done, item in enumerate(items, 1):
+    report(doing, done := 0, total)
+    for item in items:
         yield item
-        report(doing, done, total)
+        report(doing, done := done + size(item), total)

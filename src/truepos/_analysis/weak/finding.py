@@ -77,6 +77,11 @@ def _metrics(model: ModelAnalysis, key: str | Metric | None) -> list[Metric]:
             "A cluster is neither right nor wrong, so there are no weak slices to search for. "
             f"Compare the slices that you name as {option('by')}."
         )
+    if model.settings.repeats > 1 and not model.sample.design.unit_count:
+        raise InputError(
+            "With repeats, each case has several rows, and one cannot confirm what another "
+            f"suggested. Name the cases' ids as {option('unit')}, or give one repeat's rows."
+        )
     if key is None:
         usable = [own for own in ("roc_auc", "accuracy", "hamming_loss") if own in model]
         return [keys.resolve(task, own) for own in usable or ["roc_auc_macro"]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from truepos._analysis.table import ColumnTable
@@ -9,7 +10,7 @@ from truepos._report.language import _
 from truepos._report.model import Block, Cell, Name, Number, Paragraph, Report, Section, Table
 
 
-def table_report(table: ColumnTable, most: int) -> Report:
+def table_report(table: ColumnTable, most: int, notes: Sequence[str]) -> Report:
     def cells(name: str) -> list[Cell]:
         values: list[Any] = table[name][:most].tolist()
         if (kind := table[name].dtype.kind) not in "iuf":
@@ -21,4 +22,4 @@ def table_report(table: ColumnTable, most: int) -> Report:
     if len(table) > most or not rows:
         words = _("Shown: the first {shown} of {count:,} rows.") if rows else _("No rows.")
         blocks.append(Paragraph(words.format(shown=most, count=len(table))))
-    return Report([Section("table", "", blocks)])
+    return Report([Section("table", "", [*blocks, *map(Paragraph, notes)])])

@@ -1,0 +1,45 @@
+"""`truepos diagnose`."""
+
+from typing import Annotated
+
+from truepos._cli import flags
+from truepos._cli.destination import Destination
+from truepos._cli.loading import checked_metrics, evaluation
+from truepos._cli.streams import progress_bar
+
+
+def diagnose(
+    data: flags.Data,
+    focus: flags.Focus,
+    output: flags.Output,
+    column: Annotated[
+        flags.Texts,
+        flags.flag(
+            value="COL",
+            help="Search only this column, or those of a pattern. Repeat it for more.",
+            panel="Columns",
+        ),
+    ] = None,
+    show: flags.Show = None,
+    threshold: flags.Threshold = None,
+    metric: Annotated[
+        flags.Text,
+        flags.output_flag(
+            value="KEY", help="What a weak slice is worse in. Default: roc_auc or accuracy."
+        ),
+    ] = None,
+    limit: Annotated[
+        int | None,
+        flags.output_flag(value="N", help="At most N of each. Default: 10 slices and 20 mistakes."),
+    ] = None,
+) -> None:
+    """Find the slices where the model is weak, and list its most confident mistakes."""
+    from truepos._api.diagnosis import Diagnosis
+
+    destination = Destination.checked(output, data)
+    checked_metrics([] if metric is None else [metric])
+    ev = evaluation(data, focus, threshold=threshold)
+    with progress_bar():
+        diagnosis = Diagnosis(ev, column or None, metric, show or (), limit)
+    destination.tell(ev, diagnosis.notes)
+    destination.write(diagnosis.content(destination.render))

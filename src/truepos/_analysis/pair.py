@@ -12,7 +12,7 @@ from truepos._analysis.difference import Test
 from truepos._analysis.estimates import no_interval_reason
 from truepos._analysis.evidence import Totals, design_effect_of_weights, jackknife_of
 from truepos._analysis.model import ModelAnalysis
-from truepos._analysis.ranking_limits import ranking_method
+from truepos._analysis.ranking_limits import least_variance, ranking_method
 from truepos._data.rows import Rows
 from truepos._engine.sample import Sample, count_cells
 from truepos._engine.statistics import statistic_of
@@ -22,6 +22,8 @@ from truepos._stats.label_statistics import outcome_codes
 from truepos._stats.mcnemar import mcnemar_limits, mcnemar_pvalue
 from truepos._stats.paired import (
     closed_variance,
+    correlation_of,
+    error_of_difference,
     limits_and_pvalue,
     mover_limits,
     resampled_variance,
@@ -96,9 +98,17 @@ class Pair:
             variance = resampled_variance(old, new, self.settings.resamples, self.settings.seed)
         if isnan(variance):
             return Test(Interval(reason=no_interval_reason(first)))
-        test = self._student_test(metric, sqrt(variance), freedom, method, old)
-        skewed = sqrt(variance) >= _ROUNDING and self._is_skewed(metric)
-        return self._with_mover(metric, test, variance) if skewed else test
+        error = sqrt(variance)
+        if error < _ROUNDING or not self._is_skewed(metric):
+            return self._student_test(metric, error, freedom, method, old)
+        before, after = estimates = [model[metric] for model in self._models]
+        correlation = correlation_of(before.standard_error, after.standard_error, variance)
+        least = [sqrt(least_variance(first, metric, own.value)) for own in estimates]
+        if any(least):
+            errors = np.fmax(least, [own.standard_error for own in estimates]).tolist()
+            error = max(error, error_of_difference(correlation, *errors))
+        test = self._student_test(metric, error, freedom, f"{method}-mover", old)
+        return _joined(test, *mover_limits(before, after, correlation))
 
     def _jackknife(self, metric: Metric) -> Jackknife:
         """With leverages that do not depend on which model is the baseline."""
@@ -133,17 +143,6 @@ class Pair:
         rows, (lowest, highest) = float(self.samples[0].effective_support.min()), metric.range
         areas = ((model[metric].value - lowest) / (highest - lowest) for model in self._models)
         return min(rows * area * (1 - area) for area in areas) < _LEAST_NPQ
-
-    def _with_mover(self, metric: Metric, test: Test, variance: float) -> Test:
-        """The interval takes in MOVER's, except towards a 0 that the test has ruled out."""
-        old, new = (model[metric] for model in self._models)
-        own, (low, high) = test.interval, mover_limits(old, new, variance)
-        joined = own._replace(
-            low=own.low if own.low > 0 else min(own.low, low),
-            high=own.high if own.high < 0 else max(own.high, high),
-            method=f"{own.method}-mover",
-        )
-        return Test(joined, test.pvalue)
 
     def _discordant_counts(self, metric: Metric) -> tuple[float, float, float] | None:
         """The hits that the challenger gained and lost, and the trials, if McNemar's test holds.
@@ -208,6 +207,16 @@ class Pair:
 def _have_same_scores(first: Rows, second: Rows) -> bool:
     assert first.scores is not None and second.scores is not None
     return np.array_equal(first.scores, second.scores)
+
+
+def _joined(test: Test, low: float, high: float) -> Test:
+    """Its interval takes in these limits, except towards a 0 that the test has ruled out."""
+    own = test.interval
+    joined = own._replace(
+        low=own.low if own.low > 0 else min(own.low, low),
+        high=own.high if own.high < 0 else max(own.high, high),
+    )
+    return Test(joined, test.pvalue)
 
 
 def _truth_picks_trials(rate: Rate) -> bool:

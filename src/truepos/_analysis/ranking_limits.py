@@ -9,7 +9,7 @@ import numpy as np
 from truepos._engine.sample import Sample
 from truepos._stats.calibration import ece_limits, observed_expected_limits
 from truepos._stats.intervals import Spread, limits
-from truepos._stats.score_limits import boyd_limits, ks_limits, newcombe_limits
+from truepos._stats.score_limits import boyd_limits, boyd_variance, ks_limits, newcombe_limits
 from truepos._types import Array
 from truepos.metrics._ranks import widest_gap
 from truepos.metrics._records import Metric
@@ -54,6 +54,14 @@ def ranking_limits(
     spread = Spread(value, own, lowest + span * low, lowest + span * high)
     ends = limits(spread, metric.interval, metric.range, z)
     return float(ends[0]), float(ends[1])
+
+
+def least_variance(sample: Sample, metric: Metric, value: float) -> float:
+    """What the class sizes imply, where a sample that lacks its rarest rows would show less."""
+    if metric.score_interval != "boyd":
+        return 0.0
+    positives, _, shares = _class_sizes(sample, metric, value)
+    return boyd_variance(value, positives, shares)
 
 
 def _class_sizes(sample: Sample, metric: Metric, value: float) -> tuple[Array, Array, Array]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import inf, nan, sqrt
 
 import numpy as np
@@ -22,19 +23,24 @@ def closed_variance(
     return baseline.design.variance_of(differences)
 
 
-def mover_limits(baseline: Estimate, challenger: Estimate, variance: float) -> tuple[float, float]:
-    """Limits for a difference with this variance, recovered from each model's own interval.
+def correlation_of(first: float, second: float, variance: float) -> float:
+    """Of two estimates, from their standard errors and the variance of their difference."""
+    covariance = (first**2 + second**2 - variance) / 2
+    return min(max(covariance / first / second, -1), 1) if first * second > 1e-26 else 0
+
+
+def error_of_difference(correlation: float, first: float, second: float) -> float:
+    return sqrt(max(first**2 + second**2 - 2 * correlation * first * second, 0))
+
+
+def mover_limits(
+    baseline: Estimate, challenger: Estimate, correlation: float
+) -> tuple[float, float]:
+    """Limits for a difference, recovered from each model's own interval.
 
     They keep the lopsidedness of those intervals (MOVER; Zou and Donner 2008).
     """
-    errors = baseline.standard_error, challenger.standard_error
-    covariance = (errors[0] ** 2 + errors[1] ** 2 - variance) / 2
-    product = errors[0] * errors[1]
-    correlation = min(max(covariance / product, -1), 1) if product > 1e-26 else 0
-
-    def half_width(a: float, b: float) -> float:
-        return sqrt(max(a * a + b * b - 2 * correlation * a * b, 0))
-
+    half_width = partial(error_of_difference, correlation)
     old, new = baseline.value, challenger.value
     return (
         new - old - half_width(new - challenger.low, baseline.high - old),

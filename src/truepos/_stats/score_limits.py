@@ -17,12 +17,19 @@ from truepos._types import Array
 # The mean of the maximum of W(t) - t²/2, for a two-sided Brownian motion W (Groeneboom 1989;
 # Janson, Louchard and Martin-Löf 2010).
 _MEAN_MAXIMUM = 0.9962
+# The textbook bound below which a count is not taken as normal.
+_FEW_HITS = 5
 
 
 def newcombe_limits(
     area: float, positives: Array, negatives: Array, shares: Array, z: float
 ) -> tuple[float, float]:
-    """Newcombe's (2006) method 5, for the mean of several AUCs with these shares, or for one."""
+    """Newcombe's (2006) method 5, for the mean of several AUCs with these shares, or for one.
+
+    Its model has no rows that score like the other class, as a mislabelled row does, and a sample
+    may have none by chance. So the lower limit also leaves room for Wilson's share of such rows,
+    each of which loses half its pairs.
+    """
     per_pair = np.square(shares) / positives / negatives
     alone = float(per_pair.sum())
     shared = float(per_pair @ np.maximum((positives + negatives) / 2 - 1, 0))
@@ -31,12 +38,25 @@ def newcombe_limits(
         variance = t * (1 - t) * (alone + shared * ((1 - t) / (2 - t) + t / (1 + t)))
         return (t - area) ** 2 <= z * z * variance
 
-    return _last_accepted(accepts, area, 0.0), _last_accepted(accepts, area, 1.0)
+    unseen = wilson(0, _trials(np.minimum(positives, negatives), shares), z)[1]
+    return min(_last_accepted(accepts, area, 0), 1 - unseen / 2), _last_accepted(accepts, area, 1)
 
 
 def boyd_limits(area: float, positives: Array, shares: Array, z: float) -> tuple[float, float]:
-    """Average precision as a share of the positives (Boyd, Eng and Page 2013), in Wilson's form."""
-    return wilson(area, 1 / float(np.sum(np.square(shares) / positives)), z)
+    """Average precision as a share of the positives (Boyd, Eng and Page 2013), in Wilson's form.
+
+    That form's lower limit is too high on a few hits (Brown, Cai and DasGupta 2001), so there it is
+    a Poisson count's, by Byar's approximation.
+    """
+    trials = _trials(positives, shares)
+    low, high = wilson(area, trials, z)
+    if 0 < (hits := area * trials) < _FEW_HITS:
+        low = min(low, area * max(1 - 1 / (9 * hits) - z / (3 * sqrt(hits)), 0) ** 3)
+    return low, high
+
+
+def boyd_variance(area: float, positives: Array, shares: Array) -> float:
+    return area * (1 - area) / _trials(positives, shares)
 
 
 def ks_limits(
@@ -54,6 +74,11 @@ def ks_limits(
     low = gap - hypot(upper - upper_low, lower_high - lower) - _bias_of_widest(gap, noise)
     smirnov = gap - sqrt(noise * log(2 / (1 - confidence)) / 2)
     return max(low, smirnov, 0.0), min(gap + hypot(upper_high - upper, lower - lower_low), 1.0)
+
+
+def _trials(sizes: Array, shares: Array) -> float:
+    """How many trials a mean of proportions with these shares is worth."""
+    return 1 / float(np.sum(np.square(shares) / sizes))
 
 
 def _bias_of_widest(gap: float, noise: float) -> float:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 import truepos
+from truepos._analysis.interval_warnings import interval_warnings
 from truepos.metrics._registry import find
 
-WARNINGS = {"few_units", "small_sample", "uneven_weights", "rare_classes"}
 # The defaults of the first release. Each metric has one of them, and they keep their values.
-FIRST_METHODS = ("delta-wilson", "wilson", "delong-logit", "log", "delta")
+FIRST_METHODS = ("delta", "delta-wilson", "wilson", "delong-logit", "log")
 
 # A promise gives the least and the most that each of a cell's figures may be.
 # Independent, unweighted rows, with 10 or more in the rarer of two classes.
@@ -53,7 +53,10 @@ class Design(NamedTuple):
 
 def is_warned(result):
     """Whether an evaluation or a comparison says that its intervals are rough."""
-    return any(finding.code in WARNINGS for finding in result.findings)
+    analysis = result._analysis
+    # The other findings would take most of the run's time.
+    model = analysis.models[analysis.baseline] if hasattr(analysis, "models") else analysis
+    return any(interval_warnings(model))
 
 
 def interval(low, high, truth, warned=False, better="higher"):
@@ -72,13 +75,16 @@ def alarm(fired, warned=False):
     return Outcome(fires=fired, warned=warned, unwarned=fired and not warned)
 
 
-def estimates(ev, truths):
+def estimates(ev, truths, widths=False):
     """The outcomes of an evaluation, from each key's true value."""
     warned, outcomes = is_warned(ev), {}
     for key, truth in truths.items():
-        found, first = ev[key], _first_estimate(ev, key)
+        found = ev[key]
         outcome = interval(found.low, found.high, truth, warned, find(key).better)
-        outcomes[key] = outcome._replace(first_width=first.high - first.low)
+        if widths:
+            first = _first_estimate(ev, key)
+            outcome = outcome._replace(first_width=first.high - first.low)
+        outcomes[key] = outcome
     return outcomes
 
 
@@ -97,7 +103,7 @@ _first_methods = {}
 
 
 def _first_estimate(ev, key):
-    if ev[key].method in FIRST_METHODS:
+    if ev[key].method in ("wilson", "log"):
         return ev[key]
     for method in _first_methods.get(key, FIRST_METHODS):
         try:

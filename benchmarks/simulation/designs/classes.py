@@ -11,7 +11,7 @@ from simulation.populations import USUAL_SHIFT, mixed
 from simulation.trials import HARD, Design, estimates
 
 # The rows that stand for a population whose true values have no closed form.
-POPULATION = 400_000
+POPULATION = 300_000
 
 
 def long_tail(classes, power, rows):

@@ -14,7 +14,7 @@ SAMPLES = {
 
 DESIGNS = [
     *(
-        Design(name, evaluating(population, sampler, MAIN + OTHERS), FRIENDLY)
+        Design(name, evaluating(population, sampler, MAIN + OTHERS, widths=True), FRIENDLY)
         for name, (population, sampler) in SAMPLES.items()
     ),
     *(

@@ -26,6 +26,9 @@ from truepos.metrics._counts import COST
 from truepos.metrics._operating import OperatingPoint
 from truepos.metrics._records import Metric, Rate
 
+# On fewer wrong rows than this, a symmetric interval flatters kappa.
+FEW_MISTAKES = 20
+
 
 def methods_of(metric: Metric) -> list[str]:
     """The default for independent rows of equal weight comes first."""
@@ -36,7 +39,9 @@ def methods_of(metric: Metric) -> list[str]:
     plain = "delong" if metric.pairwise else None
     kish = "kish" if metric.rate else None
     jackknife = None if first == "profile-score" else "jackknife"
-    names = [first, metric.interval, exact, plain, "bootstrap", kish, jackknife]
+    bounded = "delta-wilson" if is_agreement(metric) else None
+    manski = "manski" if _counts_absent_classes(metric) else None
+    names = [first, metric.interval, exact, plain, bounded, manski, "bootstrap", kish, jackknife]
     return [name for name in names if name]
 
 
@@ -45,7 +50,16 @@ def default_method(sample: Sample, metric: Metric, by_class: bool = False) -> st
     if sample.design.unit_count and "jackknife" in methods:
         return "jackknife"
     binary = by_class or sample.task.positive is not None
-    return "kish" if "kish" in methods and binary and _has_uneven_weights(sample) else methods[0]
+    if "kish" in methods and binary and _has_uneven_weights(sample):
+        return "kish"
+    if is_agreement(metric) and _mistakes(sample) < FEW_MISTAKES - 1e-9:
+        return "delta-wilson"
+    return "manski" if _absent_share(sample, metric) else methods[0]
+
+
+def is_agreement(metric: Metric) -> bool:
+    """Whether it is a kappa, whose customary interval is symmetric though its range is bounded."""
+    return metric.interval == "delta" and metric.range == (-1, 1)
 
 
 def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | None) -> Estimate:
@@ -77,7 +91,7 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
 def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callable[[int], Estimate]:
     """A rate's estimate for each class, all worked out at once. The rows are independent."""
     method = _preferred(metric, settings) or default_method(sample, metric, by_class=True)
-    if method not in (metric.interval, "kish"):
+    if method not in (metric.interval, "kish") or is_agreement(metric):
         return lambda index: estimate(sample.of_class(index), metric, settings, None)
     counts = sample.outcomes, sample.outcome_squares
     table = rate_figures(sample, metric, *counts, settings.confidence, method).T
@@ -104,13 +118,41 @@ def rate_figures(
     if method == "jackknife" and by_unit:
         jackknife = jackknife_of(sample, metric, by_unit)
     kish = method == "kish" or (method == "jackknife" and _has_uneven_weights(sample))
+    rows = sample.rows if kish else None
     spread = rate_spread(
-        metric, outcomes, squares, sample.design, z, by_unit, kish=kish, jackknife=jackknife
+        metric, outcomes, squares, sample.design, z, by_unit, rows=rows, jackknife=jackknife
     )
     error = np.sqrt(spread.variance)
     if jackknife:
         spread = spread._replace(variance=spread.variance * jackknife.widening(confidence, z))
-    return np.array([spread.value, *limits(spread, metric.interval, metric.range, z), error])
+    return np.array([spread.value, *limits(spread, _form(metric, method), metric.range, z), error])
+
+
+def _form(metric: Metric, method: str) -> str:
+    return method if method == "delta-wilson" else metric.interval
+
+
+def _counts_absent_classes(metric: Metric) -> bool:
+    """Whether it is a macro F-measure, which gives 0 to a class that is only predicted."""
+    rate = metric.unaveraged.rate
+    if metric.averaging != "macro" or rate is None or rate.proportion or rate.range != (0, 1):
+        return False
+    return bool(rate.each(Outcomes(*np.array([0, 1, 0, 1]))) == 0)
+
+
+def _absent_share(sample: Sample, metric: Metric) -> float:
+    """The share of the averaged classes that are predicted, but in no row's truth."""
+    if not _counts_absent_classes(metric):
+        return 0.0
+    outcomes = sample.outcomes
+    present, predicted = outcomes.positives > 0, outcomes.fp > 0
+    return float(np.sum(predicted & ~present) / max(np.sum(predicted | present), 1))
+
+
+def _mistakes(sample: Sample) -> float:
+    """Kish's count of the wrong rows."""
+    weight, squares = float(sample.outcomes.fn.sum()), float(sample.outcome_squares.fn.sum())
+    return weight / squares * weight if weight else 0.0
 
 
 def _has_uneven_weights(sample: Sample) -> bool:
@@ -184,7 +226,12 @@ def _statistic_interval(
     elif (joined := ranking_method(metric)) and method in (joined, "jackknife"):
         ends = ranking_limits(sample, metric, value, variance * widening, z, confidence)
     else:
-        ends = limits(statistic.spread(variance * widening, z), metric.interval, metric.range, z)
+        ends = limits(
+            statistic.spread(variance * widening, z), _form(metric, method), metric.range, z
+        )
+    if method in ("manski", "jackknife"):
+        # Manski's (1989) bound: a class with no rows counts as 0, and could be anything up to 1.
+        ends = float(ends[0]), min(float(ends[1]) + _absent_share(sample, metric), metric.range[1])
     error = float(np.sqrt(variance))
     return _explained(sample, metric, value, (float(ends[0]), float(ends[1])), error, method)
 

@@ -33,7 +33,7 @@ def _few_units(ev: ModelAnalysis) -> Iterator[Message]:
     if (units := sizes.sum() ** 2 / (sizes @ sizes)) < _FEW - _ROUNDING:
         yield Message("few_units", units=int(units + _ROUNDING), of_class=None, count=count)
         return
-    by_class = ev.sample.effective_units
+    _, by_class = ev.sample.units_by_class
     index = int(np.where(by_class > 0, by_class, np.inf).argmin())
     if 0 < (units := by_class[index]) < _VERY_FEW - _ROUNDING:
         rarest = ev.classes(index)
@@ -70,12 +70,12 @@ def _uneven_weights(ev: ModelAnalysis) -> Iterator[Message]:
 
 def _rests_on_heavy_rows(ev: ModelAnalysis) -> bool:
     """Whether a class has an outcome with few rows or none, each of which would weigh much."""
-    if ev.task.positive is None or not ev.task.has_predictions:
+    if ev.task.positive is None or not ev.task.has_predictions or not ev.sample.rows:
         return False
     counts, squares = (
         np.array(own.pick(ev.task.positive), np.float64)
         for own in (ev.sample.outcomes, ev.sample.outcome_squares)
     )
-    weights = stratum_weights(counts, squares)
+    weights = stratum_weights(counts, squares, ev.sample.rows)
     heavy = weights >= _WEIGHT_RATIO * np.roll(weights, 2)
     return bool(np.any(heavy & (counts < _FEW * weights)))

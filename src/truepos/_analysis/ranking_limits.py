@@ -91,7 +91,8 @@ def _class_sizes(sample: Sample, metric: Metric, value: float) -> tuple[Array, A
 def _subject_sizes(sample: Sample, metric: Metric) -> tuple[float, float] | None:
     if metric.averaging or (index := sample.task.positive) is None:
         return None
-    return sample.effective_units[index], sample.effective_units[1 - index]
+    counts, _ = sample.units_by_class
+    return counts[index], counts[1 - index]
 
 
 def _area_limits(

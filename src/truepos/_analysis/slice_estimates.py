@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from truepos._analysis.estimates import FEW_MISTAKES, is_agreement
 from truepos._analysis.keys import resolve
 from truepos._analysis.model import ModelAnalysis
 from truepos._stats.estimate import Estimate, Interval
@@ -57,11 +58,18 @@ def _of_counts(
         else:
             continue
         ends = limits(spread, metric.interval, metric.range, z)
+        methods = np.full(len(parts), metric.interval, object)
+        if is_agreement(metric):
+            few = outcomes.fp + outcomes.fn < FEW_MISTAKES
+            low, high = np.where(few, limits(spread, "delta-wilson", metric.range, z), ends)
+            ends, methods[few] = (low, high), "delta-wilson"
         table = np.array([spread.value, *ends, np.sqrt(spread.variance)])
         usable &= np.isfinite(table).all(axis=0) & ((table[0] != 0) | (metric.interval != "log"))
         found[key] = [
-            Estimate(value, Interval(low, high, error, metric.interval)) if kept else None
-            for kept, (value, low, high, error) in zip(usable, table.T.tolist(), strict=True)
+            Estimate(value, Interval(low, high, error, method)) if kept else None
+            for kept, method, (value, low, high, error) in zip(
+                usable, methods, table.T.tolist(), strict=True
+            )
         ]
     return found
 

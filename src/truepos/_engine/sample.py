@@ -105,16 +105,18 @@ class Sample:
         return self.design.unit_totals(self.chunks.view(lambda rows: np.ones(len(rows), np.uint8)))
 
     @cached_property
-    def effective_units(self) -> Array:
-        """For each class, Kish's count of the units that have its rows."""
+    def units_by_class(self) -> tuple[Array, Array]:
+        """For each class, how many units have its rows, and Kish's count of them."""
         size, design = len(self.task.labels), self.design
         if self.task.kind == "multilabel" or size == 2:
             members = (self.chunks.view(partial(Rows.members, index=k)) for k in range(size))
-            squares = np.array([np.square(design.unit_totals(own)).sum() for own in members])
+            sizes = map(design.unit_totals, members)
+            counts, squares = np.array([(np.count_nonzero(own), own @ own) for own in sizes]).T
         else:
             pairs = count_cells(self.chunks, max(size, design.unit_count), _class_and_unit)
+            counts = np.bincount(pairs.true, minlength=size)
             squares = pool(np.square(pairs.weights, dtype=np.float64), pairs.true, size)
-        return np.square(self.support, dtype=np.float64) / np.where(squares > 0, squares, 1)
+        return counts, np.square(self.support, dtype=np.float64) / np.where(squares, squares, 1)
 
     @cached_property
     def row_jackknife(self) -> Jackknife:

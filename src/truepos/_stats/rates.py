@@ -26,23 +26,26 @@ def rate_spread(
     z: float,
     by_unit: Outcomes | None = None,
     *,
-    kish: bool = False,
+    rows: int | None = None,
     jackknife: Jackknife | None = None,
 ) -> Spread:
     """`by_unit` holds each unit's counts; it goes with one problem, not an array of them.
 
-    With `kish`, the variance is at least what Kish's (1965) design effect gives in each stratum.
-    A sample often lacks the heavy rows of its rarer outcome, and then shows too little spread.
+    Given the number of `rows`, the variance is at least what Kish's (1965) design effect gives in
+    each stratum. A sample often lacks the heavy rows of its rarer outcome, and then shows too
+    little spread.
     """
     counts, squared = np.array(outcomes, np.float64), np.array(squares, np.float64)
     with np.errstate(all="ignore"):
-        typical = stratum_weights(counts, squared) if kish else _pooled(counts, squared, _CLASSMATE)
+        typical = (
+            stratum_weights(counts, squared, rows) if rows else _pooled(counts, squared, _CLASSMATE)
+        )
         value, slopes = (
             np.clip(metric.each(outcomes), *metric.range),
             _slopes(metric, counts, design),
         )
         variance = np.sum(slopes**2 * squared, axis=0)
-        if kish:
+        if rows:
             variance = np.maximum(variance, np.sum(slopes**2 * counts * typical, axis=0))
         seen = np.where(counts > 0, np.inf, 0)
         floors: list[Array] = []
@@ -54,7 +57,7 @@ def rate_spread(
             sizes = by_unit.positives, by_unit.negatives
             of_units = _filled(np.array([dot(own, own) / own.sum() for own in sizes] * 2))
             # A few stray rows do not rule out whole subjects with that outcome.
-            seen, typical = counts, np.maximum(of_units, typical) if kish else of_units
+            seen, typical = counts, np.maximum(of_units, typical) if rows else of_units
         added = np.maximum(typical * z * z - seen, 0)
         floors += [*_with_unseen_rows(metric, counts, added, design)]
         if metric.interval == "log" and (stuck := (value == 0) | (value == np.inf)).any():
@@ -69,17 +72,16 @@ def rate_spread(
     return Spread(value, variance, np.fmin.reduce(floors, axis=0), np.fmax.reduce(floors, axis=0))
 
 
-def stratum_weights(counts: Array, squared: Array) -> Array:
+def stratum_weights(counts: Array, squared: Array, rows: int) -> Array:
     """The weight to expect of one more row with each of the four outcomes.
 
-    Rows are sampled by their true class, or by their prediction as when only some cleared rows are
-    verified. The strata are whichever leaves the weights more even within them.
+    The strata are the true classes, unless the predictions explain most of the unevenness that
+    those leave, as when only some of the cleared rows are verified.
     """
     by_class, by_call = (_pooled(counts, squared, other) for other in (_CLASSMATE, _CALLED_ALIKE))
     with np.errstate(all="ignore"):
-        lead = np.sum(counts / by_call, axis=0) / np.sum(counts / by_class, axis=0) - 1
-    tied = np.maximum(by_class, by_call)
-    return np.where(lead > 1e-9, by_call, np.where(lead < -1e-9, by_class, tied))
+        lost_by_class, lost_by_call = (rows - (counts / w).sum(axis=0) for w in (by_class, by_call))
+    return np.where(lost_by_call < lost_by_class / 2 - 1e-9 * rows, by_call, by_class)
 
 
 def _pooled(counts: Array, squared: Array, other: list[int]) -> Array:

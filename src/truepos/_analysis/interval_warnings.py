@@ -62,10 +62,19 @@ def _uneven_weights(ev: ModelAnalysis) -> Iterator[Message]:
     # The copies of a row in repeated cross-validation are evenly weighted.
     sample, repeats = ev.sample, ev.settings.repeats
     effect = design_effect_of_weights(sample) / repeats
-    if effect > _DESIGN_EFFECT or (effect > 1 + _ROUNDING and _rests_on_heavy_rows(ev)):
+    if effect < 1 + _ROUNDING:
+        return
+    if effect > _DESIGN_EFFECT or _one_class_is_uneven(ev) or _rests_on_heavy_rows(ev):
         assert sample.rows is not None
         rows = round(sample.rows / repeats)
         yield Message("uneven_weights", rows=rows, effective=round(rows / effect))
+
+
+def _one_class_is_uneven(ev: ModelAnalysis) -> bool:
+    if ev.task.kind != "binary" or len(ev.labels) != 2:
+        return False
+    rows = ev.sample.chunks.sum(lambda own: np.bincount(own.true, own.counts, 2))
+    return bool(np.any(rows > _DESIGN_EFFECT * ev.sample.effective_support))
 
 
 def _rests_on_heavy_rows(ev: ModelAnalysis) -> bool:

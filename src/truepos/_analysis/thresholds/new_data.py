@@ -121,7 +121,8 @@ class NewData(Mapping[str, Estimate]):
                     np.array(seen) > 0, np.divide(squares, seen), np.tile(of_class, 2)
                 )
             scaled = Outcomes(*np.nan_to_num(typical * expected))
-            spread = rate_spread(metric, expected, scaled, sample.design, z, kish=sample.weighted)
+            rows = sample.rows if sample.weighted else None
+            spread = rate_spread(metric, expected, scaled, sample.design, z, rows=rows)
             low, high = map(float, limits(spread, metric.interval, metric.range, z))
             if isnan(low):
                 return Interval(reason=self._apparent(metric).reason)

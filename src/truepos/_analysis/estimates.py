@@ -7,7 +7,7 @@ from math import inf, isfinite, isnan, nan
 
 import numpy as np
 
-from truepos._analysis.evidence import design_effect_of_weights, jackknife_of
+from truepos._analysis.evidence import has_uneven_weights, jackknife_of
 from truepos._analysis.ranking_limits import ranking_limits, ranking_method
 from truepos._analysis.settings import Settings
 from truepos._data.task import Task
@@ -50,7 +50,7 @@ def default_method(sample: Sample, metric: Metric, by_class: bool = False) -> st
     if sample.design.unit_count and "jackknife" in methods:
         return "jackknife"
     binary = by_class or sample.task.positive is not None
-    if "kish" in methods and binary and _has_uneven_weights(sample):
+    if "kish" in methods and binary and has_uneven_weights(sample):
         return "kish"
     if is_agreement(metric) and _mistakes(sample) < FEW_MISTAKES - 1e-9:
         return "delta-wilson"
@@ -117,7 +117,7 @@ def rate_figures(
     z, jackknife = sample.design.quantile(confidence), None
     if method == "jackknife" and by_unit:
         jackknife = jackknife_of(sample, metric, by_unit)
-    kish = method == "kish" or (method == "jackknife" and _has_uneven_weights(sample))
+    kish = method == "kish" or (method == "jackknife" and has_uneven_weights(sample))
     rows = sample.rows if kish else None
     spread = rate_spread(
         metric, outcomes, squares, sample.design, z, by_unit, rows=rows, jackknife=jackknife
@@ -153,10 +153,6 @@ def _mistakes(sample: Sample) -> float:
     """Kish's count of the wrong rows."""
     weight, squares = float(sample.outcomes.fn.sum()), float(sample.outcome_squares.fn.sum())
     return weight / squares * weight if weight else 0.0
-
-
-def _has_uneven_weights(sample: Sample) -> bool:
-    return design_effect_of_weights(sample) > 1 + 1e-9
 
 
 def _assumed_order(task: Task, metric: Metric) -> str | None:

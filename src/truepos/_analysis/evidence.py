@@ -24,6 +24,10 @@ def design_effect_of_weights(sample: Sample) -> float:
     return float(sample.rows / sample.effective_support.sum())
 
 
+def has_uneven_weights(sample: Sample) -> bool:
+    return design_effect_of_weights(sample) > 1 + 1e-9
+
+
 def jackknife_of(sample: Sample, metric: Metric, by_unit: Outcomes | None = None) -> Jackknife:
     """With each unit's leverage on the metric. `by_unit` has their counts at another threshold."""
     rate, positive = metric.rate, sample.task.positive

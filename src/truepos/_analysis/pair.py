@@ -10,7 +10,7 @@ import numpy as np
 
 from truepos._analysis.difference import Test
 from truepos._analysis.estimates import no_interval_reason
-from truepos._analysis.evidence import Totals, design_effect_of_weights, jackknife_of
+from truepos._analysis.evidence import Totals, has_uneven_weights, jackknife_of
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.ranking_limits import least_variance, ranking_method
 from truepos._data.rows import Rows
@@ -159,7 +159,7 @@ class Pair:
         weights = old.float_weights
         if first.weighted:
             # One weight for each class leaves a rate of one class as it would be without them.
-            if design_effect_of_weights(first) > 1 + 1e-9:
+            if has_uneven_weights(first):
                 return None
             each = (old.float_squares / weights)[trials]
             if np.ptp(each) > 1e-9 * each[0]:

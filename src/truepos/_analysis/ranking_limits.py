@@ -6,9 +6,11 @@ from math import isnan, nan
 
 import numpy as np
 
+from truepos._analysis.evidence import has_uneven_weights
 from truepos._engine.sample import Sample
 from truepos._stats.calibration import ece_limits, observed_expected_limits
 from truepos._stats.intervals import Spread, limits
+from truepos._stats.rates import stratum_weights
 from truepos._stats.score_limits import boyd_limits, boyd_variance, ks_limits, newcombe_limits
 from truepos._types import Array
 from truepos.metrics._ranks import widest_gap
@@ -39,13 +41,12 @@ def ranking_limits(
         low, high = _ks_limits(sample, (positives[0], negatives[0]), variance, z, confidence)
     else:
         low, high = _area_limits(metric, (value - lowest) / span, positives, negatives, shares, z)
-    if units := sample.design.unit_count:
-        # No sample says more than a perfect one would if each subject's rows were all alike.
-        subjects = _subject_sizes(sample, metric) or (np.minimum(positives, units), units)
-        positives, negatives = (
-            np.minimum(subjects[0], positives),
-            np.minimum(subjects[1], negatives),
-        )
+    if metric.score_interval == "boyd" and sample.weighted:
+        # Heavy negatives that the sample lacks can only lower the value.
+        high = boyd_limits(value, _class_sizes(sample, metric, 0.0)[0], shares, z)[1]
+    if draws := _independent_draws(sample, metric):
+        # No sample says more than a perfect one of that many draws would.
+        positives, negatives = np.minimum(draws[0], positives), np.minimum(draws[1], negatives)
         if metric.score_interval == "mover":
             low = min(low, ks_limits((1, 0), (positives[0], negatives[0]), z, confidence)[0])
         else:
@@ -88,11 +89,22 @@ def _class_sizes(sample: Sample, metric: Metric, value: float) -> tuple[Array, A
     return sizes[0, counted], sizes[1, counted], shares / shares.sum()
 
 
-def _subject_sizes(sample: Sample, metric: Metric) -> tuple[float, float] | None:
-    if metric.averaging or (index := sample.task.positive) is None:
+def _independent_draws(sample: Sample, metric: Metric) -> tuple[float, float] | None:
+    """Of positives and of negatives, if a mistake that was not seen would be more than one row.
+
+    It may be a whole subject, or weigh as much as the other rows with its prediction.
+    """
+    units, index = sample.design.unit_count, sample.task.positive
+    if metric.averaging or index is None:
+        return (units, units) if units else None
+    if units:
+        counts, _ = sample.units_by_class
+        return counts[index], counts[1 - index]
+    if not (sample.rows and sample.task.has_predictions and has_uneven_weights(sample)):
         return None
-    counts, _ = sample.units_by_class
-    return counts[index], counts[1 - index]
+    outcomes, squares = (own.pick(index) for own in (sample.outcomes, sample.outcome_squares))
+    _, fp, fn, _ = stratum_weights(np.array(outcomes), np.array(squares), sample.rows)
+    return float(outcomes.positives / fn), float(outcomes.negatives / fp) or np.inf
 
 
 def _area_limits(

@@ -48,7 +48,9 @@ def _matched_model(diff: ComparisonAnalysis, behind: str, ahead: str) -> ModelAn
     model, other = diff.models[behind], diff.models[ahead]
     assert other.task.positive is not None
     flagged = float(other.sample.outcomes.pick(other.task.positive).flagged)
-    return model.at_threshold(min(model.sample.ranking.map(partial(_nearest, flagged)))[1])
+    return model.at_threshold(
+        model.task.reported(min(model.sample.ranking.map(partial(_nearest, flagged)))[1])
+    )
 
 
 def _nearest(flagged: float, b: Block) -> tuple[float, float]:

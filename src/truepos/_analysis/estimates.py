@@ -13,6 +13,7 @@ from truepos._analysis.settings import Settings
 from truepos._data.task import Task
 from truepos._engine.sample import Sample
 from truepos._engine.statistics import statistic_of
+from truepos._engine.views import view_for
 from truepos._errors import InputError, listing, option, quote
 from truepos._stats.bootstrap import bootstrap_variance
 from truepos._stats.estimate import Estimate, Interval
@@ -63,6 +64,7 @@ def is_agreement(metric: Metric) -> bool:
 
 
 def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | None) -> Estimate:
+    sample = view_for(sample, metric)
     method = _checked_method(sample, metric, method or _preferred(metric, settings))
     if metric.needs_probabilities and sample.task.improper:
         return Estimate(nan, Interval(), sample.task.improper)
@@ -91,7 +93,8 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
 def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callable[[int], Estimate]:
     """A rate's estimate for each class, all worked out at once. The rows are independent."""
     method = _preferred(metric, settings) or default_method(sample, metric, by_class=True)
-    if method not in (metric.interval, "kish") or is_agreement(metric):
+    two_with_invalid = sample.task.allows_invalid and sample.task.kind == "binary"
+    if method not in (metric.interval, "kish") or is_agreement(metric) or two_with_invalid:
         return lambda index: estimate(sample.of_class(index), metric, settings, None)
     counts = sample.outcomes, sample.outcome_squares
     table = rate_figures(sample, metric, *counts, settings.confidence, method).T

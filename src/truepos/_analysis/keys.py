@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from truepos._data.task import Task
 from truepos._errors import UnknownKeyError, listing, option
 from truepos.metrics._counts import COST
-from truepos.metrics._records import Metric
+from truepos.metrics._records import Metric, ScoreMetric
 from truepos.metrics._registry import REGISTRY, averages_of, find
 
 _MAIN = {
@@ -42,6 +42,10 @@ def main_keys(task: Task) -> list[str]:
     keys = _MAIN[_shape(task)].split()
     if not task.has_predictions and task.kind == "binary":
         keys.append("ks")
+    if task.allows_invalid:
+        keys.insert(1, "invalid_rate")
+    if task.has_confidence:
+        keys.append("ece")
     if task.ordered and task.kind == "multiclass":
         keys.insert(keys.index("kappa") + 1, "kappa_quadratic")
     return [key for key in _usable(task, keys) if not (task.improper and key == "log_loss")]
@@ -100,6 +104,12 @@ def _problem(task: Task, metric: Metric) -> str | None:
         if metric.task == "clustering":
             return f"is for clusters. Pass {option('task', 'clustering')}."
         return f"is not for a {task.kind} task. Ask for {listing(main_keys(task), last='or')}."
+    if metric.rate and metric.rate.invalid_as == "apart" and not task.allows_invalid:
+        return f"counts answers that are no class. Pass {option('invalid', 'wrong')}."
+    if metric.needs_order and task.invalid_answers:
+        return "needs a class in every prediction, and some are invalid. Ask for kappa."
+    if task.has_confidence and isinstance(metric, ScoreMetric) and metric.multiclass == "top_score":
+        return None
     if metric.needs_scores and not task.has_scores:
         return task.no_scores
     if not metric.needs_scores and not task.has_predictions:

@@ -36,6 +36,7 @@ from truepos._data.task import Task
 from truepos._engine.folds import FoldName, fold_samples
 from truepos._engine.provenance import Provenance
 from truepos._engine.sample import Sample
+from truepos._engine.views import with_probabilities
 from truepos._errors import InputError, UnknownKeyError, listing, on_command_line, option, quote
 from truepos._message import Classes, Message, Note
 from truepos._stats.estimate import Estimate, Interval
@@ -254,6 +255,8 @@ class ModelAnalysis(Cached):
             limit = self.provenance.memory_limit
             return ColumnTable(rejection_curve(self.sample, self.settings, points, bands, limit))
         sample = self.ranked("A curve", top_score=kind == "calibration")
+        if kind in ("calibration", "net_benefit"):
+            sample = with_probabilities(sample)
         if kind in AXES and self.folds:
             samples = [fold.sample for fold in self.folds.values()]
             columns = mean_curve(samples, self.settings, kind, extra, points, bands)
@@ -270,6 +273,8 @@ class ModelAnalysis(Cached):
             columns = binned.net_benefit(sample)
         else:
             columns = binned.calibration(sample, self.settings, bins, quantiles, bands)
+        if "threshold" in columns:
+            columns["threshold"] = sample.task.scale.outer(columns["threshold"])
         return ColumnTable(columns)
 
     def mann_whitney(self) -> MannWhitney:
@@ -345,6 +350,8 @@ class ModelAnalysis(Cached):
         return self._class_rates[metric.key](index)
 
     def ranked(self, what: str, top_score: bool = False) -> Sample:
+        if top_score and self.task.has_confidence:
+            return self.sample.top_score
         if not self.task.has_scores:
             raise InputError(f"{what} {self.task.no_scores}")
         if self.task.positive is not None:

@@ -13,6 +13,7 @@ from truepos._analysis.estimates import no_interval_reason
 from truepos._analysis.evidence import Totals, has_uneven_weights, jackknife_of
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.ranking_limits import least_variance, ranking_method
+from truepos._analysis.views import seen_by
 from truepos._data.rows import Rows
 from truepos._engine.sample import Sample, count_cells
 from truepos._engine.statistics import statistic_of
@@ -73,6 +74,8 @@ class Pair:
         return min(self._rows_behind(metric), self.samples[0].design.unit_count or inf)
 
     def _test(self, metric: Metric) -> Test:
+        if (seen := tuple(seen_by(model, metric) for model in self._models)) != self._models:
+            return type(self)(*seen).test(metric)
         if not isfinite(self.difference(metric)):
             return Test()
         first, design = self.samples[0], self.samples[0].design

@@ -120,7 +120,9 @@ def _area_limits(
 def _calibration_limits(
     sample: Sample, metric: Metric, value: float, variance: float, z: float
 ) -> tuple[float, float]:
-    ranking = (sample.top_score if sample.task.positive is None else sample).ranking
+    ranking = (
+        sample if sample.task.has_scores and sample.task.positive is not None else sample.top_score
+    ).ranking
     if metric.score_interval == "poisson":
         ends = observed_expected_limits(ranking, value, variance, z)
     else:

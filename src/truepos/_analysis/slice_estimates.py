@@ -42,6 +42,7 @@ def _of_counts(
     # A subclass makes its estimates in a way of its own.
     plain = type(parts[0]) is ModelAnalysis
     plain &= not (design.weighted or design.unit_count or settings.method or settings.scheme)
+    plain &= not task.allows_invalid
     if not (plain and task.kind == "binary" and task.has_predictions and task.positive is not None):
         return {}
     counts = np.array([part.sample.outcomes for part in parts], np.float64)[..., task.positive].T

@@ -11,6 +11,7 @@ import numpy as np
 from truepos._analysis.cache import Cached
 from truepos._analysis.evidence import Totals
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.views import seen_by
 from truepos._engine.statistics import statistic_of
 from truepos._stats import two_samples
 from truepos._stats.contrasts import AgainstReference, AgainstRest, Contrast, UnitInfluences
@@ -65,6 +66,7 @@ class Slicing(Cached):
     def __init__(self, ev: ModelAnalysis, column: str) -> None:
         # A gap is between rows, whichever fold tested them.
         self._ev = ev = ev.pooled
+        self._column = column
         self.values, self.parts = list(ev.slices[column]), list(ev.slices[column].values())
         self.totals = Totals([part.sample for part in self.parts])
         self.reference: int | None = None
@@ -77,12 +79,17 @@ class Slicing(Cached):
     def gaps(self, metric: Metric, contrast: Contrast | None = None) -> Gaps:
         """By default against the reference, if there is one, and else against the other rows."""
         with np.errstate(all="ignore"):
-            return self.once(Slicing._gaps, metric, contrast or self.contrast)
+            return self._seen_by(metric).once(Slicing._gaps, metric, contrast or self.contrast)
 
     def mean_of_others(self, metric: Metric) -> Figures:
         """The other side's mean, with the weights that ROC AUC has, whatever the metric."""
         with np.errstate(all="ignore"):
-            return self._mean(metric, self.contrast.second, self._sizes(roc_auc)).figures
+            seen = self._seen_by(metric)
+            return seen._mean(metric, self.contrast.second, self._sizes(roc_auc)).figures
+
+    def _seen_by(self, metric: Metric) -> Slicing:
+        seen = seen_by(self._ev, metric)
+        return self if seen is self._ev else seen.once(Slicing, self._column)
 
     def is_pooled(self, metric: Metric) -> bool:
         """Whether several slices count as their rows together, and not as a mean of values."""

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.folds import cross_validated
@@ -12,11 +11,12 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.settings import Settings
 from truepos._api.comparison import Comparison
 from truepos._data.inference import Choices
+from truepos._data.meanings import Meanings
 from truepos._data.roles import by_role
 from truepos._engine.models import load_models
 from truepos._engine.request import Request
 from truepos._io.opening import as_files
-from truepos._types import MissingPolicy
+from truepos._types import Label, MissingPolicy
 from truepos.metrics._records import Metric
 
 
@@ -37,6 +37,13 @@ def compare(
     repeat: Any = None,
     primary: str | Metric | None = None,
     missing: MissingPolicy = "raise",
+    task: Literal["multiclass"] | None = None,
+    score_type: Literal["logit", "confidence", "reversed"] | None = None,
+    ignore: Label | Iterable[Label | None] | None = None,
+    invalid: Literal["wrong"] | None = None,
+    rename: Mapping[Any, Label] | None = None,
+    ignore_case: bool = False,
+    label_sep: str | None = None,
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
     rng: Any = 0,
@@ -57,8 +64,8 @@ def compare(
     The other arguments are those of `evaluate`.
     """
     settings = Settings.checked(confidence_level, n_resamples, rng)
-    choices = Choices.checked(labels, pos_label, None)
-    choices = replace(choices, from_files=as_files(data) is not None)
+    meanings = Meanings.checked(locals(), from_files=as_files(data) is not None)
+    choices = Choices.checked(labels, pos_label, None, meanings)
     request = Request(by_role(locals()), data, missing, compared=True)
     samples, provenance = load_models(request, choices, threshold)
     analyses = {

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from truepos._analysis.folds import cross_validated
@@ -12,9 +11,9 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.settings import Settings
 from truepos._api.evaluation import Evaluation
 from truepos._data.inference import Choices
+from truepos._data.meanings import Meanings
 from truepos._data.roles import by_role
-from truepos._engine.building import task_of
-from truepos._engine.loading import load
+from truepos._engine.models import load_model
 from truepos._engine.provenance import Provenance
 from truepos._engine.request import Request
 from truepos._engine.sample import Sample
@@ -23,7 +22,7 @@ from truepos._errors import InputError, option
 from truepos._io.opening import as_files
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.score_counts import ScoreCounts
-from truepos._types import MissingPolicy
+from truepos._types import Label, MissingPolicy
 
 
 def evaluate(
@@ -42,7 +41,13 @@ def evaluate(
     fold: Any = None,
     repeat: Any = None,
     missing: MissingPolicy = "raise",
-    task: Literal["clustering"] | None = None,
+    task: Literal["multiclass", "clustering"] | None = None,
+    score_type: Literal["logit", "confidence", "reversed"] | None = None,
+    ignore: Label | Iterable[Label | None] | None = None,
+    invalid: Literal["wrong"] | None = None,
+    rename: Mapping[Any, Label] | None = None,
+    ignore_case: bool = False,
+    label_sep: str | None = None,
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
     rng: Any = 0,
@@ -68,7 +73,20 @@ def evaluate(
             over the folds, with Nadeau and Bengio's corrected interval.
         repeat: The repeat that each row's fold belongs to, in repeated cross-validation.
         missing: "drop" leaves out rows with a missing value, and reports how many.
-        task: "clustering" when `y_pred` holds clusters, whose names mean nothing.
+        task: "multiclass" when several truth columns are one-hot; "clustering" when `y_pred`
+            holds clusters, whose names mean nothing.
+        score_type: "logit" for scores that a sigmoid or softmax makes probabilities;
+            "confidence" for the probability of the predicted class; "reversed" when a low score
+            means positive, so that a row is flagged at or below the threshold.
+        ignore: True labels whose rows are left out and counted, such as `[-100]`; `[None]` for
+            an empty cell. In a multilabel task only that cell is left out.
+        invalid: "wrong" counts a prediction that is empty or no class as a miss for its true
+            class and no class's false positive. The key "invalid_rate" is their share.
+        rename: New names for the labels of the truth, the prediction and the score columns.
+            Several to one merges classes, and adds up their scores.
+        ignore_case: Whether labels match whatever their case and outer spaces.
+        label_sep: The text between the labels of a cell that holds several. Cells that hold
+            lists or sets need none.
         confidence_level: Of every interval.
         n_resamples: Of the bootstrap, where it is used.
         rng: The bootstrap's seed.
@@ -79,8 +97,8 @@ def evaluate(
     copied: once it is edited, a figure that needs it raises InputError.
     """
     settings = Settings.checked(confidence_level, n_resamples, rng, checked_method(method))
-    choices = Choices.checked(labels, pos_label, threshold, task)
-    choices = replace(choices, from_files=as_files(data) is not None)
+    meanings = Meanings.checked(locals(), from_files=as_files(data) is not None)
+    choices = Choices.checked(labels, pos_label, threshold, meanings)
     request = Request(by_role(locals()), data, missing)
     if isinstance(y_true, ConfusionMatrix | ScoreCounts):
         if sum(given is not None for given in (data, *request.roles.values())) > 1:
@@ -88,17 +106,23 @@ def evaluate(
                 f"A {type(y_true).__name__} already holds its rows' totals. Pass it alone, or "
                 "pass the rows themselves to use weights, slices or units."
             )
+        if meanings.given:
+            raise InputError(
+                f"{option(meanings.given[0])} needs the rows, and only their totals are given. "
+                "Leave it out, or give the rows themselves."
+            )
         if isinstance(y_true, ConfusionMatrix):
             return _evaluation(from_matrix(y_true, choices), settings, Provenance())
         return _evaluation(from_score_counts(y_true, choices), settings, Provenance())
-    if y_pred is not None and y_score is not None and threshold is not None:
+    # A confidence needs the predicted labels to be read at all.
+    both = y_pred is not None and y_score is not None and score_type != "confidence"
+    if both and threshold is not None:
         raise InputError(
             f"{option('y_pred')} and {option('threshold')} both say what is predicted. "
             "Leave one out."
         )
-    loaded = load(request, choices)
-    [sample] = loaded.samples({None: task_of(loaded.scan.profiles[None], choices)}).values()
-    return _evaluation(sample, settings, loaded.provenance)
+    sample, provenance = load_model(request, choices)
+    return _evaluation(sample, settings, provenance)
 
 
 def _evaluation(sample: Sample, settings: Settings, provenance: Provenance) -> Evaluation:

@@ -25,16 +25,13 @@ def check(
         flags.flag(value="fp=1,fn=20", help='The prices for a rule such as "cost<=500".'),
     ] = None,
     by: flags.By = None,
-    task: flags.Task = None,
     method: flags.Method = None,
 ) -> bool:
     """Hold a model to requirements. Exits with 1 when one fails."""
     if not require:
         raise InputError('There is nothing to check. Give a rule, as in --require "recall>=0.8".')
     destination = Destination.checked(output, data)
-    ev = evaluation(
-        data, focus, threshold=threshold, by=by, task=task, method=method, counts=counts
-    )
+    ev = evaluation(data, focus, threshold=threshold, by=by, method=method, counts=counts)
     gate = ev.check(require, cost=prices(cost))
     destination.tell(ev, ev.notes)
     destination.write(destination.render.checks(ev, gate))

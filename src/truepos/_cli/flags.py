@@ -11,7 +11,7 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Context, Option
 
-from truepos._cli.values import items, number
+from truepos._cli.values import items, number, pairs
 from truepos._errors import option
 
 
@@ -34,6 +34,7 @@ def arguments(*groups: Any) -> dict[str, Any]:
 _column = partial(flag, value="COL", panel="Columns")
 _file = partial(flag, panel="Files")
 class_flag = partial(flag, panel="Classes and thresholds")
+_meaning = partial(flag, panel="What the values mean")
 _interval = partial(flag, panel="Intervals")
 _count = partial(flag, value="N", panel="Four counts, in place of a file")
 output_flag = partial(flag, panel="Output")
@@ -77,6 +78,38 @@ class Classes:
         Text, class_flag("--positive", value="LABEL", help="The positive class of two.")
     ] = None
     labels: Annotated[Text, class_flag(value="A,B,C", help="Every class, in order."), items] = None
+    task: Annotated[
+        Text,
+        _meaning(
+            value="multiclass|clustering",
+            help="Read several --truth columns as one-hot, or --pred as clusters.",
+        ),
+    ] = None
+    score_type: Annotated[
+        Text,
+        _meaning(
+            value="TYPE",
+            help="logit; confidence, the predicted class's probability; or reversed, when low "
+            "means positive.",
+        ),
+    ] = None
+    ignore: Annotated[
+        Texts, _meaning(value="LABEL", help="Leave out rows with this truth. Repeat it for more.")
+    ] = None
+    invalid: Annotated[
+        Text, _meaning(value="wrong", help="Count an empty or unknown prediction as a mistake.")
+    ] = None
+    rename: Annotated[
+        Texts,
+        _meaning(value="OLD=NEW", help="Rename a label. Several to one merges classes."),
+        partial(pairs, example="LABEL_1=spam"),
+    ] = None
+    ignore_case: Annotated[
+        bool, _meaning("--ignore-case", help="Match labels whatever their case.")
+    ] = False
+    label_sep: Annotated[
+        Text, _meaning(value="TEXT", help='Splits a cell into several labels, such as "|".')
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -155,7 +188,6 @@ Thresholds = Annotated[
 Primary = Annotated[
     Text, flag(value="KEY", help="The metric of the verdict. Default: ROC AUC, or else accuracy.")
 ]
-Task = Annotated[Text, class_flag(value="clustering", help="Read --pred as clusters.")]
 Method = Annotated[
     Text,
     _interval(value="NAME", help="Such as clopper-pearson or bootstrap, for metrics that have it."),

@@ -25,7 +25,6 @@ def evaluation(
     *,
     threshold: Sequence[str] | None = None,
     by: Sequence[str] | None = None,
-    task: Any = None,
     method: str | None = None,
     counts: Counts | None = None,
 ) -> Evaluation:
@@ -34,7 +33,7 @@ def evaluation(
     cut = cut[-1] if isinstance(cut, list) else cut
     share = arguments(focus).get("prevalence")
     if counts is not None and counts != Counts():
-        matrix = _matrix(counts, data, {"by": by, "threshold": threshold, "task": task})
+        matrix = _matrix(counts, data, {"by": by, "threshold": threshold})
         ev = truepos.evaluate(matrix, method=method, **arguments(data.intervals))
     else:
         whole_cut = cut if focus.one_class is None or isinstance(cut, dict) else None
@@ -42,7 +41,7 @@ def evaluation(
             _refuse_two_predictions(data)
         with progress_bar():
             ev = truepos.evaluate(
-                **_shared(data), threshold=whole_cut, by=by or None, task=task, method=method
+                **_shared(data), threshold=whole_cut, by=by or None, method=method
             )
     if focus.one_class is not None:
         ev = _of_class(ev, ev, focus.one_class, cut if whole_cut is None else None)
@@ -130,7 +129,7 @@ def _of_class(whole: Result, ev: Evaluation, text: str, cut: Any) -> Result:
 
 def _refuse_two_predictions(data: Data) -> None:
     """A threshold that is set after reading would silently replace the predicted labels."""
-    if data.columns.y_pred:
+    if data.columns.y_pred and data.classes.score_type != "confidence":
         raise InputError("--pred and --threshold both say what is predicted. Leave one out.")
 
 

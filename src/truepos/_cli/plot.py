@@ -33,7 +33,6 @@ def plot(
     prevalence: flags.Prevalence = None,
     threshold: flags.Thresholds = None,
     by: flags.By = None,
-    task: flags.Task = None,
     metric: Annotated[
         flags.Texts, _drawing(value="KEY", help="What a thresholds or forest plot shows.")
     ] = None,
@@ -59,11 +58,11 @@ def plot(
 
     result: Any
     if compare:
-        _refuse_with_compare({"--by": by, "--task": task})
+        _refuse_with_compare({"--by": by})
         result = comparison(data, focus, threshold or [])
         ev = result.models[result.baseline]
     else:
-        result = ev = _one_model(data, focus, threshold or [], by=by, task=task)
+        result = ev = _one_model(data, focus, threshold or [], by=by)
     if several:
         options["classes"] = [typed_label(ev, text) for text in several]
     tell_notes(ev, result.notes)

@@ -117,12 +117,12 @@ def _as_matrix(values: Any, name: str) -> Any:
         values = values.toarray()
     elif isinstance(values, list | tuple) and values and np.ndim(values[0]) == 1:
         try:
-            values = number_column(values, "A matrix of labels").values
-        except InputError as error:
-            raise InputError(
-                f"{name} holds lists that are not rows of one matrix of 0 and 1. For several "
-                "labels a row, give a column of 0 and 1 for each label."
-            ) from error
+            values = number_column(values, name).values
+        except InputError:
+            return None  # Lists of text, or of different lengths, are sets of labels.
+        if values.ndim == 2 and values.min(initial=0) >= 0 and len(np.unique(values)) > 2:
+            repeats = (np.diff(np.sort(values), axis=1) == 0).any()
+            values = values if repeats or not (values == np.round(values)).all() else None
     wide = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
     return np.asanyarray(values.A if isinstance(values, np.matrix) else values) if wide else None
 

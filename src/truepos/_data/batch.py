@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from truepos._data.roles import ColumnRole
 from truepos._types import Array, Label
@@ -21,9 +24,32 @@ class LabelColumn:
     codes: Array
     values: tuple[Label, ...]
     missing: Array | None = None
+    # The categories of an ordered categorical or enum, from the lowest up.
+    order: tuple[Label, ...] = ()
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    def mapped(self, labels: Sequence[Any]) -> LabelColumn:
+        """With a new label for each of its values. None makes the rows missing."""
+        values = tuple(label for label in dict.fromkeys(labels) if label is not None)
+        order = self.order
+        if order:
+            new = dict(zip(self.values, labels, strict=True))
+            order = tuple(dict.fromkeys(new.get(label, label) for label in order))
+        if len(values) == len(labels):
+            return replace(self, values=values, order=order)
+        indices: dict[Any, int] = {label: code for code, label in enumerate(values)}
+        codes = np.array([indices.get(label, 0) for label in labels], self.codes.dtype)[self.codes]
+        missing = np.array([label is None for label in labels])[self.codes]
+        if self.missing is not None:
+            missing |= self.missing
+        return LabelColumn(self.name, codes, values, missing if missing.any() else None, order)
+
+    def where(self, test: Callable[[Any], bool]) -> Array:
+        """Which rows hold a value that passes the test."""
+        rows = np.array([*map(test, self.values), False])[self.codes]
+        return rows if self.missing is None else rows & ~self.missing
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def clean(batch: Batch, missing: MissingPolicy = "raise", *, whole: bool = True)
             absent = rows if absent is None else absent | rows
     dropped = 0
     if absent is not None:
-        dropped = _rows_behind(batch, absent)
+        dropped = rows_behind(batch, absent)
         batch = batch.take(np.flatnonzero(~absent))
     counts, weights = _counts(batch), _weights(batch, whole)
     amounts = counts if weights is None else weights if counts is None else weights * counts
@@ -163,7 +163,7 @@ def _missing_rows(column: Column) -> Array | None:
     return rows if column.missing is None else rows | column.missing
 
 
-def _rows_behind(batch: Batch, marked: Array) -> int:
+def rows_behind(batch: Batch, marked: Array) -> int:
     if (column := batch.single("counts")) is None:
         return int(np.count_nonzero(marked))
     counts = column.values[marked]

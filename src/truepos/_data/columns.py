@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from datetime import datetime, time
 from numbers import Number
 from typing import Any
@@ -12,10 +13,10 @@ import numpy as np
 from truepos import _kernels
 from truepos._data import frames
 from truepos._data.batch import LabelColumn, NumberColumn
+from truepos._data.list_cells import is_list, list_column
+from truepos._data.plain import ABSENT_TYPES, plain_label
 from truepos._errors import InputError, quote
 from truepos._types import Array, Label
-
-_ABSENT_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
 
 
 def label_column(values: Any, name: str, *, dates: bool = False) -> LabelColumn:
@@ -23,12 +24,17 @@ def label_column(values: Any, name: str, *, dates: bool = False) -> LabelColumn:
     if isinstance(values, LabelColumn):
         return values
     if (series := frames.as_series(values, name)) is not None:
+        if not dates and frames.holds_lists(series):
+            return list_column(series.to_list(), name)
         codes, distinct, missing = frames.encode(series)
         if distinct is not None:
-            return coded_column(name, codes, distinct, missing, dates)
+            order = tuple(_plain_or_refused(own, name, dates) for own in frames.order_of(series))
+            return replace(coded_column(name, codes, distinct, missing, dates), order=order)  # type: ignore[arg-type]
         values = codes
     else:
         values, missing = _unmasked(values, name)
+    if not dates and _starts_with_lists(values):
+        return list_column(values, name)
     if isinstance(values, list | tuple) and values and isinstance(values[0], list | tuple):
         values = _array(values, name, object)
     if isinstance(values, np.ndarray):
@@ -54,28 +60,11 @@ def number_column(values: Any, name: str) -> NumberColumn:
     return NumberColumn(name, array, missing)
 
 
-def plain_label(value: Any) -> Label | None:
-    """A label as a plain Python value: 2.0 becomes 2, and a missing value None."""
-    if isinstance(value, np.floating) and not isinstance(value, float):
-        value = float(str(value))  # float32's 0.1 is the label 0.1
-    elif isinstance(value, np.generic) and value.dtype.kind not in "mM":
-        value = value.item()
-    if isinstance(value, bool):
-        return value
-    if isinstance(value, int):
-        return int(value)
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if type(value).__name__ in _ABSENT_TYPES or value != value:
-        return None
-    if isinstance(value, Number) and not isinstance(value, complex):
-        exact: Any = value
-        # A whole Decimal may be an id, with more digits than a float holds.
-        whole = float(exact).is_integer() and exact == int(exact)
-        return int(exact) if whole else float(exact)
-    raise TypeError(type(value).__name__)
+def _starts_with_lists(values: Any) -> bool:
+    if isinstance(values, np.ndarray) and (values.dtype != object or values.ndim != 1):
+        return False
+    present = (c for c in values if c is not None and not (isinstance(c, float) and c != c))
+    return is_list(next(present, None))
 
 
 def _encode(values: Sequence[Any] | Array, name: str) -> tuple[Array, Sequence[Any]]:
@@ -196,7 +185,7 @@ def _shape_error(name: str, array: Array) -> InputError:
 def _objects_as_numbers(objects: Array, name: str) -> Array:
     numbers: Any = np.empty(objects.shape)
     for place, value in np.ndenumerate(objects):
-        if type(value).__name__ in _ABSENT_TYPES:
+        if type(value).__name__ in ABSENT_TYPES:
             numbers[place] = np.nan
         elif isinstance(value, Number | np.bool_) and not isinstance(value, complex):
             numbers[place] = value

@@ -85,11 +85,26 @@ def encode(series: Series[Any]) -> tuple[Array, list[Any] | None, Array | None]:
     return codes, index.tolist(), None
 
 
+def holds_lists(series: Series[Any]) -> bool:
+    import narwhals as nw
+
+    return series.dtype in (nw.List, nw.Array)
+
+
+def order_of(series: Series[Any]) -> list[Any]:
+    """The categories of an ordered categorical or an enum; none for any other column."""
+    import narwhals as nw
+
+    if series.dtype not in (nw.Categorical, nw.Enum) or not nw.is_ordered_categorical(series):
+        return []
+    return series.cat.get_categories().to_list()
+
+
 def numbers(series: Series[Any]) -> tuple[Array, Array | None]:
     """The values in their own type, and the missing rows where that type has no NaN."""
     import narwhals as nw
 
-    if series.dtype in (nw.List, nw.Array):
+    if holds_lists(series):
         return np.array(series.to_list(), object), None
     if (series.dtype.is_integer() or series.dtype == nw.Boolean) and series.null_count():
         missing = series.is_null().to_numpy()

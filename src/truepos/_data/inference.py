@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from truepos._data import labels as naming
+from truepos._data.invalid import answered, with_invalid
+from truepos._data.meanings import Meanings
 from truepos._data.profile import DataProfile
 from truepos._data.roles import UNNAMED
+from truepos._data.scale import Scale
+from truepos._data.score_types import with_confidence, with_score_type
 from truepos._data.spelling import parse_label
-from truepos._data.task import CUT_AT_HALF, NOT_CUT, Cut, Kind, Task
+from truepos._data.task import CUT_AT_HALF, CUT_AT_ZERO, NOT_CUT, Cut, Kind, Task
 from truepos._errors import InputError, listing, on_command_line, option, quote
 from truepos._message import Message
 from truepos._types import Label
@@ -29,27 +34,27 @@ class Choices:
     labels: tuple[Label, ...] | None = None
     pos_label: Label | None = None
     threshold: Threshold | None = None
-    clustering: bool = False
-    # Whether the data are files, whose cells are typed from their text, and so these labels too.
-    from_files: bool = False
+    meanings: Meanings = field(default_factory=Meanings)
+    # What the arguments themselves show.
+    findings: tuple[Message, ...] = ()
 
     @classmethod
-    def checked(cls, labels: Any, pos_label: Any, threshold: Any, task: Any = None) -> Choices:
-        if task not in (None, "clustering"):
-            raise InputError(
-                f'{option("task")} is {quote(task)}. Only "clustering" needs naming: leave it '
-                "out, and the other tasks are told from the columns."
-            )
+    def checked(cls, labels: Any, pos_label: Any, threshold: Any, meanings: Meanings) -> Choices:
         return cls(
             None if labels is None else naming.given_labels(labels),
             None if pos_label is None else naming.given_label(pos_label, "pos_label"),
             None if threshold is None else checked_threshold(threshold),
-            task == "clustering",
+            meanings,
+            _unused_names(labels),
         )
+
+    @property
+    def clustering(self) -> bool:
+        return self.meanings.task == "clustering"
 
     def typed_like(self, found: Sequence[Label]) -> Choices:
         """With each label that was given as text read as a cell of the files would be."""
-        if not self.from_files:
+        if not self.meanings.from_files:
             return self
 
         def typed(label: Label, known: Sequence[Label]) -> Label:
@@ -61,6 +66,17 @@ class Choices:
         return replace(self, labels=labels, pos_label=positive)
 
 
+def _unused_names(labels: Any) -> tuple[Message, ...]:
+    """A dict lists its keys, though whoever gives one expects to see its values."""
+    if not isinstance(labels, Mapping):
+        return ()
+    named = ((key, name) for key, name in labels.items() if isinstance(name, str) and name != key)
+    return tuple(
+        Message("label_names_unused", key=naming.given_label(key, "labels"), name=name)
+        for key, name in islice(named, 1)
+    )
+
+
 def checked_threshold(threshold: Any) -> Threshold:
     if isinstance(threshold, Mapping):
         return {label: _one_threshold(own) for label, own in threshold.items()}
@@ -70,7 +86,7 @@ def checked_threshold(threshold: Any) -> Threshold:
 def cut_of(task: Task, threshold: Threshold) -> Cut:
     """Labels are matched as they print, since the command line has only their text."""
     if not isinstance(threshold, Mapping):
-        return threshold
+        return task.scale.inner(threshold)
     if task.kind != "multilabel":
         raise InputError(
             f"{option('threshold')} names labels, which only a multilabel task has. Give a number."
@@ -85,7 +101,7 @@ def cut_of(task: Task, threshold: Threshold) -> Cut:
         raise InputError(
             f"{option('threshold')} has no value for {listing(lacking)}. Give one for each label."
         )
-    return tuple(given[name] for name in known)
+    return tuple(task.scale.inner(given[name]) for name in known)
 
 
 def _one_threshold(threshold: Any) -> float:
@@ -104,6 +120,7 @@ def infer_task(profile: DataProfile, choices: Choices) -> Task:
         )
     if choices.clustering:
         return _clustering(profile, choices)
+    given, profile = profile, answered(profile, choices.meanings)
     if len(profile.found) == 1 and not profile.score_keys:
         raise nothing_to_evaluate()
     choices = choices.typed_like([value for values in profile.found.values() for value in values])
@@ -115,6 +132,12 @@ def infer_task(profile: DataProfile, choices: Choices) -> Task:
         )
         task = replace(task, labels=labels, score_columns=columns)
     task = replace(_with_positive(task, choices), ordered=choices.labels is not None)
+    if choices.labels is None:
+        orders = (own.order for role, own in given.distinct.items() if role.holds_classes)
+        order = next((own for own in orders if own and set(task.labels) <= set(own)), ())
+        task = replace(task, category_order=order)
+    if choices.meanings.invalid:
+        task = with_invalid(task, given)
     if profile.score_keys:
         return _with_scores(task, profile, choices)
     if choices.threshold is not None:
@@ -128,8 +151,10 @@ def with_cut(task: Task, threshold: Threshold | None) -> Task:
         return task.cut_at(cut_of(task, threshold))
     if task.has_predictions:
         return task
+    if task.scale is Scale.LOGIT:
+        return replace(task.cut_at(0.0), notes=(*task.notes, CUT_AT_ZERO))
     if task.improper is None:
-        return replace(task.cut_at(0.5), notes=(*task.notes, CUT_AT_HALF))
+        return replace(task.cut_at(cut_of(task, 0.5)), notes=(*task.notes, CUT_AT_HALF))
     return replace(task, notes=(*task.notes, NOT_CUT))
 
 
@@ -166,16 +191,20 @@ def _labels(profile: DataProfile, choices: Choices) -> tuple[Label, ...]:
         for name, values in reversed(found.items()):
             naming.refuse_scores_as_labels(name, values, truth)
         labels = naming.sorted_labels(found)
-        if len(found) == 2:
+        if len(found) == 2 and not choices.meanings.invalid:
             naming.refuse_unrelated(found, profile.rows)
         return labels
     naming.sorted_labels(found | {option("labels"): choices.labels})
     listed = set(choices.labels)
-    for name, values in found.items():
+    ways = (
+        f"leave those rows out with {option('ignore')}",
+        f"count such answers as mistakes with {option('invalid', 'wrong')}",
+    )
+    for (name, values), way in zip(found.items(), ways, strict=False):
         if unlisted := [value for value in values if value not in listed]:
             raise InputError(
                 f"{name} holds {listing(unlisted)}, which {option('labels')} does not list. "
-                "List every class, or leave those rows out of the data."
+                f"List every class, or {way}."
             )
     return choices.labels
 
@@ -242,42 +271,60 @@ def _with_positive(task: Task, choices: Choices) -> Task:
 
 
 def _with_scores(task: Task, profile: DataProfile, choices: Choices) -> Task:
-    task = replace(task, has_scores=True)
+    score_type = choices.meanings.score_type
+    if score_type == "confidence":
+        task = with_confidence(task, profile)
+        if choices.threshold is not None and not (task.has_scores and task.positive is not None):
+            raise InputError(
+                f"{option('threshold')} cuts the score of one positive class, which these "
+                f"confidences do not give. Leave it out, or with two classes name one as "
+                f"{option('pos_label')}."
+            )
+        return with_cut(task, choices.threshold)
+    task = replace(task, has_scores=True, improper=improper_matrix(profile))
     if task.positive is not None:
         column = task.score_columns[task.positive] if task.score_columns else 0
-        task = replace(task, score_columns=(column,), improper=_improper_matrix(profile))
-        return with_cut(task, choices.threshold)
+        lowest = profile.score_ranges[0][0] if len(profile.score_keys) == 1 else 0.0
+        task = replace(task, score_columns=(column,), lowest_score=lowest)
+        return with_cut(with_score_type(task, profile, score_type), choices.threshold)
     if len(profile.score_keys) == 1:
         if task.kind == "binary":
-            raise naming.unnamed_positive(task.labels, profile.score_keys[0])
+            end = "low" if score_type == "reversed" else "high"
+            raise naming.unnamed_positive(task.labels, profile.score_keys[0], end)
         if choices.labels is None:
             naming.refuse_scores_as_labels(next(iter(profile.found)), task.labels, known=())
         raise InputError(
             f"One score column ranks two classes, but there are {len(task.labels):,}: "
             f"{listing(task.labels)}. Give a score column for each class, or check that "
-            f"{option('y_true')} names the class labels and not an id."
+            f"{option('y_true')} names the class labels and not an id. If the score is the "
+            f"predicted class's probability, pass {option('score_type', 'confidence')}."
         )
     if choices.threshold is not None:
         raise InputError(
             f"{option('threshold')} cuts the score of one positive class, and here each class "
             f"has a score. Leave it out, or with two classes name one as {option('pos_label')}."
         )
-    notes = () if task.has_predictions else (Message("highest_score_predicted"),)
-    return replace(task, has_predictions=True, improper=_improper_matrix(profile), notes=notes)
+    best = "lowest_score_predicted" if score_type == "reversed" else "highest_score_predicted"
+    notes = task.notes if task.has_predictions else (*task.notes, Message(best))
+    return with_score_type(replace(task, has_predictions=True, notes=notes), profile, score_type)
 
 
-def _improper_matrix(profile: DataProfile) -> str | None:
+def improper_matrix(profile: DataProfile) -> str | None:
     if (reason := improper(profile.score_ranges)) or len(profile.score_keys) == 1:
         return reason
-    # Ordinary rounding moves a sum by more, the more classes there are.
-    slack = min(0.05, max(0.0151, 5e-4 * len(profile.score_keys)))
     lowest, highest = profile.row_sums
-    if lowest >= 1 - slack and highest <= 1 + slack:
+    if add_up_to_one(lowest, highest, len(profile.score_keys)):
         return None
     return (
         f"it needs probabilities, but a row's scores add up to between {lowest:g} and "
         f"{highest:g}. Make each row's add up to 1"
     )
+
+
+def add_up_to_one(lowest: float, highest: float, classes: int) -> bool:
+    """Of the least and greatest sum of a row. Rounding moves it by more with more classes."""
+    slack = min(0.05, max(0.0151, 5e-4 * classes))
+    return lowest >= 1 - slack and highest <= 1 + slack
 
 
 def _clustering(profile: DataProfile, choices: Choices) -> Task:

@@ -72,6 +72,7 @@ class _Joined:
     def __init__(self, first: Column, expected_rows: int) -> None:
         self._name = first.name
         self._holds_numbers = isinstance(first, NumberColumn)
+        self._order = first.order if isinstance(first, LabelColumn) else ()
         self._codes: dict[Label, int] = {}
         self._expected_rows = expected_rows
         self._values: Array = np.empty(0, np.uint8)
@@ -111,7 +112,7 @@ class _Joined:
             return NumberColumn(self._name, self._values, missing)
         if missing is not None:
             self._values[missing] = 0
-        return LabelColumn(self._name, self._values, tuple(self._codes), missing)
+        return LabelColumn(self._name, self._values, tuple(self._codes), missing, self._order)
 
     def _recoded(self, column: LabelColumn) -> Array:
         known = self._codes

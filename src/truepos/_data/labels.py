@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from truepos._data.batch import LabelColumn
-from truepos._data.columns import plain_label
+from truepos._data.plain import plain_label
 from truepos._errors import InputError, listing, option, quote
 from truepos._kernels.twins import code_type
 from truepos._limits import MAX_CLASSES
@@ -102,12 +102,14 @@ def unknown_positive(pos_label: Label, labels: Sequence[Label]) -> InputError:
     )
 
 
-def unnamed_positive(labels: Sequence[Label], score_name: str = "") -> InputError:
+def unnamed_positive(
+    labels: Sequence[Label], score_name: str = "", end: str = "high"
+) -> InputError:
     named = [label for label in labels if str(label).casefold() in score_name.casefold()]
     likely = max(named, key=lambda label: len(str(label)), default=labels[-1])
     return InputError(
         f"The positive class is not named, and the labels are {listing(labels)}. Say which one a "
-        f"high score stands for, as in {option('pos_label', likely)}."
+        f"{end} score stands for, as in {option('pos_label', likely)}."
     )
 
 
@@ -142,8 +144,9 @@ def refuse_unrelated(found: dict[str, Sequence[Label]], rows: int) -> None:
     if not shared and min(len(true), len(pred)) > 1:
         raise InputError(
             f"{true_name} ({listing(true, 4)}) and {pred_name} ({listing(pred, 4)}) have no label "
-            "in common. Spell the classes the same way in both; if the predictions are clusters, "
-            f"pass {option('task', 'clustering')}."
+            "in common. Spell the classes the same way in both, or match them with "
+            f"{option('rename')}; if the predictions are clusters, pass "
+            f"{option('task', 'clustering')}."
         )
 
 

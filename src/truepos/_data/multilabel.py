@@ -13,7 +13,9 @@ from truepos._data.inference import (
     threshold_without_scores,
     with_cut,
 )
+from truepos._data.meanings import BLANK
 from truepos._data.profile import DataProfile, Distinct
+from truepos._data.score_types import with_confidence, with_score_type
 from truepos._data.task import Task
 from truepos._errors import InputError, listing, option, quote
 from truepos._types import Label
@@ -25,25 +27,33 @@ def infer_multilabel_task(profile: DataProfile, choices: Choices) -> Task:
         raise nothing_to_evaluate()
     if choices.clustering:
         raise InputError(f"Clustering takes one column as {option('y_true')}. Name only one.")
-    labels, keys = _labels(list(truth), choices.labels)
+    if choices.meanings.invalid:
+        raise InputError(
+            f"{option('invalid')} is for one class a row. In a multilabel task, leave it out: a "
+            "label that is not true is a false positive already."
+        )
+    labels, keys = column_labels(list(truth), choices.labels)
     marks = tuple((key, _mark(truth[key], choices)) for key in keys)
     task = Task("multilabel", labels, has_predictions=bool(pred), truth_marks=marks)
+    task = replace(task, has_unknown_cells=any(BLANK in own.values for own in truth.values()))
     if pred:
-        own = [list(pred)[index] for index in _aligned(list(pred), list(truth), keys, "y_pred")]
+        own = [list(pred)[index] for index in aligned(list(pred), list(truth), keys, "y_pred")]
         task = replace(task, pred_marks=tuple((key, _mark(pred[key], choices)) for key in own))
     if not (names := list(profile.score_keys)):
         if choices.threshold is not None:
             raise threshold_without_scores()
         return task
+    if choices.meanings.score_type == "confidence":
+        return with_confidence(task, profile)
     if len(names) > len(profile.score_ranges):
         names = [str(index) for index in range(len(names))]
-    columns = tuple(_aligned(names, list(truth), keys, "y_score"))
+    columns = tuple(aligned(names, list(truth), keys, "y_score"))
     reason = improper(profile.score_ranges)
     task = replace(task, has_scores=True, score_columns=columns, improper=reason)
-    return with_cut(task, choices.threshold)
+    return with_cut(with_score_type(task, profile, choices.meanings.score_type), choices.threshold)
 
 
-def _labels(
+def column_labels(
     keys: list[str], given: tuple[Label, ...] | None
 ) -> tuple[tuple[Label, ...], list[str]]:
     """The labels, and the truth column of each. `given` orders columns that bear its names."""
@@ -62,7 +72,7 @@ def _numbered(keys: Sequence[str]) -> bool:
     return list(keys) == [str(index) for index in range(len(keys))]
 
 
-def _aligned(names: list[str], truth: list[str], keys: list[str], argument: str) -> list[int]:
+def aligned(names: list[str], truth: list[str], keys: list[str], argument: str) -> list[int]:
     """The column for each key: by name, or by position where one side has no names."""
     if set(names) != set(keys):
         if len(names) != len(keys) or not (_numbered(names) or _numbered(truth)):
@@ -78,7 +88,9 @@ def _aligned(names: list[str], truth: list[str], keys: list[str], argument: str)
 
 def _mark(column: Distinct, choices: Choices) -> Label:
     """The value that means yes."""
-    values = naming.sorted_labels({column.name: list(column.values)})
+    values = naming.sorted_labels({column.name: [v for v in column.values if v != BLANK]})
+    if not values:
+        raise InputError(f"Every cell of {column.name} is ignored. Leave that column out.")
     pair, positive = naming.conventional_pair(values), choices.typed_like(values).pos_label
     if positive is None and pair:
         positive = pair[1]

@@ -27,10 +27,12 @@ class Distinct(NamedTuple):
 
     name: str
     values: dict[Label, None]
+    # The categories of an ordered column, from the lowest up.
+    order: tuple[Label, ...] = ()
 
     @classmethod
-    def of(cls, name: str, values: Iterable[Label]) -> Distinct:
-        return cls(name, dict.fromkeys(values))
+    def of(cls, name: str, values: Iterable[Label], order: tuple[Label, ...] = ()) -> Distinct:
+        return cls(name, dict.fromkeys(values), order)
 
 
 @dataclass
@@ -49,7 +51,7 @@ class DataProfile:
     def of(cls, rows: CleanBatch) -> DataProfile:
         batch = rows.batch
         distinct = {
-            role: Distinct.of(column.name, naming.used_values(column))
+            role: Distinct.of(column.name, naming.used_values(column), column.order)
             for role, column in batch.columns.items()
             if role.kind.holds in ("classes", "groups")
         }
@@ -69,7 +71,7 @@ class DataProfile:
     def found(self) -> dict[str, Sequence[Label]]:
         """The values of the truth and then of any predictions, by the column's name."""
         found: dict[str, Sequence[Label]] = {}
-        for name, values in (*self.keyed("truth").values(), *self.keyed("pred").values()):
+        for name, values, _ in (*self.keyed("truth").values(), *self.keyed("pred").values()):
             found[f"{name} (the prediction)" if name in found else name] = list(values)
         return found
 
@@ -80,7 +82,7 @@ class DataProfile:
                 f"One batch has {len(self.score_keys):,} scores in a row, and another has "
                 f"{len(later.score_keys):,}. Give every row the same number of values."
             )
-        for role, (name, values) in self.distinct.items():
+        for role, (name, values, _) in self.distinct.items():
             values.update(later.distinct[role].values)
             # A column of ids is refused before its values fill the memory.
             if len(values) > MAX_CLASSES:

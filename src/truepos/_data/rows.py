@@ -13,7 +13,9 @@ from truepos._data.roles import ColumnRole
 from truepos._data.task import Cut
 from truepos._types import Array
 
-_ARRAYS = ("true", "given_pred", "scores", "weights", "squares", "counts", "units")
+_ARRAYS = ("true", "given_pred", "scores", "weights", "squares", "counts", "units", "known")
+# Among the `others`: the predicted class's probability, where that is the only score.
+CONFIDENCE = ColumnRole("score")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +39,17 @@ class Rows:
     # How scores become predictions: the positive class's index, and the threshold.
     positive_class: int | None = None
     threshold: Cut | None = None
+    # Which cells of a multilabel task count; None if all do. The others are false in `true`.
+    known: Array | None = None
 
     def __len__(self) -> int:
         return len(self.true)
 
     @cached_property
     def pred(self) -> Array:
+        return self._predicted() if self.known is None else self._predicted() & self.known
+
+    def _predicted(self) -> Array:
         if self.given_pred is not None:
             return self.given_pred
         assert self.scores is not None
@@ -90,7 +97,9 @@ class Rows:
         """The same rows in a task of two classes, of which the second is positive."""
         flagged = None if pred is None else pred.view(np.uint8)
         true = positive.view(np.uint8)
-        return replace(self, true=true, given_pred=flagged, scores=scores, positive_class=1)
+        return replace(
+            self, true=true, given_pred=flagged, scores=scores, positive_class=1, known=None
+        )
 
     def take(self, rows: slice | Array) -> Rows:
         def part(column: Array) -> Array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from truepos._data.roles import ColumnRole
+from truepos._data.scale import Scale
 from truepos._errors import option, quote
 from truepos._message import Message
 from truepos._types import Label
@@ -17,7 +18,10 @@ Cut: TypeAlias = float | tuple[float, ...]
 Prices: TypeAlias = tuple[tuple[str, float | ColumnRole], ...]
 
 CUT_AT_HALF = Message("cut_at_half")
+CUT_AT_ZERO = Message("cut_at_zero")
 NOT_CUT = Message("not_cut")
+
+_OF_PREDICTIONS = ("cut_at_half", "cut_at_zero", "not_cut", "invalid_answers")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Task:
     labels: tuple[Label, ...]
     # The positive class's place among the labels; only a binary task can have one.
     positive: int | None = None
+    # Among the ranked scores; `reported` gives it on the user's scale.
     threshold: float | None = None
     has_predictions: bool = True
     has_scores: bool = False
@@ -46,6 +51,20 @@ class Task:
     # In place of `threshold`, where each label has its own.
     label_thresholds: tuple[float, ...] = ()
     prices: Prices = ()
+    # What the user called the scores, and how those that are ranked relate to them.
+    score_type: str | None = None
+    scale: Scale = Scale.PLAIN
+    # The least of the one column of scores that was given.
+    lowest_score: float = 0.0
+    # Whether the only score is the predicted class's probability, which ranks no class.
+    has_confidence: bool = False
+    # Whether a prediction may be no class, and has the code `len(labels)`; and a few that are.
+    allows_invalid: bool = False
+    invalid_answers: tuple[Label, ...] = ()
+    # Whether a multilabel task has cells that are ignored.
+    has_unknown_cells: bool = False
+    # The categories of an ordered column, from the lowest up.
+    category_order: tuple[Label, ...] = ()
 
     @property
     def cut(self) -> Cut | None:
@@ -53,7 +72,7 @@ class Task:
 
     def reported(self, threshold: float) -> float:
         """A cut of the ranked scores as it is shown. Every chosen threshold passes through here."""
-        return threshold
+        return self.scale.outer(threshold)
 
     @property
     def has_default_cut(self) -> bool:
@@ -67,15 +86,23 @@ class Task:
             threshold = self.threshold if self.positive == place else None
             own = replace(self, positive=place, has_scores=scored, threshold=threshold, notes=())
             own = own if self.positive == place else replace(own, prices=())
+            own = replace(own, has_confidence=False)
             lost = self.has_scores and not scored
             return replace(own, scored_instead=self.labels[1 - place]) if lost else own
         label = self.labels[place]
         own = replace(self, kind="binary", labels=(f"not {label}", label), positive=1, notes=())
+        own = replace(own, allows_invalid=False, invalid_answers=(), category_order=())
+        own = replace(own, has_confidence=False, has_unknown_cells=False)
         return own.cut_at(self.label_thresholds[place]) if self.label_thresholds else own
 
     @property
     def no_scores(self) -> str:
         """The end of a message about something that needs scores."""
+        if self.has_confidence:
+            return (
+                "needs each class's score, and a confidence is only the predicted class's. Ask "
+                f"for ece or the rejection curve, or give each class's in {option('y_score')}."
+            )
         if self.scored_instead is None:
             return f"needs scores. Give them as {option('y_score')}."
         return (
@@ -88,8 +115,7 @@ class Task:
         return Task("binary", (0, 1), 1, None, False, True, self.improper)
 
     def cut_at(self, cut: Cut) -> Task:
-        notes = tuple(note for note in self.notes if note not in (CUT_AT_HALF, NOT_CUT))
+        notes = tuple(note for note in self.notes if note.code not in _OF_PREDICTIONS)
         one, each = (None, cut) if isinstance(cut, tuple) else (cut, ())
-        return replace(
-            self, threshold=one, label_thresholds=each, has_predictions=True, notes=notes
-        )
+        own = replace(self, threshold=one, label_thresholds=each, has_predictions=True)
+        return replace(own, notes=notes, invalid_answers=())

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,16 +14,21 @@ from truepos._data.batch import Batch
 from truepos._data.chunks import Chunks
 from truepos._data.clean import CleanBatch
 from truepos._data.inference import Choices, infer_task
+from truepos._data.meanings import BLANK
 from truepos._data.multilabel import infer_multilabel_task
+from truepos._data.noticing import advice_on_shape
 from truepos._data.profile import DataProfile, score_matrix
 from truepos._data.roles import ROLES, ColumnRole
-from truepos._data.rows import Rows
+from truepos._data.rows import CONFIDENCE, Rows
+from truepos._data.score_types import ranked_scores
 from truepos._data.task import Task
 from truepos._engine import units
 from truepos._engine.binning import Grouping, groupings_of
 from truepos._engine.provenance import Provenance
 from truepos._engine.sample import Sample
 from truepos._engine.scanning import Scan
+from truepos._errors import InputError, option
+from truepos._message import Message
 from truepos._stats.design import Design
 from truepos._types import Array, Label
 
@@ -50,6 +56,9 @@ class Loaded(NamedTuple):
             profile = scan.profiles[model]
             rows = chunks.view(partial(_rows, model, task, groups, profile.score_types), codes)
             design = Design(rows, scan.length, ColumnRole("weight") in scan.names, unit_count)
+            if task.has_unknown_cells:
+                note = Message("cells_ignored", cells=int(rows.sum(_unknown_cells)))
+                task = replace(task, notes=(*task.notes, note))
             return Sample(task, design, scan.rows, values)
 
         return {model: sample(model, task) for model, task in tasks.items()}
@@ -57,7 +66,27 @@ class Loaded(NamedTuple):
 
 def task_of(profile: DataProfile, choices: Choices) -> Task:
     several = len(profile.keyed("truth")) > 1
-    return infer_multilabel_task(profile, choices) if several else infer_task(profile, choices)
+    try:
+        return infer_multilabel_task(profile, choices) if several else infer_task(profile, choices)
+    except InputError as error:
+        if advice := advice_on_shape(profile, choices.meanings):
+            raise InputError(f"{error} {advice}") from None
+        raise
+
+
+def refuse_idle_options(profiles: Collection[DataProfile], choices: Choices) -> None:
+    """An option for predictions or for scores needs a model that has them."""
+    meanings = choices.meanings
+    if meanings.invalid and not any(own.keyed("pred") for own in profiles):
+        idle, what, argument = "invalid", "predicted labels", "y_pred"
+    elif meanings.score_type and not any(own.score_keys for own in profiles):
+        idle, what, argument = "score_type", "scores", "y_score"
+    else:
+        return
+    raise InputError(
+        f"{option(idle)} is about {what}, and there are none. Give them as {option(argument)}, "
+        "or leave it out."
+    )
 
 
 def _rows(
@@ -73,9 +102,19 @@ def _rows(
     for role, column in batch.columns.items():
         if ROLES[role.name].holds == "numbers" and role.name != "score":
             others[role] = column.values
+    true, pred = _labels(batch, task)
+    scores = None
+    if task.has_scores:
+        scores = ranked_scores(task, _scores(batch, task, score_types), pred)
+    elif task.has_confidence:
+        others[CONFIDENCE] = _scores(batch, task, score_types).ravel()
+    known = None
+    if task.has_unknown_cells:
+        known = ~_marked(batch.keyed("truth"), [(key, BLANK) for key, _ in task.truth_marks])
     return Rows(
-        *_labels(batch, task),
-        _scores(batch, task, score_types) if task.has_scores else None,
+        true,
+        pred if task.cut is None else None,
+        scores,
         chunk.weights,
         chunk.squares,
         chunk.counts,
@@ -84,18 +123,25 @@ def _rows(
         batch.row_numbers,
         task.positive,
         task.cut,
+        known,
     )
 
 
 def _labels(batch: Batch, task: Task) -> tuple[Array, Array | None]:
     truth, pred = batch.keyed("truth"), batch.keyed("pred")
-    given = bool(pred) and task.cut is None
+    given = bool(pred)
     if task.kind == "multilabel":
         return _marked(truth, task.truth_marks), _marked(pred, task.pred_marks) if given else None
     [true] = (naming.recode(column, task.labels) for column in truth.values())
     if not given:
         return true, None
     return true, naming.recode(next(iter(pred.values())), task.clusters or task.labels)
+
+
+def _unknown_cells(rows: Rows) -> Any:
+    assert rows.known is not None
+    each = np.count_nonzero(~rows.known, axis=1)
+    return each.sum() if rows.counts is None else each @ rows.counts
 
 
 def _marked(columns: Mapping[str, Any], marks: Sequence[tuple[str, Label]]) -> Array:
@@ -111,7 +157,7 @@ def _scores(batch: Batch, task: Task, types: Sequence[np.dtype[Any]]) -> Array:
     indices = task.score_columns
     if score_matrix(batch) is not None:
         given = given[0].T
-    if task.positive is not None:
+    if task.positive is not None and len(indices) == 1:
         scores = given[indices[0]]
     elif isinstance(given, np.ndarray) and indices == tuple(range(len(given))):
         scores = given.T

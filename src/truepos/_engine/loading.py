@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -12,6 +13,8 @@ from truepos._data.batch import Batch
 from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.clean import CleanBatch
 from truepos._data.inference import Choices
+from truepos._data.noticing import count_column
+from truepos._data.roles import ColumnRole
 from truepos._engine.batching import resized
 from truepos._engine.binning import binning_notes
 from truepos._engine.borrowing import protected
@@ -24,30 +27,41 @@ from truepos._engine.scanning import Scan, scanned
 from truepos._io import Source
 from truepos._io.opening import is_for_dask
 from truepos._message import Message
-from truepos._types import MissingPolicy
+
+Scanner = Callable[[Batch], tuple[CleanBatch | None, Scan]]
 
 
 def load(request: Request, choices: Choices) -> Loaded:
     loaded, given = _load(request, choices), None if request.data is None else (request, choices)
     rereading = Rereading(loaded.scan.given, given)
-    return loaded._replace(provenance=replace(loaded.provenance, rereading=rereading))
+    provenance = replace(loaded.provenance, rereading=rereading)
+    provenance = replace(provenance, findings=(*provenance.findings, *choices.findings))
+    ignored, several = (
+        choices.meanings.ignore,
+        sum(r.name == "truth" for r in loaded.scan.names) > 1,
+    )
+    if loaded.scan.ignored or (ignored and not several):
+        note = Message("rows_ignored", rows=loaded.scan.ignored, labels=ignored)
+        provenance = provenance.with_note(note)
+    return loaded._replace(provenance=provenance)
 
 
 def _load(request: Request, choices: Choices) -> Loaded:
+    scan_batch = partial(scanned, missing=request.missing, choices=choices)
     if request.data is None:
-        loaded = _loaded(*_in_memory(request.batch(), request.missing, owned=False), None)
+        loaded = _loaded(*_in_memory(request.batch(), scan_batch, owned=False), None)
         findings = index_findings(request.roles)
         return loaded._replace(provenance=replace(loaded.provenance, findings=findings))
     if is_for_dask(request.data):
-        return _load_on_dask(request, choices)
+        return _load_on_dask(request, choices, scan_batch)
     with request.open(choices) as source:
         read = read_if_it_fits(source)
         if isinstance(read, Batch):
-            return _loaded(*_in_memory(read, request.missing, source.owns_rows), source)
-        return _loaded(*_on_disk(read, source, request.missing), source)
+            return _loaded(*_in_memory(read, scan_batch, source.owns_rows), source)
+        return _loaded(*_on_disk(read, source, scan_batch), source)
 
 
-def _load_on_dask(request: Request, choices: Choices) -> Loaded:
+def _load_on_dask(request: Request, choices: Choices, scan_batch: Scanner) -> Loaded:
     from truepos._engine import partitions
     from truepos._engine.connection import cluster_for
 
@@ -57,17 +71,17 @@ def _load_on_dask(request: Request, choices: Choices) -> Loaded:
             frames = partitions.one_by_one(request.data, source.columns)
             return _load(request._replace(data=frames), choices)
         batches = partitions.on_workers(cluster, request.data, source)
-        return _loaded(*_where_they_lie(batches, request.missing), source)
+        return _loaded(*_where_they_lie(batches, scan_batch), source)
 
 
-def _in_memory(batch: Batch, missing: MissingPolicy, owned: bool) -> tuple[Chunks[Any], Scan]:
+def _in_memory(batch: Batch, scan_batch: Scanner, owned: bool) -> tuple[Chunks[Any], Scan]:
     batch, store = (batch, MemoryStore()) if owned else protected(batch)
-    chunk, scan = scanned(batch, missing, whole=True)
+    chunk, scan = scan_batch(batch)
     return Chunks(store, [chunk]), scan
 
 
 def _on_disk(
-    batches: Iterator[Batch], source: Source, missing: MissingPolicy
+    batches: Iterator[Batch], source: Source, scan_batch: Scanner
 ) -> tuple[Chunks[Any], Scan]:
     from truepos._engine.disk import DiskStore
 
@@ -75,7 +89,7 @@ def _on_disk(
 
     def chunks() -> Iterator[CleanBatch]:
         for batch in resized(batches, store.chunk_length, source.origin):
-            chunk, shown = scanned(batch, missing, whole=False)
+            chunk, shown = scan_batch(batch)
             scan.extend(shown)
             # After a fault, the rest is read only to count the rows that share it.
             if chunk is not None and scan.fault is None:
@@ -84,8 +98,8 @@ def _on_disk(
     return Chunks(store, store.put(chunks())), scan
 
 
-def _where_they_lie(batches: Chunks[Batch], missing: MissingPolicy) -> tuple[Chunks[Any], Scan]:
-    results, scan, kept = batches.keep(lambda own: scanned(own, missing, whole=False)), Scan(), []
+def _where_they_lie(batches: Chunks[Batch], scan_batch: Scanner) -> tuple[Chunks[Any], Scan]:
+    results, scan, kept = batches.keep(scan_batch), Scan(), []
     for index, shown in enumerate(results.collect(itemgetter(1))):
         scan.extend(shown)
         kept += [index] * (shown.rows > 0)
@@ -101,6 +115,13 @@ def _loaded(chunks: Chunks[CleanBatch], scan: Scan, source: Source | None) -> Lo
         provenance = Provenance(
             source.origin, source.paths, columns, notes, scan.dropped, source.memory_limit
         )
+        if (
+            ColumnRole("counts") not in source.columns
+            and ColumnRole("weight") not in source.columns
+        ):
+            header = source.headers[0]
+            found = count_column(header.names, set(source.columns.values()), header.rows_below)
+            provenance = replace(provenance, count_column=found)
     scan.check(provenance.origin)
     if source is not None and source.counted_rows not in (None, scan.given):
         raise RuntimeError(f"{source.counted_rows} rows were read, but {scan.given} were scanned.")

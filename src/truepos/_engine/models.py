@@ -1,4 +1,4 @@
-"""The models of a comparison: their thresholds, and tasks that share their classes."""
+"""From a request to samples: one model's, or those of several that share their classes."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from truepos._data.inference import Choices, Threshold, checked_threshold
+from truepos._data.invalid import answered
 from truepos._data.labels import sorted_labels
 from truepos._data.profile import DataProfile, Distinct
 from truepos._data.roles import paired_models
 from truepos._data.task import Task
-from truepos._engine.building import task_of
+from truepos._engine.building import refuse_idle_options, task_of
+from truepos._engine.interpreting import interpreted
 from truepos._engine.loading import load
 from truepos._engine.provenance import Provenance
 from truepos._engine.request import Request
@@ -20,17 +22,29 @@ from truepos._errors import InputError, listing, option, quote, suggestion
 from truepos._message import Message
 
 
+def load_model(request: Request, choices: Choices) -> tuple[Sample, Provenance]:
+    loaded, choices = interpreted(load(request, choices), choices)
+    refuse_idle_options(loaded.scan.profiles.values(), choices)
+    task = task_of(loaded.scan.profiles[None], choices)
+    return loaded.samples({None: task})[None], loaded.provenance
+
+
 def load_models(
     request: Request, choices: Choices, threshold: Any
 ) -> tuple[dict[str, Sample], Provenance]:
     """A row is kept or dropped for every model alike."""
+    if choices.clustering:
+        raise InputError(
+            f"{option('task', 'clustering')} is for one model. Evaluate each on its own."
+        )
     if request.roles["pred"] is None and request.roles["score"] is None:
         raise _too_few_models([])
-    loaded = load(request, choices)
+    loaded, choices = interpreted(load(request, choices), choices)
+    refuse_idle_options(loaded.scan.profiles.values(), choices)
     profiles = {name: own for name, own in loaded.scan.profiles.items() if name is not None}
     if len(profiles) < 2:
         raise _too_few_models(list(profiles))
-    cuts = _thresholds(threshold, profiles)
+    cuts = _thresholds(threshold, profiles, choices.meanings.score_type == "confidence")
     tasks = _tasks(profiles, {name: replace(choices, threshold=cuts[name]) for name in profiles})
     _refuse_nothing_in_common(tasks)
     provenance = loaded.provenance
@@ -47,8 +61,15 @@ def _too_few_models(names: list[str]) -> InputError:
     )
 
 
-def _thresholds(given: Any, models: Mapping[str, DataProfile]) -> dict[str, Threshold | None]:
-    uncut = [name for name, profile in models.items() if not profile.keyed("pred")]
+def _thresholds(
+    given: Any, models: Mapping[str, DataProfile], confidences: bool
+) -> dict[str, Threshold | None]:
+    # A confidence needs its model's labels to be read at all.
+    uncut = [
+        name
+        for name, own in models.items()
+        if not own.keyed("pred") or (confidences and own.score_keys)
+    ]
     several = any(len(profile.keyed("truth")) > 1 for profile in models.values())
     # In a multilabel task, a dict that names no model is by label.
     if not isinstance(given, Mapping) or (several and not set(map(str, given)) & set(models)):
@@ -80,13 +101,19 @@ def _tasks(profiles: Mapping[str, DataProfile], choices: Mapping[str, Choices]) 
     tasks = {name: inferred(name, profile) for name, profile in profiles.items()}
     if len({task.labels for task in tasks.values()}) == 1:
         return tasks
-    known = {name: values for own in profiles.values() for name, values in own.found.items()}
+    meanings = next(iter(choices.values())).meanings
+    known = {n: v for own in profiles.values() for n, v in answered(own, meanings).found.items()}
     known |= {quote(n): tasks[n].labels for n, own in profiles.items() if len(own.score_keys) > 1}
     labels = sorted_labels(known)
 
     def widened(profile: DataProfile) -> DataProfile:
         classes = {role: own for role, own in profile.distinct.items() if role.holds_classes}
-        distinct = {role: Distinct.of(own.name, labels) for role, own in classes.items()}
+        distinct = {
+            role: own
+            if meanings.invalid and role.name == "pred"
+            else Distinct.of(own.name, labels, own.order)
+            for role, own in classes.items()
+        }
         return replace(profile, distinct=distinct, rows=2 * len(labels))
 
     return {name: inferred(name, widened(profile)) for name, profile in profiles.items()}

@@ -23,7 +23,14 @@ class Request(NamedTuple):
 
     def open(self, choices: Choices) -> AbstractContextManager[Source]:
         selection = Selection(compared=self.compared, **self.roles)
-        return open_source(self.data, selection, self.missing, choices.labels, choices.clustering)
+        return open_source(
+            self.data,
+            selection,
+            self.missing,
+            choices.labels,
+            choices.clustering,
+            choices.meanings.respells,
+        )
 
     def batch(self) -> Batch:
         if self.roles["truth"] is None:

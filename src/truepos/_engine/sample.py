@@ -12,11 +12,11 @@ import numpy as np
 from truepos import _kernels
 from truepos._data.chunks import Chunks
 from truepos._data.roles import ColumnRole
-from truepos._data.rows import Rows, at_or_above
+from truepos._data.rows import CONFIDENCE, Rows, at_or_above
 from truepos._data.task import Cut, Task
 from truepos._engine import grouping, scores, units
 from truepos._engine.sorting import SortedScores
-from truepos._errors import InputError
+from truepos._errors import InputError, quote
 from truepos._stats.design import Design
 from truepos._stats.jackknife import Jackknife, balanced_factors
 from truepos._stats.label_statistics import outcome_codes, outcomes_by_label
@@ -59,20 +59,27 @@ class Sample:
 
     @cached_property
     def cells(self) -> Cells:
-        size = max(len(self.task.labels), len(self.task.clusters))
-        return count_cells(self.chunks, size, lambda rows: (rows.true, rows.pred))
+        invalid = self.task.allows_invalid
+        size = max(len(self.task.labels), len(self.task.clusters)) + invalid
+        cells = count_cells(self.chunks, size, lambda rows: (rows.true, rows.pred))
+        return replace(cells, has_invalid=True) if invalid else cells
+
+    @cached_property
+    def views(self) -> dict[Any, Sample]:
+        """Other readings of the same rows, which `views.py` keeps here."""
+        return {}
 
     @cached_property
     def outcomes(self) -> Outcomes:
         """Of each class against the rest."""
         if self.task.kind != "multilabel":
-            return self.cells.outcomes
+            return self.cells.of_classes(self.cells.outcomes)
         return self._label_outcomes(lambda rows: rows.weights)
 
     @cached_property
     def outcome_squares(self) -> Outcomes:
         if self.task.kind != "multilabel":
-            return self.cells.outcome_squares
+            return self.cells.of_classes(self.cells.outcome_squares)
         return self._label_outcomes(lambda rows: rows.squares) if self.weighted else self.outcomes
 
     @property
@@ -173,6 +180,8 @@ class Sample:
     def of_class(self, index: int) -> Sample:
         """One class against the rest."""
         task = self.task.of_class(index)
+        if self.task.has_unknown_cells:
+            return self._where_known(index).changed(partial(_one_class, index, self.task), task)
         if self.task.positive is not None:
             own = self.changed(partial(_other_positive, index, task), task)
             if task.has_scores:
@@ -246,6 +255,21 @@ class Sample:
             )
         return Sample, (self.task, self.design, self.rows, self.group_values, self.unit_numbers)
 
+    def _where_known(self, index: int) -> Sample:
+        def known(rows: Rows) -> Rows:
+            assert rows.known is not None
+            return rows.take(np.flatnonzero(rows.known[:, index]))
+
+        rows = self.chunks.view(known)
+        sizes = np.array(list(rows.collect(_sizes)))
+        if not sizes.any():
+            raise InputError(
+                f"Here every cell of {quote(self.task.labels[index])} is ignored, so it has no "
+                "figures of its own. Ask for another label."
+            )
+        filled = rows.pick(np.flatnonzero(sizes[:, 0]).tolist())
+        return self._of_group(grouping.Group(0, filled, *sizes.sum(0).tolist()), self.group_values)
+
     def _of_group(self, group: grouping.Group, others: Mapping[ColumnRole, Any]) -> Sample:
         rows, numbers = group.rows, None
         if self.design.unit_count:
@@ -266,7 +290,7 @@ class Sample:
         def of_chunk(rows: Rows) -> Array:
             given = amounts(rows)
             weights = np.ones(len(rows), np.int64) if given is None else given
-            return np.array(outcomes_by_label(rows.true, rows.pred, weights))
+            return np.array(outcomes_by_label(rows, weights))
 
         return Outcomes(*self.chunks.sum(of_chunk))
 
@@ -323,6 +347,12 @@ def _one_class(index: int, task: Task, rows: Rows) -> Rows:
     return rows.as_binary(rows.members(index), pred, scores)
 
 
+def _sizes(rows: Rows) -> tuple[int, int]:
+    return len(rows), len(rows) if rows.counts is None else int(rows.counts.sum())
+
+
 def _top_score(rows: Rows) -> Rows:
+    if CONFIDENCE in rows.others:
+        return rows.as_binary(rows.pred == rows.true, None, rows.others[CONFIDENCE])
     assert rows.scores is not None
     return rows.as_binary(rows.scores.argmax(axis=1) == rows.true, None, rows.scores.max(axis=1))

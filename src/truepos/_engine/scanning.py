@@ -15,9 +15,12 @@ from truepos._data.clean import (
     clean,
     no_rows_error,
 )
-from truepos._data.faults import Fault, FaultyRows
+from truepos._data.faults import Fault, FaultyRows, in_file
+from truepos._data.inference import Choices
+from truepos._data.preparing import prepared
 from truepos._data.profile import DataProfile
 from truepos._data.roles import ColumnRole, model_names, paired_models
+from truepos._errors import InputError, option, plural
 from truepos._types import MissingPolicy
 
 # Cleaning turns these into each row's weight.
@@ -33,6 +36,7 @@ class Scan:
     rows: int = 0
     dropped: int = 0
     weightless: int = 0
+    ignored: int = 0
     # The rows that came in, kept or not.
     given: int = 0
     fault: Fault | None = None
@@ -53,6 +57,7 @@ class Scan:
         self.dropped += later.dropped
         self.weightless += later.weightless
         self.given += later.given
+        self.ignored += later.ignored
         self.names |= later.names
         self.largest_weight = max(self.largest_weight, later.largest_weight)
 
@@ -62,24 +67,32 @@ class Scan:
             raise self.fault.error(origin)
         check_total_count(origin, self.names.get(ColumnRole("counts"), ""), self.rows)
         check_largest_weight(origin, self.names.get(ColumnRole("weight"), ""), self.largest_weight)
+        if not self.rows and self.ignored and not self.dropped:
+            cause = (
+                f"No rows are left: {option('ignore')} leaves out {plural(self.ignored, 'row')}."
+            )
+            raise InputError(in_file(origin, f"{cause} Check its values, and the truth column."))
         if not self.rows:
             raise no_rows_error(origin, self.dropped, self.weightless)
 
 
-def scanned(batch: Batch, missing: MissingPolicy, whole: bool) -> tuple[CleanBatch | None, Scan]:
+def scanned(
+    batch: Batch, missing: MissingPolicy, choices: Choices
+) -> tuple[CleanBatch | None, Scan]:
     """The chunk to keep, if any rows are left, and what it shows."""
-    names = {role: column.name for role, column in batch.columns.items()}
+    given, names = len(batch), {role: column.name for role, column in batch.columns.items()}
     if pairs := paired_models(names):
         paired = [role._replace(model=pairs.get(role.model or "", role.model)) for role in names]
         batch = replace(batch, columns=dict(zip(paired, batch.columns.values(), strict=True)))
     try:
+        batch, ignored = prepared(batch, choices)
         # Weights that overflow are refused once the largest of all is known.
         with np.errstate(over="ignore"):
             rows = clean(batch, missing, whole=False)
     except FaultyRows as error:
         return None, Scan(fault=error.fault)
-    given, batch = len(batch), rows.batch
-    scan = Scan(len(batch), rows.rows, rows.dropped, rows.weightless, given, names=names)
+    batch = rows.batch
+    scan = Scan(len(batch), rows.rows, rows.dropped, rows.weightless, ignored, given, names=names)
     if not rows.rows:
         return None, scan
     models: list[Any] = model_names(batch.columns) or [None]

@@ -9,8 +9,11 @@ import numpy as np
 
 from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
+from truepos._data.scale import Scale
 from truepos._engine import scores
 from truepos._engine.sample import Sample
+from truepos._engine.unknown_cells import KnownCellsAverage
+from truepos._engine.views import view_for
 from truepos._stats.design import Design
 from truepos._stats.label_statistics import MultilabelStatistic
 from truepos._stats.macro import matrix_statistic
@@ -23,6 +26,8 @@ from truepos._stats.score_statistics import (
 from truepos._stats.statistic import RowMean, Statistic
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
+from truepos.metrics._losses import log_loss
+from truepos.metrics._multilabel import hamming_loss
 from truepos.metrics._ranks import class_auc_influences, roc_auc
 from truepos.metrics._records import Metric, Rate, RowMetric, ScoreMetric
 
@@ -33,10 +38,15 @@ _MOST_LOOKED_UP = 2**16
 
 
 def statistic_of(sample: Sample, metric: Metric) -> Statistic:
+    sample = view_for(sample, metric)
     task, design, base = sample.task, sample.design, metric.unaveraged
+    if base is log_loss and task.scale is Scale.LOGIT:
+        return RowMean(metric, design, _logit_losses)
     if isinstance(base, RowMetric):
         return RowMean(metric, design, partial(_row_values, base.of_rows, base.needs_scores))
     if isinstance(base, ScoreMetric):
+        if metric.averaging and task.has_unknown_cells:
+            return KnownCellsAverage(sample, metric, base)
         if metric.averaging:
             return _score_average(sample, metric, base)
         return ranking_statistic(sample, base)
@@ -49,7 +59,9 @@ def statistic_of(sample: Sample, metric: Metric) -> Statistic:
 
 def ranking_statistic(sample: Sample, metric: ScoreMetric) -> RankingStatistic:
     """Of the positive class's score or, with a score for each class, of each row's highest."""
-    ranked = sample.top_score if sample.task.positive is None else sample
+    ranked = (
+        sample if sample.task.has_scores and sample.task.positive is not None else sample.top_score
+    )
     return RankingStatistic(metric, ranked.design, *ranked.ranked)
 
 
@@ -88,14 +100,24 @@ def _class_auc_influences(design: Design, areas: Array, shares: Array) -> Chunks
 
 def _row_values(of_rows: Callable[[Array, Array], Array], of_scores: bool, rows: Rows) -> Array:
     if not of_scores:
-        return of_rows(rows.true, rows.pred) * 1.0
+        values = of_rows(rows.true, rows.pred) * 1.0
+        # A share of a row's cells is one of its known cells.
+        spread = rows.known is not None and of_rows is hamming_loss.of_rows
+        return values / np.mean(rows.known, axis=1) if spread else values  # type: ignore[arg-type]
     assert rows.scores is not None
     step = max(1, _SCORES_AT_ONCE // rows.scores.shape[1])
     parts = [slice(start, start + step) for start in range(0, len(rows), step)]
     return np.concatenate([of_rows(rows.true[part], rows.scores[part]) for part in parts])
 
 
+def _logit_losses(rows: Rows) -> Array:
+    assert rows.scores is not None
+    logits = rows.scores.astype(np.float64)
+    return np.logaddexp(0, np.where(rows.positive, -logits, logits))
+
+
 def _rate_of_rows(rate: Rate, rows: Rows) -> Array:
     true, pred = rows.true, rows.pred
-    kinds = (true & pred, ~true & pred, true & ~pred, ~true & ~pred)
+    false = ~true if rows.known is None else ~true & rows.known
+    kinds = (true & pred, false & pred, true & ~pred, false & ~pred)
     return rate.each(Outcomes(*(np.count_nonzero(kind, axis=1) for kind in kinds)))

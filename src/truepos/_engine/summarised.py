@@ -23,6 +23,8 @@ from truepos._summaries.score_counts import ScoreCounts
 def from_matrix(matrix: ConfusionMatrix, choices: Choices) -> Sample:
     if not matrix.total:
         raise no_rows_error(None, 0, 0)
+    if matrix._cells.has_invalid:
+        raise InputError("This matrix has a column of invalid answers. Use its own evaluation.")
     labels = choices.labels or matrix.labels
     positive = matrix._named_positive if choices.pos_label is None else choices.pos_label
     names = {"truth": "the matrix", "pred": "its columns"}

@@ -11,7 +11,6 @@ from truepos._data.batch import Chunk, Column, LabelColumn, NumberColumn
 from truepos._data.spelling import ABSENT_WORDS
 from truepos._errors import InputError, option, plural, quote
 from truepos._io.ids import ParsedIds, either
-from truepos._io.vocabulary import relabelled
 from truepos._types import Array, MissingPolicy
 
 # Stands in for a workbook's formula that was saved without its value.
@@ -87,7 +86,7 @@ class CellCheck:
             bad = [cell in _SPREADSHEET_ERRORS for cell in column.values]
             self._count(column, bad, "is a spreadsheet error", origin, first_row)
             kept = [None if cell in _SPREADSHEET_ERRORS else cell for cell in column.values]
-            return relabelled(column, kept)
+            return column.mapped(kept)
         if isinstance(column, ParsedIds) and column.unusual is not None:
             errors = self._column(column.unusual, origin, first_row).missing
             return (

@@ -38,6 +38,7 @@ class FileSource(Source):
         missing: MissingPolicy,
         labels: Iterable[Label],
         clustering: bool,
+        raw: bool = False,
     ) -> None:
         self._workspace, self._missing = workspace, missing
         self._declared = {tidy(str(label)) for label in labels}
@@ -63,7 +64,7 @@ class FileSource(Source):
         self.paths = tuple(path for path in main_paths + truth_paths if path != STANDARD_INPUT)
         self._files, self.memory_limit = files, files.memory_limit
         self.may_hold_matrix = any(kind == "list" for _, kind in self._main.kinds())
-        self._vocabularies = self._shared_vocabularies(clustering)
+        self._vocabularies = self._shared_vocabularies(clustering or raw, raw)
 
     def estimated_rows(self) -> int | None:
         return self._held.rows if self._held else self._main.estimated_rows()
@@ -155,11 +156,11 @@ class FileSource(Source):
     def _typed(self) -> Callable[[Batch], Batch]:
         return partial(_with_typed_labels, self._vocabularies)
 
-    def _shared_vocabularies(self, clustering: bool) -> dict[ColumnRole, Any]:
+    def _shared_vocabularies(self, apart: bool, raw: bool) -> dict[ColumnRole, Any]:
         """A vocabulary for each label column; truth and predicted classes share one."""
 
         def group_of(role: ColumnRole) -> ColumnRole:
-            return ColumnRole("truth") if role.holds_classes and not clustering else role
+            return ColumnRole("truth") if role.holds_classes and not apart else role
 
         kinds: dict[ColumnRole, set[str]] = {}
         for stack in filter(None, (self._main, self._truth)):
@@ -170,7 +171,9 @@ class FileSource(Source):
             text = "text" in found or len(found) > 1
             if ROLES[role.name].holds == "ids":
                 return IdVocabulary(text=text)
-            return Vocabulary(role, self._main.origin, self._declared, text=text)
+            return Vocabulary(
+                role, self._main.origin, self._declared, text=text, raw=raw and role.holds_classes
+            )
 
         vocabularies = {group: vocabulary(group, found) for group, found in kinds.items()}
         return {

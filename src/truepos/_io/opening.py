@@ -23,12 +23,14 @@ def open_source(
     missing: MissingPolicy = "raise",
     labels: Iterable[Label] | None = None,
     clustering: bool = False,
+    raw: bool = False,
 ) -> Iterator[Source]:
     """Opens files, a frame, a mapping of columns, or an iterable of frames and mappings.
 
     A file's cell that cannot be read is an error, or with `missing="drop"` is marked missing.
     Labels that look alike are refused unless they are all in `labels`. With `clustering`, the
-    predictions' names have nothing to do with the truth's, and are typed on their own.
+    predictions' names have nothing to do with the truth's, and are typed on their own. So
+    are `raw` labels, which an option will respell, and of which none is refused.
     """
     files = as_files(data)
     if files is None:
@@ -39,7 +41,7 @@ def open_source(
 
     with Workspace() as workspace:
         declared = () if labels is None else labels
-        yield FileSource(files, workspace, selection, missing, declared, clustering)
+        yield FileSource(files, workspace, selection, missing, declared, clustering, raw)
 
 
 def can_be_read_again(data: Any) -> bool:

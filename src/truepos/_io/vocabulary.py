@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from truepos._data.batch import LabelColumn
+from truepos._data.noticing import merging_option
 from truepos._data.roles import ColumnRole
 from truepos._data.slices import too_many_slices
 from truepos._data.spelling import (
@@ -40,16 +38,23 @@ class Vocabulary:
     """
 
     def __init__(
-        self, role: ColumnRole, origin: str, declared: Collection[str], *, text: bool
+        self,
+        role: ColumnRole,
+        origin: str,
+        declared: Collection[str],
+        *,
+        text: bool,
+        raw: bool = False,
     ) -> None:
-        self.text = text
+        """Labels are `raw` where an option will respell them, so that none is refused here."""
+        self.text, self._raw = text, raw
         self._role, self._origin, self._declared = role, origin, declared
         self._cells: dict[str, set[Label]] = {}
         self._meaning: Callable[[Any], Label | None] = _as_written
 
     def see(self, column: LabelColumn) -> None:
         cells = self._cells.setdefault(column.name, set())
-        cells.update(column.values)
+        cells.update(cell for cell in column.values if not isinstance(cell, tuple))
         if self._role.holds_classes and len(cells) > _MANY_CLASSES:
             most = MAX_CLASSES if len(cells) > MAX_CLASSES else _MANY_CLASSES
             if most == MAX_CLASSES or _are_fractions(column.values[-100:]):
@@ -64,6 +69,8 @@ class Vocabulary:
     def infer(self) -> list[Note]:
         """Fixes the meaning of every cell seen, refuses look-alikes, and gives any notes."""
         notes = self._infer_from_text() if self.text else []
+        if self._raw:
+            return []
         words = [
             {label for label in map(self._meaning, cells) if isinstance(label, str)}
             for cells in self._cells.values()
@@ -71,7 +78,9 @@ class Vocabulary:
         return notes + self._check_look_alikes(words)
 
     def typed(self, column: LabelColumn) -> LabelColumn:
-        return relabelled(column, list(map(self._meaning, column.values)))
+        return column.mapped(
+            [own if isinstance(own, tuple) else self._meaning(own) for own in column.values]
+        )
 
     def _infer_from_text(self) -> list[Note]:
         texts = {cell: tidy(str(cell)) for cells in self._cells.values() for cell in cells}
@@ -154,21 +163,9 @@ class Vocabulary:
         raise InputError(
             f"{self._origin}: {listing(shown)} in {' and '.join(holders[:2])} differ only in "
             "letter case or width, spacing or a final full stop. If they are one class, spell it "
-            f"one way. If they are two, list all the classes in {option('labels')}."
+            f"one way, or pass {merging_option(alike[0])}. If they are two, list all the classes "
+            f"in {option('labels')}."
         )
-
-
-def relabelled(column: LabelColumn, labels: list[Label | None]) -> LabelColumn:
-    """The column with a new label for each of its values. None makes the rows missing."""
-    values = tuple(label for label in dict.fromkeys(labels) if label is not None)
-    if len(values) == len(labels):
-        return replace(column, values=values)
-    places: dict[Label | None, int] = {label: code for code, label in enumerate(values)}
-    codes = np.array([places.get(label, 0) for label in labels], column.codes.dtype)[column.codes]
-    missing = np.array([label is None for label in labels])[column.codes]
-    if column.missing is not None:
-        missing |= column.missing
-    return LabelColumn(column.name, codes, values, missing if missing.any() else None)
 
 
 def _as_written(cell: Label) -> Label | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -100,7 +100,7 @@ class MatrixStatistic(Statistic):
 
     @property
     def note(self) -> str | None:
-        return average_note(self.metric, self.cells.outcomes, self._labels)
+        return average_note(self.metric, self.cells.of_classes(self.cells.outcomes), self._labels)
 
     def at(self, weights: Array) -> Array:
         return self._value_of(self.cells, weights)
@@ -231,15 +231,15 @@ class MultilabelStatistic(Statistic):
 
         def of_chunk(rows: Rows) -> Array:
             influence = np.zeros(len(rows))
-            for label, (true, pred) in enumerate(zip(rows.true.T, rows.pred.T, strict=True)):
-                influence += slopes[:, label][outcome_codes(true, pred)]
+            for label, codes in enumerate(_label_codes(rows)):
+                influence += np.append(slopes[:, label], 0)[codes]
             return influence
 
         return self.design.rows.view(of_chunk)
 
     def at(self, weights: Array) -> Array:
         rows = self.design.rows.only()
-        return over_all_classes(self.metric, outcomes_by_label(rows.true, rows.pred, weights))[0]
+        return over_all_classes(self.metric, outcomes_by_label(rows, weights))[0]
 
 
 def outcome_codes(true: Array, pred: Array) -> Array:
@@ -247,6 +247,13 @@ def outcome_codes(true: Array, pred: Array) -> Array:
     return 2 * (~pred).view(np.uint8) + (~true).view(np.uint8)
 
 
-def outcomes_by_label(true: Array, pred: Array, weights: Array) -> Outcomes:
-    counts = [pool(weights, outcome_codes(t, p), 4).T for t, p in zip(true.T, pred.T, strict=True)]
+def _label_codes(rows: Rows) -> Iterator[Array]:
+    """Each label's outcome codes, with 4 for a cell that is ignored."""
+    for label, (true, pred) in enumerate(zip(rows.true.T, rows.pred.T, strict=True)):
+        codes = outcome_codes(true, pred)
+        yield codes if rows.known is None else codes + ~rows.known[:, label]
+
+
+def outcomes_by_label(rows: Rows, weights: Array) -> Outcomes:
+    counts = [pool(weights, codes, 5).T[:4] for codes in _label_codes(rows)]
     return Outcomes(*np.stack(counts, axis=1))

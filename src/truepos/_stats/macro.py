@@ -27,7 +27,7 @@ def matrix_statistic(
     labels: Sequence[Label],
     positive: int | None,
 ) -> MatrixStatistic:
-    kind = MacroStatistic if cells.size > 2 and _averaged_rate(metric) else MatrixStatistic
+    kind = MacroStatistic if len(labels) > 2 and _averaged_rate(metric) else MatrixStatistic
     return kind(metric, design, cells, labels, positive)
 
 

@@ -35,6 +35,8 @@ class Cells:
     weights: Array
     # Sums of squared sampling weights: None for counts, NaN where they are not known.
     squares: Array | None = None
+    # Whether the last class is no class, but the column of invalid answers.
+    has_invalid: bool = False
 
     @classmethod
     def count(
@@ -117,7 +119,15 @@ class Cells:
             # Subtraction would lose a small TN. Few classes can hold most of the weight.
             for k in np.flatnonzero((tn < total / 2).reshape(self.size, -1).any(axis=1)):
                 tn[k] = weights[..., (self.true != k) & (self.pred != k)].sum(axis=-1)
+        if self.has_invalid:
+            # With no counts it has no value, and so no part in any average.
+            for counts in (tp, fp, fn, tn):
+                counts[-1] = 0
         return Outcomes(tp, fp, fn, tn)
+
+    def of_classes(self, outcomes: Outcomes) -> Outcomes:
+        """Without the entry of the invalid answers."""
+        return outcomes.pick(slice(-1)) if self.has_invalid else outcomes
 
     def places_of(self, true: Array, pred: Array) -> Array:
         """The cell of each row."""
@@ -141,4 +151,10 @@ class Cells:
     def dense(self) -> Array:
         table = np.zeros((self.size, self.size), self.weights.dtype)
         table[self.true, self.pred] = self.weights
-        return table
+        return table[:-1] if self.has_invalid else table
+
+
+def invalid_recoded(true: Array, pred: Array, reading: str, positive: int) -> Array:
+    """Predictions of two classes, with each invalid one "flagged", "passed" or made "wrong"."""
+    instead = {"flagged": positive, "passed": 1 - positive, "wrong": true == 0}[reading]
+    return np.where(pred > 1, instead, pred).astype(np.uint8)

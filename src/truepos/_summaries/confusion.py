@@ -19,6 +19,7 @@ from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._limits import MAX_DENSE_CLASSES
 from truepos._summaries.cells import Cells
 from truepos._summaries.labelled import Labelled
+from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.tiers import tiered
 from truepos._types import Array, Label, MissingPolicy
 
@@ -107,37 +108,38 @@ class ConfusionMatrix:
     @property
     def true_totals(self) -> Array:
         """Each row's total: the support of each class."""
-        return self._cells.outcomes.positives
+        return self._outcomes.positives
 
     @property
     def predicted_totals(self) -> Array:
         """Each column's total."""
-        return self._cells.outcomes.flagged
+        return self._outcomes.flagged
 
     @property
     def tp(self) -> Array:
         """True positives of each class against the rest."""
-        return self._cells.outcomes.tp.copy()
+        return self._outcomes.tp.copy()
 
     @property
     def fp(self) -> Array:
         """False positives of each class against the rest."""
-        return self._cells.outcomes.fp.copy()
+        return self._outcomes.fp.copy()
 
     @property
     def fn(self) -> Array:
         """False negatives of each class against the rest."""
-        return self._cells.outcomes.fn.copy()
+        return self._outcomes.fn.copy()
 
     @property
     def tn(self) -> Array:
         """True negatives of each class against the rest."""
-        return self._cells.outcomes.tn.copy()
+        return self._outcomes.tn.copy()
 
     def to_numpy(self, normalize: Literal["true", "pred", "all"] | None = None) -> Array:
         """The dense matrix, or its shares of each row ("true"), column ("pred") or "all".
 
-        A share of an empty row or column is NaN.
+        A share of an empty row or column is NaN. With `invalid="wrong"`, one more column holds
+        the invalid answers, whose label elsewhere is None.
         """
         if len(self._labels) > MAX_DENSE_CLASSES:
             raise InputError(
@@ -163,8 +165,9 @@ class ConfusionMatrix:
         cells = self._cells
         wrong = np.flatnonzero(cells.true != cells.pred)
         largest = wrong[np.argsort(-cells.weights[wrong], kind="stable")[:limit]]
+        answers: tuple[Any, ...] = (*self._labels, None)
         return [
-            (self._labels[cells.true[i]], self._labels[cells.pred[i]], cells.weights[i].item())
+            (self._labels[cells.true[i]], answers[cells.pred[i]], cells.weights[i].item())
             for i in largest
         ]
 
@@ -183,6 +186,11 @@ class ConfusionMatrix:
         if not isinstance(other, ConfusionMatrix):
             return NotImplemented
         both = (self, other)
+        if any(part.cells.has_invalid for cm in both for part in cm._parts):
+            raise InputError(
+                "A matrix with a column of invalid answers does not add. Evaluate all the rows "
+                "together, as an iterable of batches in data=."
+            )
         named = {cm._named_positive for cm in both} - {None}
         if len(named) > 1:
             raise InputError(
@@ -228,6 +236,10 @@ class ConfusionMatrix:
         return self._whole.cells
 
     @property
+    def _outcomes(self) -> Outcomes:
+        return self._cells.of_classes(self._cells.outcomes)
+
+    @property
     def _labels(self) -> tuple[Label, ...]:
         return self._whole.labels
 
@@ -251,6 +263,8 @@ class ConfusionMatrix:
         self._named_positive = positive
 
     def _place(self, label: Any) -> int:
+        if label is None and self._cells.has_invalid:
+            return len(self._labels)
         if label not in self._labels:
             raise UnknownKeyError(
                 f"There is no class {quote(label)}. The classes are {listing(self._labels)}."

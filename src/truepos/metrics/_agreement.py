@@ -24,6 +24,7 @@ _ONE_LABEL = "truth and prediction hold one and the same class"
     proportion=True,
     use="When the classes are of like size and every mistake costs the same.",
     misleads=_IMBALANCE,
+    invalid_as="wrong",
 )
 def accuracy(c: Outcomes) -> Fraction:
     """The share of all rows that the model got right."""
@@ -40,6 +41,7 @@ def accuracy(c: Outcomes) -> Fraction:
     proportion=True,
     use="In place of accuracy when mistakes are few: 2% against 1% is twice as many.",
     misleads=_IMBALANCE,
+    invalid_as="wrong",
 )
 def error_rate(c: Outcomes) -> Fraction:
     """The share of all rows that the model got wrong."""
@@ -52,6 +54,7 @@ def error_rate(c: Outcomes) -> Fraction:
     formula="mean of each class's recall",
     use="In place of accuracy when the classes differ in size.",
     misleads="A class of a few rows moves it as much as a class of thousands.",
+    invalid_as="wrong",
 )
 def balanced_accuracy(c: Outcomes) -> Fraction:
     """The accuracy that the model would have if every class were equally common."""
@@ -67,6 +70,7 @@ def balanced_accuracy(c: Outcomes) -> Fraction:
     undefined="the truth or the prediction holds only one class",
     use="For one figure that is high only when every cell of the matrix is good.",
     misleads="It changes with prevalence, and does not say which mistake is being made.",
+    invalid_as="class",
 )
 def mcc(c: Outcomes) -> Fraction:
     """The correlation between prediction and truth: 0 is guessing, 1 is perfect."""
@@ -84,10 +88,28 @@ def mcc(c: Outcomes) -> Fraction:
     undefined=_ONE_LABEL,
     use="To measure agreement with a reference or between two raters.",
     misleads="It falls as classes get more unequal, though the model is unchanged.",
+    invalid_as="class",
 )
 def kappa(c: Outcomes) -> Fraction:
     """How much of the way from chance agreement to perfect agreement the model gets."""
     return Fraction(over_classes(determinant(c)), over_classes(c.positives * c.passed))
+
+
+@rate(
+    whole=True,
+    title="Invalid answers",
+    formula="rows whose prediction is empty or no class / all rows",
+    better="lower",
+    interval="wilson",
+    proportion=True,
+    invalid_as="apart",
+    use="For language models and indeterminate tests, to tell no answer from a wrong one.",
+    misleads="A model that guesses when it is unsure has none, and may be no better.",
+)
+def invalid_rate(c: Outcomes) -> Fraction:
+    """The share of all rows whose answer is empty or not a class."""
+    # Any other miss is some class's false positive.
+    return Fraction(over_classes(c.fn) - over_classes(c.fp), over_classes(c.positives))
 
 
 def _distance_totals(margin: Array, power: int) -> Array:

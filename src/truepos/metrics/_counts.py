@@ -30,6 +30,7 @@ def _count(name: str) -> Rate:
         return Fraction(getattr(c, name) * c.total.real, c.total)
 
     return Rate(
+        invalid_as="flagged" if name == "tn" else "passed",
         key=name,
         title=title,
         description=f"How many {meaning}, by weight where there are weights.",

@@ -64,6 +64,7 @@ def recall(c: Outcomes) -> Fraction:
     undefined=NO_NEGATIVES,
     use="Beside recall, to describe a test apart from how common the condition is.",
     misleads="With rare positives, 99% can still mean that most alarms are false.",
+    invalid_as="flagged",
 )
 def specificity(c: Outcomes) -> Fraction:
     """Of the actual negatives, the share that the model cleared."""
@@ -79,6 +80,7 @@ def specificity(c: Outcomes) -> Fraction:
     undefined=_NONE_PASSED,
     use="To say how far a negative result can be trusted.",
     misleads=f"With rare positives it is high for any model. {_MOVES_WITH_PREVALENCE}",
+    invalid_as="flagged",
 )
 def npv(c: Outcomes) -> Fraction:
     """Of the rows predicted negative, the share that really are."""
@@ -142,6 +144,7 @@ def fdr(c: Outcomes) -> Fraction:
     undefined=_NONE_PASSED,
     use="To give the risk that remains after a negative result.",
     misleads=_MOVES_WITH_PREVALENCE,
+    invalid_as="flagged",
 )
 def false_omission_rate(c: Outcomes) -> Fraction:
     """Of the rows predicted negative, the share that are really positive."""
@@ -254,6 +257,7 @@ def determinant(c: Outcomes) -> np.ndarray:
     undefined=ONE_CLASS,
     use="To choose a threshold when both classes matter equally, whatever their sizes.",
     misleads="With rare positives its best threshold can flag mostly false alarms.",
+    invalid_as="wrong",
 )
 def youden_j(c: Outcomes) -> Fraction:
     """How much more often positives are flagged than negatives: 0 is guessing, 1 is perfect."""
@@ -267,6 +271,7 @@ def youden_j(c: Outcomes) -> Fraction:
     undefined="the model gave only one answer",
     use="To say how much a prediction tells about the truth.",
     misleads=_MOVES_WITH_PREVALENCE,
+    invalid_as="wrong",
 )
 def markedness(c: Outcomes) -> Fraction:
     """How much more often flagged rows are positive than the rest: 0 is guessing, 1 is perfect."""

@@ -38,6 +38,7 @@ def lr_plus(c: Outcomes) -> Fraction:
     infinite="there are no true negatives",
     use="To update one case's odds after a negative result, at any prevalence.",
     misleads=_UNSTABLE,
+    invalid_as="flagged",
 )
 def lr_minus(c: Outcomes) -> Fraction:
     """How many times a negative result multiplies the odds of being positive."""
@@ -54,6 +55,7 @@ def lr_minus(c: Outcomes) -> Fraction:
     infinite="there are no false positives, or no false negatives",
     use="To pool or compare diagnostic studies in one figure.",
     misleads=f"Very different pairs of recall and specificity share one value. {_UNSTABLE}",
+    invalid_as="wrong",
 )
 def diagnostic_odds_ratio(c: Outcomes) -> Fraction:
     """The odds of a positive result among positives, over those among negatives."""

@@ -134,6 +134,10 @@ class Rate(Metric):
 
     fraction: Callable[[Outcomes], Fraction]
     whole: bool = False
+    # What an invalid answer is to it. With two classes, "passed" is right for a figure of the
+    # positive class, "flagged" for one of the negative, and "wrong" for one of both. With any
+    # number, it may be a "class" that no row has, or stand "apart" from the classes.
+    invalid_as: Literal["passed", "flagged", "wrong", "class", "apart"] = "passed"
 
     @property
     def is_row_mean(self) -> bool:
@@ -319,6 +323,10 @@ def _cells_of(metric: Metric, summary: Any) -> Cells:
         raise InputError(
             f"{metric.key} needs predicted labels. "
             "Give it ConfusionMatrix.from_labels(y_true, y_pred)."
+        )
+    if summary._cells.has_invalid:
+        raise InputError(
+            f"This matrix has a column of invalid answers. Ask its evaluation for {metric.key}."
         )
     return summary._cells
 

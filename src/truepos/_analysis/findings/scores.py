@@ -32,4 +32,5 @@ def auc_reading(ev: ModelAnalysis) -> Findings:
 @rule(30)
 def hard_labels(ev: ModelAnalysis) -> Findings:
     if "roc_auc" in ev and (ranking := ev.sample.ranking).distinct == 2 and (ev.rows or 0) > 4:
-        yield Message("hard_labels_as_scores", lowest=ranking.lowest, highest=ranking.highest)
+        lowest, highest = sorted(map(ev.task.reported, (ranking.lowest, ranking.highest)))
+        yield Message("hard_labels_as_scores", lowest=lowest, highest=highest)

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from truepos._data.batch import Column, LabelColumn
-from truepos._data.excerpts import as_labels, relabelled
+from truepos._data.excerpts import as_labels
 from truepos._data.spelling import ABSENT_WORDS, number_in, tidy
 from truepos._types import Array, Label
 
@@ -94,7 +94,7 @@ def labels_of(column: Column) -> LabelColumn:
     """The same whether a file's cells were read as numbers or as text."""
     labels = as_labels(column)
     plain = list(map(_plain, labels.values))
-    return labels if tuple(plain) == labels.values else relabelled(labels, plain)
+    return labels if tuple(plain) == labels.values else labels.mapped(plain)
 
 
 def _plain(cell: Label) -> Label | None:

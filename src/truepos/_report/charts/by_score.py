@@ -11,7 +11,7 @@ import numpy as np
 from truepos._analysis.curves import COLUMNS, count_metric
 from truepos._errors import InputError, option
 from truepos._report.charts.scene import Scene, Subject
-from truepos._report.charts.scores import histogram, widest_gap
+from truepos._report.charts.scores import histogram, is_reversed, widest_gap
 from truepos._report.charts.spec import (
     MOST_LINES,
     Axis,
@@ -45,17 +45,18 @@ def ks(scene: Scene, *, classes: Any = None) -> Chart:
         if scene.for_page or isnan(subject.model["ks"].value):
             continue
         at, tpr, fpr = widest_gap(subject.model.sample.ranking)
+        at = subject.model.task.reported(at)
         if alone:
             name = _("{statistic} at {threshold}").format(statistic=name, threshold=f"{at:.4g}")
             series.append(Line([at, at], [fpr, tpr], name=name, colour="ink", dots=True))
         else:
             series.append(Points([at], [subject.model["ks"].value], marker="large", colour=colour))
             series.append(Points([], [], marker="large", name=_("Largest gap"), colour="grey"))
-    y = (
-        _("Share of the class at or above it")
-        if alone
-        else _("Gap between true and false positive rates")
-    )
+    y = _("Gap between true and false positive rates")
+    if alone and is_reversed(scene):
+        y = _("Share of the class at or below it")
+    elif alone:
+        y = _("Share of the class at or above it")
     return Chart(
         scene.words(_("Kolmogorov–Smirnov (KS) plot"), _("Separation (KS)")),
         Axis(_("Threshold")),
@@ -79,6 +80,8 @@ def distribution(scene: Scene, *, classes: Any = None) -> Chart:
     for colour, subject in enumerate(subjects):
         ranking = subject.model.sample.ranking
         edges, positives, negatives = histogram(ranking, _MOST_BINS if scene.for_page else bins)
+        if is_reversed(scene):
+            edges, positives, negatives = 0 - edges[::-1], positives[::-1], negatives[::-1]
         tallest = max(tallest, positives.max(), negatives.max())
         has_infinite |= bool(np.isinf([ranking.lowest, ranking.highest]).any())
         if len(subjects) == 1:
@@ -98,6 +101,11 @@ def distribution(scene: Scene, *, classes: Any = None) -> Chart:
         Axis(_("Share of the class"), (0, min(1, 1.05 * tallest)), percent=True),
         series + _threshold_rules(scene, subjects),
         caption=_(
+            "Rows at or left of the threshold are flagged. The less the two shapes overlap, the "
+            "better."
+        )
+        if is_reversed(scene)
+        else _(
             "Rows at or right of the threshold are flagged. The less the two shapes overlap, the "
             "better."
         ),
@@ -130,9 +138,9 @@ def thresholds(scene: Scene, *, metrics: Any = None, classes: Any = None) -> Cha
         Axis(_("Threshold")),
         scene.share_axis(y, y) if all(rate.range == (0, 1) for rate in rates) else Axis(y),
         series + _threshold_rules(scene, subjects),
-        caption=_(
-            "What each threshold gives. Raising it finds fewer, and raises fewer false alarms."
-        ),
+        caption=_("What each threshold gives. Raising it finds more, and raises more false alarms.")
+        if is_reversed(scene)
+        else _("What each threshold gives. Raising it finds fewer, and raises fewer false alarms."),
         notes=scene.notes,
     )
 

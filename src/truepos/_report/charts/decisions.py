@@ -11,7 +11,9 @@ import numpy as np
 from truepos._analysis.binned import Edges
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.reliability import rare_event_edges, smooth_curve
+from truepos._engine.views import with_probabilities
 from truepos._report.charts.scene import Scene, Subject
+from truepos._report.charts.scores import is_reversed
 from truepos._report.charts.spec import Axis, Chart, Line, Points, Series, guide
 from truepos._report.language import _
 
@@ -38,6 +40,9 @@ def calibration(
     if scene.for_page and isinstance(scene.analysis, ModelAnalysis):
         # Of several classes, the page shows the top score alone.
         subjects = [Subject("", scene.analysis)]
+    elif classes is None and all(model.task.has_confidence for model in scene.models.values()):
+        names = scene.names(scene.models) if len(scene.models) > 1 else [""]
+        subjects = list(map(Subject, names, scene.models.values()))
     else:
         subjects = scene.subjects(classes)
     bands = scene.with_bands(subjects, bands, _("Bars are pointwise {level} limits."))
@@ -45,7 +50,7 @@ def calibration(
     top = 0.0
     for colour, subject in enumerate(subjects):
         table = scene.curve(subject, "calibration", bands, bins=bins, quantiles=quantiles)
-        ranking = subject.model.ranked("A curve", top_score=True).ranking
+        ranking = with_probabilities(subject.model.ranked("A curve", top_score=True)).ranking
         ours = bins is _USUAL_BINS and not quantiles
         if ours and (edges := rare_event_edges(ranking, bins)) is not None:
             table = scene.curve(subject, "calibration", bands, bins=Edges(edges))
@@ -102,7 +107,9 @@ def gain(scene: Scene, *, classes: Any = None) -> Chart:
         _flagged_axis(scene),
         Axis(scene.words(_("Share of positives found"), _("Found (recall)")), (0, 1), percent=True),
         series,
-        caption=scene.caption(
+        caption=_("Checking rows from the lowest score up finds this share of the positives.")
+        if is_reversed(scene)
+        else scene.caption(
             _("Checking rows from the highest score down finds this share of the {positive} rows."),
             _("Checking rows from the highest score down finds this share of a class."),
         ),
@@ -163,5 +170,8 @@ def _one_class(subjects: Sequence[Subject]) -> bool:
 
 
 def _flagged_axis(scene: Scene) -> Axis:
-    title = scene.words(_("Share of rows flagged, highest scores first"), _("Rows checked"))
+    title = _("Share of rows flagged, highest scores first")
+    if is_reversed(scene):
+        title = _("Share of rows flagged, lowest scores first")
+    title = scene.words(title, _("Rows checked"))
     return Axis(title, (0, 1), percent=True)

@@ -71,6 +71,8 @@ def heat_map(
             rows = _most_confused(cells, most) if len(labels) > most else np.arange(len(labels))
             notes = _("The {shown} most confused of {count} classes."), ""
         columns, class_of = rows, {labels[index]: labels[index] for index in rows.tolist()}
+        if cells.has_invalid:
+            columns, across = np.append(rows, len(labels)), (*labels, invalid_name())
     values, row_totals = (
         _weights(cells, rows, columns),
         pool(cells.weights, cells.true, cells.size)[rows],
@@ -113,6 +115,10 @@ def heat_map(
     )
 
 
+def invalid_name() -> str:
+    return _("(invalid)")
+
+
 def size_name(model: ModelAnalysis) -> str:
     return _("Weight") if model.sample.weighted else _("Rows")
 
@@ -122,8 +128,9 @@ def _most_confused(cells: Cells, most: int) -> Array:
     order = np.lexsort((-cells.weights, cells.true == cells.pred))
     chosen: dict[int, None] = {}
     for pair in zip(cells.true[order].tolist(), cells.pred[order].tolist(), strict=True):
-        if len(chosen) + len(set(pair) - chosen.keys()) <= most:
-            chosen.update(dict.fromkeys(pair))
+        classes = dict.fromkeys(own for own in pair if own < cells.size - cells.has_invalid)
+        if len(chosen | classes) <= most:
+            chosen |= classes
         if len(chosen) == most:
             break
     return np.array(list(chosen), np.intp)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from truepos._analysis.curves import derived
+from truepos._data.scale import Scale
+from truepos._report.charts.scene import Scene
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array
 from truepos.metrics._calibration import bin_sums
@@ -54,3 +56,8 @@ def _edges(ranking: Ranking, bins: int) -> Array:
         return np.linspace(lowest - half, highest + half, int(highest - lowest) + 2)
     along = np.linspace(0, 1, bins + 1)
     return np.unique(lowest * (1 - along) + highest * along)
+
+
+def is_reversed(scene: Scene) -> bool:
+    """Whether a low score means positive."""
+    return any(model.task.scale is Scale.REVERSED for model in scene.models.values())

@@ -9,7 +9,7 @@ import numpy as np
 
 from truepos._analysis.model import ModelAnalysis
 from truepos._errors import InputError
-from truepos._report.charts.matrix import heat_map, size_name
+from truepos._report.charts.matrix import heat_map, invalid_name, size_name
 from truepos._report.charts.spec import HeatMap
 from truepos._report.language import _
 from truepos._report.model import (
@@ -54,7 +54,7 @@ def text_blocks(model: ModelAnalysis, every: bool) -> list[Block]:
         blocks.append(Matrix(replace(found, title=title), _("True \\ Predicted")))
     if count > _TEXT_CLASSES[0] or (every and count > 2):
         rows: list[list[Cell]] = [
-            [Name(true), Name(predicted), Number(size), Number(share)]
+            [Name(true), _answer(predicted), Number(size), Number(share)]
             for true, predicted, size, share in _most_confused(model, _TEXT_PAIRS[every])
         ]
         header = [_("True"), _("Predicted"), size_name(model), _("Of the true class")]
@@ -103,7 +103,7 @@ def shaded(model: ModelAnalysis, most: int = _PAGE_CLASSES, explained: bool = Tr
     """The matrix, if the model has one."""
     if not _has_matrix(model):
         return []
-    if (positive := model.task.positive) is not None:
+    if (positive := model.task.positive) is not None and not model.task.allows_invalid:
         counts = [each[positive].item() for each in model.sample.outcomes]
         return [outcome_matrix(model, counts, explained)]
     return [_on_page(model, heat_map(model, most), explained)]
@@ -154,6 +154,10 @@ def _on_page(model: ModelAnalysis, found: HeatMap, explained: bool) -> Matrix:
     )
 
 
+def _answer(predicted: Label | None) -> Name:
+    return Name(invalid_name() if predicted is None else predicted)
+
+
 def _has_matrix(model: ModelAnalysis) -> bool:
     return model.task.kind != "multilabel" and model.task.has_predictions
 
@@ -172,7 +176,12 @@ def _mistakes(model: ModelAnalysis, only_with_examples: bool = False) -> list[Gr
         return []
     pairs = _most_confused(model, _PAGE_PAIRS[len(model.labels) > _FEW_CLASSES])
     rows: list[list[Cell]] = [
-        [Name(true), Name(predicted), Number(size, note=share), *_examples(model, true, predicted)]
+        [
+            Name(true),
+            _answer(predicted),
+            Number(size, note=share),
+            *_examples(model, true, predicted),
+        ]
         for true, predicted, size, share in pairs
     ]
     header = [_("Truly"), _("Predicted"), size_name(model)]

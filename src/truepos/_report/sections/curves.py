@@ -28,6 +28,9 @@ def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         yield Section(
             "curves", _("More about the scores"), [_charts(model, kinds)], link=_("Curves")
         )
+    elif task.has_confidence:
+        charts = _charts(model, [calibration, rejection])
+        yield Section("curves", _("The model's confidence"), [charts], link=_("Curves"))
     elif task.has_scores:
         calibrated = task.kind != "multilabel" and not task.improper
         count, most = len(model.labels), len(PALETTE)

@@ -21,13 +21,16 @@ from truepos._report.sentences.words import percent
 
 def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     lines, label, cut = _columns(model), quote(model.pos_label), model.threshold
+    sign = model.task.scale.comparison
     if model.pos_label is not None and cut is not None:
-        rule = _("Positive class: {label}; threshold: score >= {threshold}")
-        lines.append(rule.format(label=label, threshold=repr(cut)))
+        rule = _("Positive class: {label}; threshold: score {sign} {threshold}")
+        lines.append(rule.format(label=label, sign=sign, threshold=repr(cut)))
     elif model.pos_label is not None:
         lines.append(_("Positive class: {label}").format(label=label))
     elif cut is not None:
-        lines.append(_("Threshold: score >= {threshold}").format(threshold=repr(cut)))
+        lines.append(
+            _("Threshold: score {sign} {threshold}").format(sign=sign, threshold=repr(cut))
+        )
     elif model.label_thresholds:
         lines.append(_("Thresholds: {thresholds}").format(thresholds=threshold_text(model, 12)))
     lines += [*_prevalence(model), *map(sentence, model.notes)]
@@ -40,7 +43,9 @@ def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Sectio
     if first.pos_label is not None:
         lines.append(_("Positive class: {label}").format(label=quote(first.pos_label)))
     cuts = [
-        f"{name} >= {m.threshold!r}" for name, m in diff.models.items() if m.threshold is not None
+        f"{name} {m.task.scale.comparison} {m.threshold!r}"
+        for name, m in diff.models.items()
+        if m.threshold is not None
     ]
     cuts += [f"{n} ({threshold_text(m, 12)})" for n, m in diff.models.items() if m.label_thresholds]
     if cuts:

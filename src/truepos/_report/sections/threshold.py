@@ -10,6 +10,7 @@ import numpy as np
 from truepos._analysis import keys
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.table import ColumnTable
+from truepos._data.scale import Scale
 from truepos._report.charts import by_score, tradeoffs
 from truepos._report.charts.scene import PAGE_POINTS, Scene
 from truepos._report.charts.spec import Chart, Follows, Points, Rule, Series
@@ -48,7 +49,9 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         return
     apart, predicts = confusion.has_own_section(model), model.task.has_predictions
     how = lead(
-        _("A row is flagged when its score is at or above the threshold."),
+        _("A row is flagged when its score is at or below the threshold.")
+        if model.task.scale is Scale.REVERSED
+        else _("A row is flagged when its score is at or above the threshold."),
         _(
             "The main figures come from the model's own predictions, which may differ from any "
             "threshold here."
@@ -89,6 +92,9 @@ def _slider(model: ModelAnalysis, request: Request) -> Slider:
         points = min(points, max(_FEWEST_STOPS, _ROWS_FOR_LIMITS // (design.length * len(wanted))))
     table = model.curve("thresholds", metrics=wanted, points=points, bands=True)
     columns, start = _stops(model, table, wanted)
+    if model.task.scale is Scale.REVERSED:
+        columns = {name: column[::-1] for name, column in columns.items()}
+        start = len(columns["threshold"]) - 1 - start
     at = {name: column[start] for name, column in columns.items()}
 
     rows: list[list[Cell]] = []
@@ -129,7 +135,7 @@ def _slider(model: ModelAnalysis, request: Request) -> Slider:
 def _stops(
     model: ModelAnalysis, table: ColumnTable, wanted: Sequence[str]
 ) -> tuple[dict[str, list[float]], int]:
-    """The table's columns from the lowest threshold up, with the report's own, and the start."""
+    """The table's columns from the most rows flagged down, with the report's own, and the start."""
     columns = {name: table[name][::-1].tolist() for name in table}
     if model.threshold is None:
         balance = np.nan_to_num(np.add(columns["recall"], columns["specificity"]))

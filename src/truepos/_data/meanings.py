@@ -1,0 +1,147 @@
+"""What the user said that the values of the columns mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from truepos._data.labels import given_label
+from truepos._data.plain import plain_label
+from truepos._data.spelling import plain_spelling, tidy
+from truepos._errors import InputError, listing, option, quote
+from truepos._types import Label
+
+ScoreType: TypeAlias = Literal["logit", "confidence", "reversed"]
+# The value of an empty cell, where an option gives it a meaning.
+BLANK: Any = ()
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """Each field up to `task` is the argument of that name."""
+
+    score_type: ScoreType | None = None
+    ignore: tuple[Label, ...] = ()
+    invalid: bool = False
+    rename: tuple[tuple[Label, Label], ...] = ()
+    ignore_case: bool = False
+    label_sep: str | None = None
+    task: Literal["clustering", "multiclass"] | None = None
+    # Whether the data are files, whose cells are typed from their text, and so these labels too.
+    from_files: bool = False
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any], from_files: bool) -> Meanings:
+        """From the arguments of `evaluate` or `compare`."""
+        _require_one_of("score_type", given, get_args(ScoreType))
+        _require_one_of("invalid", given, ("wrong",))
+        _require_one_of("task", given, ("multiclass", "clustering"))
+        if not isinstance(given["ignore_case"], bool | np.bool_):
+            raise InputError(f"ignore_case is {quote(given['ignore_case'])}. Give True or False.")
+        if (sep := given["label_sep"]) is not None and not (isinstance(sep, str) and sep):
+            raise InputError(
+                f"{option('label_sep')} is {quote(sep)}. Give the text between two labels, "
+                'such as "|".'
+            )
+        meanings = cls(
+            given["score_type"],
+            _ignored(given["ignore"]),
+            given["invalid"] is not None,
+            _renamed(given["rename"]),
+            bool(given["ignore_case"]),
+            sep,
+            given["task"],
+            from_files,
+        )
+        clashes = {"clustering": ("invalid", "label_sep"), "multiclass": ("label_sep",)}
+        for name in clashes.get(meanings.task or "", ()):
+            if getattr(meanings, name):
+                raise InputError(
+                    f"{option(name)} has no meaning with {option('task', meanings.task)}. "
+                    "Leave one out."
+                )
+        return meanings
+
+    @property
+    def given(self) -> list[str]:
+        """The options that need the rows themselves."""
+        return [field.name for field in fields(self)[:6] if getattr(self, field.name)]
+
+    @property
+    def respells(self) -> bool:
+        """Whether a cell may hold something other than a class in its final spelling."""
+        return any(name != "score_type" for name in self.given)
+
+    def key(self, value: Label, as_text: bool = False) -> Label:
+        """What a value shares with those that match it."""
+        if self.from_files or as_text:
+            value = plain_spelling(tidy(str(value)))
+        return tidy(value).casefold() if self.ignore_case and isinstance(value, str) else value
+
+    def renamed(self, value: Label, as_text: bool = False) -> Label:
+        return self._new_names[as_text].get(self.key(value, as_text), value)
+
+    def ignores(self, cell: Any) -> bool:
+        """Whether a true cell is left out, under its old name or its new one."""
+        if not self.ignore:
+            return False
+        if isinstance(cell, tuple):
+            return all(map(self.ignores, cell)) if cell else "" in self.ignore
+        return not self._ignored_keys.isdisjoint(map(self.key, (cell, self.renamed(cell))))
+
+    @cached_property
+    def _new_names(self) -> list[dict[Label, Label]]:
+        return [{self.key(old, text): new for old, new in self.rename} for text in (False, True)]
+
+    @cached_property
+    def _ignored_keys(self) -> set[Label]:
+        return set(map(self.key, self.ignore))
+
+
+def _require_one_of(name: str, given: Mapping[str, Any], allowed: tuple[str, ...]) -> None:
+    if (value := given[name]) is not None and not (isinstance(value, str) and value in allowed):
+        raise InputError(
+            f"{option(name)} is {quote(value)}. Use {listing(allowed, last='or')}, or leave it out."
+        )
+
+
+def _ignored(given: Any) -> tuple[Label, ...]:
+    """An empty cell is "", however it was named."""
+
+    def label(value: Any) -> Label:
+        empty = np.ndim(value) == 0 and not isinstance(value, Iterable) and _is_missing(value)
+        return "" if empty else given_label(value, "ignore")
+
+    if given is None:
+        return ()
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    return tuple(map(label, given if several else [given]))
+
+
+def _is_missing(value: Any) -> bool:
+    try:
+        return plain_label(value) is None
+    except TypeError:
+        return False
+
+
+def _renamed(given: Any) -> tuple[tuple[Label, Label], ...]:
+    if given is None:
+        return ()
+    if not isinstance(given, Mapping):
+        raise InputError(
+            f"rename is {quote(given)}. Give a dict from old names to new ones, such as "
+            '{"LABEL_1": "spam"}.'
+        )
+    pairs = tuple((given_label(k, "rename"), given_label(v, "rename")) for k, v in given.items())
+    for old, new in pairs:
+        if new == "":
+            raise InputError(
+                f"{option('rename')} gives {quote(old)} no new name. Give one, or leave its rows "
+                f"out with {option('ignore')}."
+            )
+    return pairs

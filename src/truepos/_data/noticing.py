@@ -1,0 +1,103 @@
+"""Labels that are likely to be something else: padding, or several labels in one cell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from truepos._data.meanings import Meanings
+from truepos._data.profile import DataProfile
+from truepos._data.spelling import tidy
+from truepos._errors import on_command_line, option, quote
+from truepos._types import Label
+
+# What PyTorch's losses ignore by default.
+PADDING = -100
+_SEPARATORS = "|;,"
+_COUNT_NAME = re.compile(
+    r"(?i)nn?|cnt|count(s|\(.*\))?|freq(uency)?|total|size|len|cases|rows|(n|num(ber)?)(_\w+)?"
+    r"|\w+_count|数量|频数"
+)
+_ID_NAME = re.compile(r"(?i)|unnamed.*|(.*[_ ])?(id|index|age|year)")
+
+
+class Joined(NamedTuple):
+    separator: str
+    example: str
+
+
+def has_padding(truth: Collection[Label]) -> bool:
+    """Whether -100 stands apart, as it does not on a scale such as -100, 0, 100."""
+    if str(PADDING) in truth:
+        return True
+    if PADDING not in truth:
+        return False
+    others = [label for label in truth if label != PADDING and not isinstance(label, str | tuple)]
+    counted_up = -PADDING not in others or len(others) > -PADDING // 4
+    return counted_up and all(label >= -1 for label in others)
+
+
+def joined_labels(labels: Collection[Label]) -> Joined | None:
+    """Sets show as parts that are also labels, or that come in two orders. Names do not."""
+    texts = {label for label in labels if isinstance(label, str)}
+    whole = "".join(texts)
+    for separator in filter(whole.__contains__, _SEPARATORS):
+        split = {text: frozenset(map(tidy, text.split(separator))) for text in sorted(texts)}
+        joined = {text: parts for text, parts in split.items() if len(parts - {""}) > 1}
+        parts = set().union(*joined.values())
+        of_labels = [text for text, own in joined.items() if own <= texts]
+        reordered = len(set(joined.values())) < len(joined)
+        # No name holds a bar, so there it is enough that some part comes again.
+        recurring = separator == "|" and (
+            parts & texts or sum(map(len, joined.values())) > 2 * len(parts)
+        )
+        if reordered or recurring or (of_labels and 3 * len(parts & texts) >= len(parts)):
+            return Joined(separator, next(iter(of_labels or joined)))
+    return None
+
+
+def ignore_padding() -> str:
+    return option("ignore", PADDING if on_command_line.get() else [PADDING])
+
+
+def split_labels(separator: str) -> str:
+    """A shell would take a bare bar or semicolon for its own."""
+    return option("label_sep", f'"{separator}"' if on_command_line.get() else separator)
+
+
+def advice_on_shape(profile: DataProfile, meanings: Meanings) -> str | None:
+    """What to add to an error about the classes."""
+    if any(has_padding(own.values) for own in profile.keyed("truth").values()):
+        return f"If {PADDING} marks what has no label, pass {ignore_padding()}."
+    labels = [label for values in profile.found.values() for label in values]
+    if not meanings.label_sep and (joined := joined_labels(labels)):
+        return (
+            f"If {quote(joined.example)} is several labels, pass {split_labels(joined.separator)}."
+        )
+    return None
+
+
+def merging_option(alike: Collection[str]) -> str:
+    """The option that makes one class of labels that look alike."""
+    if len({tidy(label).casefold() for label in alike}) > 1:
+        return option("rename")
+    return option("ignore_case", None if on_command_line.get() else True)
+
+
+def count_column(
+    names: Sequence[str], used: Collection[str], rows: Sequence[Sequence[str]]
+) -> str | None:
+    """A column without a role that is named for counts, or is the only one and holds some."""
+    others = [name for name in names if name not in used]
+    if named := [name for name in others if _COUNT_NAME.fullmatch(name.strip())]:
+        return named[0]
+    if len(others) != 1 or _ID_NAME.fullmatch(others[0].strip()):
+        return None
+    index = names.index(others[0])
+    cells = [row[index].strip() for row in rows if len(row) > index]
+    if not cells or not all(cell.isdecimal() and len(cell) < 16 for cell in cells):
+        return None
+    # Numbers that only rise are ids.
+    numbers = list(map(int, cells))
+    return others[0] if numbers != sorted(numbers) else None

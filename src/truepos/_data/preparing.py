@@ -1,0 +1,57 @@
+"""What the options change in a batch before it is cleaned."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from truepos._data.batch import Batch, LabelColumn
+from truepos._data.clean import rows_behind
+from truepos._data.inference import Choices
+from truepos._data.meanings import BLANK, Meanings
+from truepos._data.one_hot import without_one_hot
+from truepos._kernels.twins import code_type
+
+
+def prepared(batch: Batch, choices: Choices) -> tuple[Batch, int]:
+    """The batch, and how many rows were ignored."""
+    meanings, ignored = choices.meanings, 0
+    # Cleaning reports lengths that differ.
+    if len(set(map(len, batch.columns.values()))) > 1 or not len(batch):
+        return batch, 0
+    if meanings.respells:
+        batch = _with_blanks(batch, meanings)
+    if meanings.ignore:
+        batch, ignored = _without_ignored(batch, meanings)
+    if meanings.task == "multiclass" and len(batch):
+        batch = without_one_hot(batch, meanings, choices.labels)
+    return batch, ignored
+
+
+def _with_blanks(batch: Batch, meanings: Meanings) -> Batch:
+    """An empty cell is not missing where an option says what it means."""
+    sets = meanings.label_sep is not None
+    meant = {"truth": sets or "" in meanings.ignore, "pred": sets or meanings.invalid}
+    filled = {
+        role: _filled(column)
+        for role, column in batch.columns.items()
+        if meant.get(role.name) and column.missing is not None
+    }
+    return replace(batch, columns=batch.columns | filled)
+
+
+def _filled(column: LabelColumn) -> LabelColumn:
+    values = tuple(dict.fromkeys([*column.values, BLANK]))
+    codes = column.codes.astype(code_type(len(values)))
+    codes[column.missing] = values.index(BLANK)
+    return LabelColumn(column.name, codes, values)
+
+
+def _without_ignored(batch: Batch, meanings: Meanings) -> tuple[Batch, int]:
+    """A row of a multilabel task stays while one of its cells does."""
+    cells = [column.where(meanings.ignores) for column in batch.keyed("truth").values()]
+    rows = (np.logical_or if meanings.task == "multiclass" else np.logical_and).reduce(cells)
+    if not rows.any():
+        return batch, 0
+    return batch.take(np.flatnonzero(~rows)), rows_behind(batch, rows)

@@ -1,0 +1,114 @@
+"""Statistics of a multilabel task in which some cells of the truth are ignored.
+
+In `Rows` such a cell is neither true nor predicted, so it would pass for a true negative.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from truepos._data.chunks import Chunks
+from truepos._data.rows import Rows
+from truepos._engine.sample import Sample
+from truepos._stats.design import Design
+from truepos._stats.score_statistics import RankingStatistic
+from truepos._stats.statistic import Statistic, classes_left_out
+from truepos._types import Array
+from truepos.metrics._records import Metric, ScoreMetric, mean_over_classes
+
+
+class KnownCellsAverage(Statistic):
+    """A score metric's mean over labels, each on its own rows; or that of all cells pooled."""
+
+    def __init__(self, sample: Sample, metric: Metric, base: ScoreMetric) -> None:
+        super().__init__(metric, sample.design)
+        self._labels = sample.task.labels
+        self._pooled = metric.averaging == "micro"
+        each = [slice(index, index + 1) for index in range(len(self._labels))]
+        self._parts = [
+            _Part(sample, base, own) for own in ([slice(None)] if self._pooled else each)
+        ]
+        self._values = np.array([part.value for part in self._parts])
+        self._shares = sample.support if metric.averaging == "weighted" else None
+
+    @cached_property
+    def value(self) -> float:
+        return float(mean_over_classes(self._values, self._shares).divided()[0])
+
+    @property
+    def note(self) -> str | None:
+        return None if self._pooled else classes_left_out(self._values, self._labels, self.metric)
+
+    @property
+    def effective_sample_size(self) -> float:
+        return super().effective_sample_size / len(self._parts)
+
+    def row_influence(self) -> Chunks[Array]:
+        counted = np.isfinite(self._values)
+        shares = np.where(counted, 1.0 if self._shares is None else self._shares, 0)
+        total, rows = shares.sum(), self.design.rows
+        # Where labels are weighted, a row also moves its labels' shares.
+        leads = np.where(counted, self._values - self.value, 0) / total
+        weighted = self._shares is not None
+        found = rows.keep(lambda own: own.true @ leads if weighted else np.zeros(len(own)))
+        for index in np.flatnonzero(counted).tolist():
+            part = self._parts[index]
+            add = partial(_added, part.columns, shares[index] / total)
+            found = rows.keep(add, found, part.cell_influence())
+        return found
+
+    def at(self, weights: Array) -> Array:
+        rows = self.design.rows.only()
+        values = np.array([part.at(rows, weights) for part in self._parts])
+        shares = None if self._shares is None else (weights @ rows.true).T
+        return mean_over_classes(values, shares).divided()[0]
+
+
+class _Part:
+    """The known cells of some columns, as the rows of one task of two classes."""
+
+    def __init__(self, sample: Sample, metric: ScoreMetric, columns: slice) -> None:
+        self.columns, self._chunks = columns, sample.chunks
+        lengths = list(sample.chunks.collect(lambda rows: len(_cells(rows, columns)[0])))
+        self._filled = np.flatnonzero(lengths).tolist()
+        rows = sample.chunks.pick(self._filled).view(partial(_as_rows, columns))
+        design = Design(rows, sum(lengths), sample.weighted)
+        own = Sample(sample.task.of_class(0), design, sum(lengths))
+        self._statistic = RankingStatistic(metric, design, *own.ranked) if self._filled else None
+
+    @property
+    def value(self) -> float:
+        return np.nan if self._statistic is None else self._statistic.value
+
+    def cell_influence(self) -> Chunks[Array]:
+        """Aligned with the sample's chunks."""
+        assert self._statistic is not None
+        parts = dict(zip(self._filled, self._statistic.row_influence().parts, strict=True))
+        return self._chunks.beside(parts.get(i, np.empty(0)) for i in range(len(self._chunks)))
+
+    def at(self, rows: Rows, weights: Array) -> Array:
+        if self._statistic is None:
+            return np.full(weights.shape[:-1], np.nan)
+        return self._statistic.at_rows(weights[..., _cells(rows, self.columns)[0]])
+
+
+def _cells(rows: Rows, columns: slice) -> Sequence[Array]:
+    assert rows.known is not None
+    return rows.known[:, columns].nonzero()
+
+
+def _as_rows(columns: slice, rows: Rows) -> Rows:
+    assert rows.scores is not None
+    row, column = _cells(rows, columns)
+    amounts = Rows(rows.true[:, 0], weights=rows.weights, squares=rows.squares).take(row)
+    true, scores = (own[:, columns][row, column] for own in (rows.true, rows.scores))
+    return replace(amounts, true=true.view(np.uint8), scores=scores, positive_class=1)
+
+
+def _added(columns: slice, factor: float, rows: Rows, total: Array, cells: Array) -> Array:
+    # A class of one row has no spread of its own to add.
+    return total + factor * np.bincount(_cells(rows, columns)[0], np.nan_to_num(cells), len(rows))

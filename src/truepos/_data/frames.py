@@ -95,9 +95,12 @@ def order_of(series: Series[Any]) -> list[Any]:
     """The categories of an ordered categorical or an enum; none for any other column."""
     import narwhals as nw
 
-    if series.dtype not in (nw.Categorical, nw.Enum) or not nw.is_ordered_categorical(series):
-        return []
-    return series.cat.get_categories().to_list()
+    if isinstance(series.dtype, nw.Enum):
+        return list(series.dtype.categories)
+    native = series.to_native()
+    if series.implementation.is_pyarrow() and getattr(native.type, "ordered", False):
+        return native.unify_dictionaries().combine_chunks().dictionary.to_pylist()
+    return []
 
 
 def numbers(series: Series[Any]) -> tuple[Array, Array | None]:

@@ -7,7 +7,7 @@ from math import inf, nan
 
 import numpy as np
 
-from truepos._analysis.estimates import default_method, rate_figures
+from truepos._analysis.estimates import default_rate_figures
 from truepos._analysis.settings import Settings
 from truepos._engine.budget import Budget
 from truepos._engine.sample import Sample
@@ -113,11 +113,10 @@ def band(
 ) -> Array:
     """Pointwise limits. `flagged` gives each point's range of scores; NaN is an open end."""
     design = sample.design
-    method = default_method(sample, metric, by_class=True)
 
     def ends(place: int | slice, by_unit: Outcomes | None = None) -> Array:
         counts = outcomes.pick(place), squares.pick(place)
-        figures = rate_figures(sample, metric, *counts, settings.confidence, method, by_unit)
+        figures = default_rate_figures(sample, metric, *counts, settings.confidence, by_unit)
         return figures[1:3].reshape(2, -1)
 
     if design.unit_count:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from math import inf, isfinite, isnan, nan
 
 import numpy as np
@@ -28,7 +29,7 @@ from truepos.metrics._operating import OperatingPoint
 from truepos.metrics._records import Metric, Rate
 
 # On fewer wrong rows than this, a symmetric interval flatters kappa.
-FEW_MISTAKES = 20
+_FEW_MISTAKES = 20
 
 
 def methods_of(metric: Metric) -> list[str]:
@@ -53,7 +54,9 @@ def default_method(sample: Sample, metric: Metric, by_class: bool = False) -> st
     binary = by_class or sample.task.positive is not None
     if "kish" in methods and binary and has_uneven_weights(sample):
         return "kish"
-    if is_agreement(metric) and _mistakes(sample) < FEW_MISTAKES - 1e-9:
+    if is_agreement(metric) and has_few_mistakes(
+        sample.outcomes.fn.sum(), sample.outcome_squares.fn.sum()
+    ):
         return "delta-wilson"
     return "manski" if _absent_share(sample, metric) else methods[0]
 
@@ -131,6 +134,28 @@ def rate_figures(
     return np.array([spread.value, *limits(spread, _form(metric, method), metric.range, z), error])
 
 
+def default_rate_figures(
+    sample: Sample,
+    metric: Rate,
+    outcomes: Outcomes,
+    squares: Outcomes,
+    confidence: float,
+    by_unit: Outcomes | None = None,
+) -> Array:
+    """`rate_figures`, by the method that each problem would get as a report of its own."""
+    of_method = partial(rate_figures, sample, metric, outcomes, squares, confidence)
+    method = default_method(sample, metric, by_class=True)
+    if not is_agreement(metric) or method in ("kish", "jackknife"):
+        return of_method(method, by_unit)
+    few = has_few_mistakes(outcomes.fp + outcomes.fn, squares.fp + squares.fn)
+    return np.where(few, of_method("delta-wilson"), of_method("delta"))
+
+
+def has_few_mistakes(weight: Array, squares: Array) -> Array:
+    """From the weight of the wrong rows and their squared weight, by Kish's count."""
+    return np.square(weight, dtype=np.float64) <= (_FEW_MISTAKES - 1e-9) * squares
+
+
 def _form(metric: Metric, method: str) -> str:
     return method if method == "delta-wilson" else metric.interval
 
@@ -150,12 +175,6 @@ def _absent_share(sample: Sample, metric: Metric) -> float:
     outcomes = sample.outcomes
     present, predicted = outcomes.positives > 0, outcomes.fp > 0
     return float(np.sum(predicted & ~present) / max(np.sum(predicted | present), 1))
-
-
-def _mistakes(sample: Sample) -> float:
-    """Kish's count of the wrong rows."""
-    weight, squares = float(sample.outcomes.fn.sum()), float(sample.outcome_squares.fn.sum())
-    return weight / squares * weight if weight else 0.0
 
 
 def _assumed_order(task: Task, metric: Metric) -> str | None:

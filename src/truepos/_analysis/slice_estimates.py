@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from truepos._analysis.estimates import FEW_MISTAKES, is_agreement
+from truepos._analysis.estimates import has_few_mistakes, is_agreement
 from truepos._analysis.keys import resolve
 from truepos._analysis.model import ModelAnalysis
 from truepos._stats.estimate import Estimate, Interval
@@ -61,7 +61,7 @@ def _of_counts(
         ends = limits(spread, metric.interval, metric.range, z)
         methods = np.full(len(parts), metric.interval, object)
         if is_agreement(metric):
-            few = outcomes.fp + outcomes.fn < FEW_MISTAKES
+            few = has_few_mistakes(outcomes.fp + outcomes.fn, outcomes.fp + outcomes.fn)
             low, high = np.where(few, limits(spread, "delta-wilson", metric.range, z), ends)
             ends, methods[few] = (low, high), "delta-wilson"
         table = np.array([spread.value, *ends, np.sqrt(spread.variance)])

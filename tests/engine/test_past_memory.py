@@ -30,6 +30,7 @@ from truepos._data.roles import ColumnRole
 from truepos._engine import sorting
 from truepos._engine.budget import Budget
 from truepos._io import frames
+from truepos._io.steps import step_progress
 from truepos._stats import score_statistics
 
 ROWS = 24_000
@@ -348,3 +349,13 @@ def test_a_killed_run_leaves_no_spill_files_and_never_imported_dask(path, tmp_pa
     run = subprocess.run([sys.executable, "-c", script, path], env=environment, capture_output=True)
     assert (run.returncode, run.stdout.split()) == (-9, [b"False", b"True", b"False"])
     assert not list(tmp_path.iterdir())
+
+
+def test_every_pass_over_spilled_rows_reports_its_progress(small):
+    ev, seen = streamed(small, **SCORES), []
+    token = step_progress.set(lambda doing, done, total: seen.append(done == total))
+    try:
+        assert ev["roc_auc"].low > 0.5
+    finally:
+        step_progress.reset(token)
+    assert 2 < sum(seen) < len(seen)

@@ -72,3 +72,9 @@ def test_mann_whitney_counts_subjects_and_not_their_copies():
     expected = stats.mannwhitneyu(scores[truth], scores[~truth]).pvalue
     copied = evaluate(truth.repeat(5), y_score=scores.repeat(5), unit=np.arange(200).repeat(5))
     assert copied.mann_whitney().pvalue == pytest.approx(expected, rel=0.3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_huge_counts_of_one_true_class_raise_no_numpy_warning():
+    ev = evaluate([1, 1], [1, 0], counts=[4524571004, 9012469168], labels=[0, 1])
+    assert ev["precision_macro"].low == pytest.approx(0.5)

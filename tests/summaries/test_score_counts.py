@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+import truepos
 from truepos import InputError, ScoreCounts, evaluate, metrics
 from truepos._summaries.tally import Tally
 
@@ -41,3 +42,11 @@ def test_summaries_of_different_classes_do_not_add():
     spam, ham = (ScoreCounts.from_scores(["spam"], [1], pos_label=p) for p in ("spam", "ham"))
     with pytest.raises(InputError, match="different positive classes"):
         spam + ham
+
+
+def test_scores_of_two_float_types_keep_their_side_of_a_threshold():
+    short, long = np.float32([0.7, 0.2]), np.float64([0.9, 0.1])
+    counts = ScoreCounts.from_scores([1, 0], short) + ScoreCounts.from_scores([1, 0], long)
+    batches = [{"y": [1, 0], "score": scores} for scores in (short, long)]
+    for given in ({"y_true": counts}, {"data": batches}, {"data": batches[::-1]}):
+        assert truepos.evaluate(**given, threshold=0.7).confusion.tp[1] == 2

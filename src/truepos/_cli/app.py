@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import truepos
-from truepos._cli.streams import show
+from truepos._cli.streams import progress_bar, show
 from truepos._errors import InputError
 
 # Each is a function in the module of the same name. It returns False when a requirement fails.
@@ -109,7 +109,8 @@ def _flattened(command: Callable[..., Any]) -> Callable[..., Any]:
     """The command with each dataclass of flags spread out, since Typer reads a flat signature."""
 
     def flat(**values: Any) -> Any:
-        return _called(command, values)
+        with progress_bar():
+            return _called(command, values)
 
     flags = list(_flags(command))
     flat.__doc__ = command.__doc__

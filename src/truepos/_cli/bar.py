@@ -16,25 +16,29 @@ class Bar:
     def __init__(self) -> None:
         self._due = monotonic() + QUIET_SECONDS
         self._shown: Progress | None = None
+        self._doing: tuple[str, int | None] | None = None
 
     def update(self, rows: int, total: int | None) -> None:
-        self.step("Summarising" if rows == total else "Reading", rows, total, f"{rows:,} rows")
+        # What follows the reading has no known length.
+        doing, known = ("Summarising", None) if rows == total else ("Reading", total)
+        self.step(doing, rows, known, f"{rows:,} rows")
 
     def step(self, doing: str, done: int, total: int | None, amount: str = "") -> None:
         if self._shown is None and monotonic() >= self._due:
             self._shown = _started()
         if self._shown is not None:
-            self._shown.update(
-                self._shown.task_ids[0],
-                description=doing,
-                completed=done,
-                total=total,
-                amount=amount,
-            )
+            if (doing, total) != self._doing or not done:
+                # A finished task would keep its clock, and no total can be taken away.
+                for task in self._shown.task_ids:
+                    self._shown.remove_task(task)
+                self._shown.add_task(doing, total=total, amount=amount)
+                self._doing = doing, total
+            self._shown.update(self._shown.task_ids[0], completed=done, amount=amount)
 
     def close(self) -> None:
         if self._shown is not None:
             self._shown.stop()
+        self._shown = self._doing = None
 
 
 def _started() -> Progress:
@@ -43,6 +47,5 @@ def _started() -> Progress:
 
     columns = "{task.description}", BarColumn(), "{task.fields[amount]}", TimeRemainingColumn()
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    bar.add_task("Reading", total=None, amount="")
     bar.start()
     return bar

@@ -5,7 +5,6 @@ from typing import Annotated
 from truepos._cli import flags
 from truepos._cli.destination import Destination
 from truepos._cli.loading import checked_metrics, evaluation
-from truepos._cli.streams import progress_bar
 
 
 def diagnose(
@@ -39,7 +38,6 @@ def diagnose(
     destination = Destination.checked(output, data)
     checked_metrics([] if metric is None else [metric])
     ev = evaluation(data, focus, threshold=threshold)
-    with progress_bar():
-        diagnosis = Diagnosis(ev, column or None, metric, show or (), limit)
+    diagnosis = Diagnosis(ev, column or None, metric, show or (), limit)
     destination.tell(ev, diagnosis.notes)
     destination.write(diagnosis.content(destination.render))

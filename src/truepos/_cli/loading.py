@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import truepos
 from truepos._cli.flags import Counts, Data, Focus, arguments
-from truepos._cli.streams import progress_bar
 from truepos._cli.values import count, number, pairs, separate_pairs
 from truepos._errors import InputError, listing, option, quote
 
@@ -39,10 +38,7 @@ def evaluation(
         whole_cut = cut if focus.one_class is None or isinstance(cut, dict) else None
         if cut != whole_cut:
             _refuse_two_predictions(data)
-        with progress_bar():
-            ev = truepos.evaluate(
-                **_shared(data), threshold=whole_cut, by=by or None, method=method
-            )
+        ev = truepos.evaluate(**_shared(data), threshold=whole_cut, by=by or None, method=method)
     if focus.one_class is not None:
         ev = _of_class(ev, ev, focus.one_class, cut if whole_cut is None else None)
     if method is not None and ev.pos_label is not None:
@@ -60,8 +56,7 @@ def comparison(
     later = focus.one_class is not None or isinstance(cuts, list)
     if later and thresholds:
         _refuse_two_predictions(data)
-    with progress_bar():
-        diff = truepos.compare(**_shared(data), threshold=None if later else cuts, by=by or None)
+    diff = truepos.compare(**_shared(data), threshold=None if later else cuts, by=by or None)
     if data.columns.y_pred and data.columns.y_score:
         diff = _against_first_named(diff, data)
     if later:

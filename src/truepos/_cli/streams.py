@@ -5,14 +5,16 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from typing import TextIO
 
 from truepos._errors import InputError
 from truepos._report.escaping import encodable, visible
 
 _LETTERS_AT_ONCE = 2**16
+_hide_bar: ContextVar[Callable[[], None]] = ContextVar("hide_bar", default=lambda: None)
 
 
 def encoding_of(stream: TextIO | None) -> str:
@@ -54,6 +56,7 @@ def _write(stream: TextIO | None, pieces: Iterable[str]) -> None:
     encoding = encoding_of(stream)
     try:
         for piece in _gathered(pieces):
+            _hide_bar.get()()
             stream.write(encodable(piece, encoding))
         stream.flush()
     except OSError:
@@ -76,7 +79,7 @@ def _gathered(pieces: Iterable[str]) -> Iterator[str]:
 
 @contextmanager
 def progress_bar() -> Iterator[None]:
-    """Shows the rows being read, on a terminal and once a file has proved long."""
+    """On a terminal, shows how far long work has come. It steps aside for whatever is written."""
     if not is_terminal(sys.stderr):
         yield
         return
@@ -85,10 +88,9 @@ def progress_bar() -> Iterator[None]:
     from truepos._io.steps import step_progress
 
     bar = Bar()
-    token, step_token = progress.set(bar.update), step_progress.set(bar.step)
-    try:
+    with ExitStack() as stack:
+        stack.callback(bar.close)
+        stack.callback(progress.reset, progress.set(bar.update))
+        stack.callback(step_progress.reset, step_progress.set(bar.step))
+        stack.callback(_hide_bar.reset, _hide_bar.set(bar.close))
         yield
-    finally:
-        progress.reset(token)
-        step_progress.reset(step_token)
-        bar.close()

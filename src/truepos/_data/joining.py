@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn
+from truepos._data.rows import widened
 from truepos._errors import InputError, plural
 from truepos._kernels.twins import code_type
 from truepos._types import Array, Label
@@ -99,7 +100,7 @@ class _Joined:
             self._move(len(self._values), wider)
         if end > len(self._values):
             self._move(end * 3 // 2, self._values.dtype)
-        self._values[self._rows : end] = values
+        self._values[self._rows : end] = widened(values, self._values.dtype)
         self._rows = end
 
     def finish(self) -> Column:
@@ -124,4 +125,4 @@ class _Joined:
 
     def _move(self, rows: int, dtype: np.dtype[Any]) -> None:
         old, self._values = self._values, np.empty((rows, *self._values.shape[1:]), dtype)
-        self._values[: self._rows] = old[: self._rows]
+        self._values[: self._rows] = widened(old[: self._rows], dtype)

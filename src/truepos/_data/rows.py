@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -127,6 +128,15 @@ class Rows:
         others = {role: np.concatenate([p.others[role] for p in parts]) for role in first.others}
         numbers = np.concatenate([part.row_numbers() for part in parts])
         return replace(first, **own, others=others, numbers=numbers)  # type: ignore[arg-type]
+
+
+def widened(numbers: Array, dtype: np.dtype[Any]) -> Array:
+    """In a type shared with other numbers. A short float keeps the value that it is written as.
+
+    So float32's 0.7 still reaches a threshold of 0.7 among float64 scores.
+    """
+    shorter = numbers.dtype.kind == "f" and numbers.itemsize < dtype.itemsize
+    return (numbers.astype(str) if shorter else numbers).astype(dtype, copy=False)
 
 
 def at_or_above(scores: Array, threshold: float) -> Array:

@@ -19,7 +19,7 @@ from truepos._data.multilabel import infer_multilabel_task
 from truepos._data.noticing import advice_on_shape
 from truepos._data.profile import DataProfile, score_matrix
 from truepos._data.roles import ROLES, ColumnRole
-from truepos._data.rows import CONFIDENCE, Rows
+from truepos._data.rows import CONFIDENCE, Rows, widened
 from truepos._data.score_types import ranked_scores
 from truepos._data.task import Task
 from truepos._engine import units
@@ -151,7 +151,7 @@ def _marked(columns: Mapping[str, Any], marks: Sequence[tuple[str, Label]]) -> A
 def _scores(batch: Batch, task: Task, types: Sequence[np.dtype[Any]]) -> Array:
     """In the type that all the chunks share."""
     given: Any = [
-        column.values.astype(dtype, copy=False)
+        widened(column.values, dtype)
         for column, dtype in zip(batch.keyed("score").values(), types, strict=True)
     ]
     indices = task.score_columns

@@ -8,6 +8,7 @@ from typing import Any
 
 from truepos._data.chunks import ChunkStore, Deferred, value_of
 from truepos._engine.connection import Cluster, Future
+from truepos._io.steps import a_pass
 
 # The scores that one task works on: enough to repay its start, in a few hundred megabytes.
 TASK_LENGTH = 2**21
@@ -31,6 +32,9 @@ class ClusterStore(ChunkStore):
         self.chunk_length, self._cluster = TASK_LENGTH, cluster
 
     def run(self, chunks: Sequence[Any]) -> Iterator[Any]:
+        return a_pass(self._results(chunks), len(chunks))
+
+    def _results(self, chunks: Sequence[Any]) -> Iterator[Any]:
         for start in range(0, len(chunks), _RESULTS_AT_ONCE):
             yield from self._cluster.results(
                 _run, *_plans(chunks[start : start + _RESULTS_AT_ONCE])

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from truepos._data.chunks import ChunkStore, Deferred
 from truepos._engine.spill import SpillFile
+from truepos._io.steps import a_pass
 from truepos._types import Array
 
 
@@ -16,6 +17,9 @@ class DiskStore(ChunkStore):
     def __init__(self, chunk_length: int) -> None:
         super().__init__()
         self.chunk_length = chunk_length
+
+    def run(self, chunks: Sequence[Any]) -> Iterator[Any]:
+        return a_pass(super().run(chunks), len(chunks))
 
     def put(self, values: Iterable[Any]) -> list[Any]:
         file = SpillFile()

@@ -119,10 +119,7 @@ class OneChunkScores:
         self._direct |= {(roc_auc, k): Direct(*own) for k, own in enumerate(found.tolist())}
 
     def row_cells(self, column: int) -> Array:
-        order, cells = self._orders(column)()
-        found = np.empty_like(cells)
-        found[order] = (cells >> 1) + (cells & 1) * ((cells[-1] >> 1) + 1)
-        return found
+        return row_cells(*self._orders(column)())
 
     def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Array]:
         return self._rows.view(partial(self._scored.pointwise, column, influence))
@@ -142,6 +139,13 @@ def _add_to_rows(totals: Array, order: Array, cells: Array, influence: Influence
     ends = np.array([first, first + len(b.tally.scores)], cells.dtype)
     own = slice(*cells.searchsorted(2 * ends))
     _kernels.add_cell_values(totals, order[own], cells[own], first, influence(b))
+
+
+def row_cells(order: Array, cells: Array) -> Array:
+    """From what `order_rows` gives: each row's index among `cell_values`."""
+    found = np.empty_like(cells)
+    found[order] = (cells >> 1) + (cells & 1) * ((cells[-1] >> 1) + 1)
+    return found
 
 
 def cell_values(blocks: Iterable[tuple[Array, Array]]) -> Array:

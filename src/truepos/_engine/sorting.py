@@ -18,7 +18,7 @@ import numpy as np
 from truepos import _kernels
 from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
-from truepos._engine.scores import Scored, cell_values
+from truepos._engine.scores import Scored, cell_values, row_cells
 from truepos._stats.design import Design
 from truepos._summaries import ranking
 from truepos._summaries.ranking import Pointwise, Ranking
@@ -125,7 +125,7 @@ class SortedScores:
         ranges, links = self._ranges, self._rows.keep(partial(_used_cells, self._scored))
         asked = links.exchange(partial(_asked_pieces, ranges), ranges.total)
         answers = links.keep(lambda own: {column: cells[2] for column, cells in own.items()})
-        return self._pages.keep(_located, asked), answers
+        return asked.keep(_located), answers
 
 
 @dataclass(frozen=True)
@@ -189,10 +189,21 @@ def _by_column(pieces: Iterable[dict[int, T]]) -> dict[int, list[T]]:
 
 
 def _merged(pieces: list[Page]) -> Page:
-    return {
-        column: _narrowed(Tally.merge([_widened(part) for part in parts]))
-        for column, parts in _by_column(pieces).items()
-    }
+    return {column: _narrowed(_sum_of(parts)) for column, parts in _by_column(pieces).items()}
+
+
+def _sum_of(parts: list[Tally]) -> Tally:
+    if parts[0].positives.dtype.kind == "u":
+        scores, *counts = (np.concatenate(own) for own in list(zip(*parts, strict=True))[:3])
+        # Counts with few ties are sorted quickest as the rows that they came from.
+        if (extra := sum(int(own.sum()) for own in counts) - len(scores)) == 0:
+            return Tally.count(counts[0] > 0, scores)
+        if extra < len(scores):
+            sides = [scores.repeat(own.astype(np.intp)) for own in counts]
+            return Tally.count(
+                np.arange(len(scores) + extra) < len(sides[0]), np.concatenate(sides)
+            )
+    return Tally.merge([_widened(part) for part in parts])
 
 
 def _page_lengths(page: Page) -> dict[int, int]:
@@ -217,10 +228,12 @@ def _used_cells(scored: Scored, rows: Rows) -> dict[int, tuple[Array, Array, Arr
     """For each column: its occupied cells' scores and classes, and each row's index among them."""
 
     def of_column(column: int) -> tuple[Array, Array, Array]:
-        positive, scores = scored.of(rows, column)
-        distinct, ranks = _kernels.rank_scores(scores)
-        indices, cells = _kernels.encode_integers(2 * ranks + ~positive)
-        return distinct[cells >> 1], (cells & 1).astype(np.bool_), indices
+        distinct, order, cells = _kernels.order_rows(*scored.of(rows, column))
+        used = np.zeros(2 * len(distinct), np.bool_)
+        used[cells] = True
+        indices, occupied = np.empty_like(order), np.flatnonzero(used)
+        indices[order] = (np.cumsum(used, dtype=order.dtype) - 1)[cells]
+        return distinct[occupied >> 1], (occupied & 1).astype(np.bool_), indices
 
     return {column: of_column(column) for column in range(scored.columns)}
 
@@ -233,14 +246,14 @@ def _asked_pieces(ranges: _Ranges, used: dict[int, Any]) -> list[dict[int, Any]]
     return pieces
 
 
-def _located(page: Page, asked: list[dict[int, Any]]) -> list[dict[int, Array]]:
-    rising = {column: np.ascontiguousarray(tally.scores[::-1]) for column, tally in page.items()}
-
-    def cells(known: Array, scores: Array, negative: Array) -> Array:
-        ranks = len(known) - 1 - np.searchsorted(known, scores[::-1])[::-1]
-        return (ranks + negative * len(known)).astype(np.int32)
-
-    return [{k: cells(rising[k], *own) for k, own in piece.items()} for piece in asked]
+def _located(asked: list[dict[int, Any]]) -> list[dict[int, Array]]:
+    """The cell on a page of each that is asked for. Together they hold all the page's scores."""
+    found = {}
+    for column, parts in _by_column(asked).items():
+        scores, negative = map(np.concatenate, zip(*parts, strict=True))
+        cells = row_cells(*_kernels.order_rows(~negative, scores)[1:])
+        found[column] = iter(np.split(cells, np.cumsum([len(own) for own, _ in parts[:-1]])))
+    return [{column: next(found[column]) for column in piece} for piece in asked]
 
 
 def _answer(

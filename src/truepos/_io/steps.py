@@ -22,3 +22,8 @@ def steps(
     for item in items:
         yield item
         report(doing, done := done + size(item), total)
+
+
+def a_pass(results: Iterator[T], chunks: int) -> Iterator[T]:
+    """One pass over rows that are past memory."""
+    return steps("Summarising", results, chunks) if chunks > 1 else results

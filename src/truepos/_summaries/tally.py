@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truepos import _kernels
+from truepos._data.rows import widened
 from truepos._types import Array
 
 
@@ -38,7 +39,8 @@ class Tally(NamedTuple):
     def merge(cls, parts: Sequence[Tally]) -> Tally:
         if len(parts) == 1:
             return parts[0]
-        scores = np.concatenate([part.scores for part in parts] * 2)
+        shared = np.result_type(*{part.scores.dtype for part in parts})
+        scores = np.concatenate([widened(part.scores, shared) for part in parts] * 2)
         weights = np.concatenate([p.positives for p in parts] + [p.negatives for p in parts])
         kept = weights != 0
         squares = None

@@ -115,3 +115,28 @@ def _other_side(reference: Label | None) -> str:
     if reference is None:
         return _("in the other rows")
     return _("in the reference, {label}").format(label=quote(reference))
+
+
+@finding
+def metric_changed(
+    column: str,
+    label: Label,
+    key: str,
+    before: tuple[float, float, float],
+    after: tuple[float, float, float],
+    pooled: bool,
+) -> str:
+    words = (
+        _("{metric} fell along {column}, most clearly at {label}.")
+        if after[0] < before[0]
+        else _("{metric} rose along {column}, most clearly at {label}.")
+    )
+    figures = (
+        _("It is {before} before that, and {after} from there on.")
+        if pooled
+        else _("The slices' mean is {before} before that, and {after} from there on.")
+    )
+    return paragraph(
+        words.format(metric=_(find(key).title), column=column, label=quote(label)),
+        figures.format(before=with_limits(*before), after=with_limits(*after)),
+    )

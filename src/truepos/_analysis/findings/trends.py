@@ -1,0 +1,25 @@
+"""Findings about ordered slices."""
+
+from __future__ import annotations
+
+from truepos._analysis.findings.rules import Findings, rule
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.slicing import Slicing
+from truepos._analysis.trends import change_in
+from truepos._message import Message
+
+
+@rule(89)
+def changes(ev: ModelAnalysis) -> Findings:
+    for column in ev.slices:
+        if (change := ev.once(change_in, column)) is not None:
+            slicing = ev.once(Slicing, column)
+            yield Message(
+                "metric_changed",
+                column=column,
+                label=slicing.values[change.position],
+                key=change.metric.key,
+                before=change.gaps.other.at(change.position),
+                after=change.gaps.own.at(change.position),
+                pooled=slicing.is_pooled(change.metric),
+            )

@@ -1,0 +1,98 @@
+"""The slice that the others are set against, and how far their scores are from its own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from truepos._analysis.binned import quantile_cuts
+from truepos._analysis.settings import Settings
+from truepos._data.roles import ColumnRole
+from truepos._data.rows import Rows
+from truepos._data.spelling import parse_label
+from truepos._engine.sample import Sample
+from truepos._errors import InputError, UnknownKeyError, listing, option, plural, quote, suggestion
+from truepos._stats.estimate import Estimate, Interval
+from truepos._stats.stability import Binned, stability_index, stability_interval
+from truepos._summaries.ranking import Ranking
+from truepos._types import Array, Label
+from truepos.metrics._stability import psi
+
+
+def with_reference(settings: Settings, reference: Any, sample: Sample) -> Settings:
+    """The settings with each column's reference, as the data spell it."""
+    if reference is None:
+        return settings
+    if not isinstance(reference, Mapping):
+        raise InputError(
+            f"reference is {quote(reference)}. Give a dict from a slice column to one of its "
+            'values, such as {"sample": "train"}.'
+        )
+    found = [(column, _value(sample, column, value)) for column, value in reference.items()]
+    return replace(settings, reference=tuple(found))
+
+
+def _value(sample: Sample, column: Any, given: Any) -> Label:
+    if column not in sample.slice_columns:
+        raise UnknownKeyError(
+            f"{option('reference')} names {quote(column)}, which is not a slice column."
+            f"{suggestion(str(column), sample.slice_columns)} Give it as {option('by')} too."
+        )
+    values = sample.group_values[ColumnRole("by", column)]
+    spelled = {str(value): value for value in values}
+    # Days are named by their text, and the command line gives everything as text.
+    wanted = spelled.get(str(given), parse_label(str(given), values))
+    if wanted not in values:
+        raise UnknownKeyError(
+            f"{option('reference')} is {quote(given)}, but no row has that {column}."
+            f"{suggestion(str(given), spelled)} There are: {listing(values, 12)}."
+        )
+    return values[values.index(wanted)]
+
+
+def stability(sample: Sample, reference: Sample, settings: Settings) -> Estimate:
+    """The PSI of one score. A decile holds its lowest score, as in the table of deciles."""
+    if sample is reference:
+        return Estimate(0.0, Interval(0.0, 0.0, 0.0, psi.interval), note="is the reference")
+    edges = reference.ranking.once(_decile_edges)
+    if (expected := vars(reference).get("_by_decile")) is None:
+        expected = vars(reference)["_by_decile"] = _binned(reference, edges)[0]
+    actual, empty = _binned(sample, edges)
+
+    def interval() -> Interval:
+        z = max(own.design.quantile(settings.confidence) for own in (sample, reference))
+        return stability_interval(actual, expected, settings.confidence, z, psi.interval)
+
+    note = f"counts half a row for {plural(empty, 'empty decile')}" if empty else None
+    return Estimate(stability_index(actual.shares, expected.shares), interval, note=note)
+
+
+def _decile_edges(ranking: Ranking) -> Array:
+    return quantile_cuts(ranking, 10)[-2::-1]
+
+
+def _binned(sample: Sample, edges: Array) -> tuple[Binned, int]:
+    """And how many bins are empty. Each of those gets half a row, or the index is infinite."""
+    units = sample.design.unit_count
+    totals = sample.chunks.sum(partial(_bin_totals, edges, units))
+    if units:
+        weights, products = totals.sum(axis=0), totals.T @ totals * sample.design.unit_factor
+    else:
+        weights, products = totals[0], np.diag(totals[1])
+    total, squares = sample.design.totals
+    row = (weights == 0) * squares / total
+    return Binned.of(weights + row / 2, products + np.diag(row**2 / 2)), np.count_nonzero(row)
+
+
+def _bin_totals(edges: Array, units: int, rows: Rows) -> Array:
+    """Each unit's weight in each bin; without units, the weight and the squared weight."""
+    assert rows.scores is not None
+    bins, size = np.searchsorted(edges, rows.scores, "right"), len(edges) + 1
+    if rows.units is None:
+        return np.array([np.bincount(bins, w, size) for w in (rows.float_weights, rows.float_squares)])
+    cells = rows.units.astype(np.intp) * size + bins
+    return np.bincount(cells, rows.float_weights, units * size).reshape(units, size)

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepos._errors import InputError, option, quote
 from truepos._limits import MAX_RESAMPLES
+from truepos._types import Label
 from truepos._stats.cross_validation import Scheme
 
 
@@ -24,6 +25,8 @@ class Settings:
     scheme: Scheme | None = None
     # How many times each row is in the sample, whether or not the folds are pooled.
     repeats: float = 1
+    # For some slice columns, the value that the others are set against.
+    reference: tuple[tuple[str, Label], ...] = ()
 
     @classmethod
     def checked(

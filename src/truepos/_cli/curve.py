@@ -30,6 +30,9 @@ def curve(
     bins: flags.Bins = None,
     quantiles: flags.Quantiles = False,
     threshold: flags.Threshold = None,
+    by: Annotated[
+        flags.Texts, flags.flag(value="COL", help="Give a curve for each slice of this column.")
+    ] = None,
 ) -> None:
     """Give a curve as a table."""
     from truepos._analysis.curves import COLUMNS, refuse_idle_options
@@ -46,10 +49,12 @@ def curve(
     checked_metrics([key for key in metric or () if key not in ("gap", "lift")])
     if threshold and kind != "rejection":
         raise InputError(f"The {kind} curve is of every threshold. Leave --threshold out.")
-    ev = evaluation(data, focus, threshold=threshold)
+    if by and by[1:]:
+        raise InputError(f"Curves take one --by. To cross columns, give --by {'+'.join(by)}.")
+    ev = evaluation(data, focus, threshold=threshold, by=by)
     if kind in (*COLUMNS, "rejection") and destination.is_prose and points is None:
         options["points"] = _POINTS_TO_READ
-    table = ev.curve(kind, **options)
+    table = ev.curve(kind, by=next(iter(ev.slices), None), **options)
     notes = curve_notes(ev, kind, options.get("points"), bands)
     destination.tell(ev, notes)
     destination.write(destination.render.curve(ev, kind, table, notes))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -96,6 +96,10 @@ def _figures(document: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         yield from of_part(
             part, ["rows"], scope="slice", column=part["column"], label=part["value"]
         )
+        for (key, found), kind in product(part.get("gaps", {}).items(), ("gap", "ratio")):
+            place = {"scope": kind, "column": part["column"], "label": part["value"], "metric": key}
+            ends = {end: found[f"{kind}_{end}"] for end in ("low", "high")}
+            yield place | {"value": found[kind]} | ends
     for part in document["folds"]:
         yield from of_part(part, ["rows"], scope="fold", column=part["repeat"], label=part["fold"])
     for key, spread in document["standard_deviations"].items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,10 +10,11 @@ from truepos._analysis import keys
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.estimates import class_estimates
 from truepos._analysis.findings import comparison_findings, findings_of
-from truepos._analysis.gaps import gap_records
+from truepos._analysis.gaps import against_reference, gap_records
 from truepos._analysis.gate import GateResult
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.model_crossings import crossing_points
+from truepos._analysis.reference import has_one_score
 from truepos._analysis.slice_estimates import with_estimates
 from truepos._analysis.standings import clearly_behind
 from truepos._analysis.verdict import outcome_of
@@ -58,12 +59,8 @@ def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> d
         "on_new_data": _on_new_data(ev, asked),
         "mann_whitney": test and {"u": test.u, "pvalue": finite(test.pvalue)},
         "per_class": _classes(ev, [*keys.class_keys(task, every), *by_class]),
-        "slices": [
-            {"column": column, "value": json_label(value), "rows": part.rows}
-            | {"metrics": {key: estimate.to_dict() for key, estimate in found.items()}}
-            for column, parts in ev.slices.items()
-            for value, part, found in with_estimates(parts, overall)
-        ],
+        "reference": {column: json_label(value) for column, value in ev.settings.reference},
+        "slices": [part for column in ev.slices for part in _slices(ev, column, overall, asked)],
         "folds": [_fold(name, fold, overall) for name, fold in ev.folds.items()],
         "standard_deviations": {
             key: finite(ev.counted_folds(key).standard_deviation) for key in overall if ev.folds
@@ -124,6 +121,18 @@ def json_label(value: Any) -> Any:
 
 def _metrics(ev: ModelAnalysis, wanted: Sequence[str]) -> dict[str, Any]:
     return {key: ev[key].to_dict() for key in wanted}
+
+
+def _slices(
+    ev: ModelAnalysis, column: str, wanted: Sequence[str], asked: Sequence[str]
+) -> Iterator[dict[str, Any]]:
+    gaps = against_reference(ev, column, asked)
+    for index, (value, part, found) in enumerate(with_estimates(ev.slices[column], wanted)):
+        if gaps and has_one_score(ev.task):
+            found["psi"] = part["psi"]
+        metrics = {key: estimate.to_dict() for key, estimate in found.items()}
+        record = {"column": column, "value": json_label(value), "rows": part.rows}
+        yield record | {"metrics": metrics} | ({"gaps": gaps[index]} if gaps else {})
 
 
 def _on_new_data(ev: ModelAnalysis, asked: Sequence[str]) -> dict[str, Any] | None:

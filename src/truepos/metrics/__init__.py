@@ -3,7 +3,7 @@
 `metrics.recall(cm, average="macro")` and `metrics.roc_auc(score_counts)` give plain floats.
 """
 
-from truepos.metrics import _counts  # noqa: F401  (it registers its keys)
+from truepos.metrics import _counts, _stability  # noqa: F401  (they register their keys)
 from truepos.metrics._agreement import (
     accuracy,
     balanced_accuracy,

@@ -26,7 +26,10 @@ KINDS = {
     "rejection": "abstaining",
     "forest": "intervals",
     "prevalence": "tradeoffs",
+    "trend": "trends",
 }
+# The others draw a curve for each of a scene's models, so they take `by` through the scene.
+WITHOUT_CURVES = ("confusion", "forest", "trend")
 
 
 def chart_function(kind: str, options: Iterable[str] = ()) -> Callable[..., Any]:
@@ -38,7 +41,7 @@ def chart_function(kind: str, options: Iterable[str] = ()) -> Callable[..., Any]
             f"The plots are {listing(list(KINDS), len(KINDS))}."
         )
     function = getattr(import_module(f"{__name__}.{KINDS[name]}"), name)
-    taken = list(signature(function).parameters)[1:]
+    taken = list(signature(function).parameters)[1:] + ["by"] * (name not in WITHOUT_CURVES)
     if unknown := [given for given in options if given not in taken]:
         raise InputError(
             f"The {name} plot has no option {option(unknown[0])}. "

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from rich.cells import cell_len
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.curves import COLUMNS
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.slice_curves import slices_of
 from truepos._analysis.table import ColumnTable
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._report import figures
@@ -62,12 +64,37 @@ class Scene:
     known_rates: ColumnTable | None = None
     # What the user calls the one model, to tell it from others on the same axes.
     name: str = ""
+    # A slice column, whose slices then take the place of models.
+    by: str | None = None
     notes: list[str] = field(default_factory=list, init=False)
 
-    @property
+    @cached_property
     def models(self) -> Mapping[str, ModelAnalysis]:
         found = self.analysis
+        if self.by is not None:
+            return self._slices()
         return {"": found} if isinstance(found, ModelAnalysis) else found.models
+
+    def _slices(self) -> dict[str, ModelAnalysis]:
+        """Those that have a curve or, of too many, the largest."""
+        if not isinstance(self.analysis, ModelAnalysis):
+            raise InputError(f"{option('by')} is for one model. Plot each of the models alone.")
+        every = slices_of(self.analysis, self.by)
+        parts = {
+            f"{self.by} = {value}" if self.for_page else str(value): part
+            for value, part in every.items()
+            if part.task.positive is None or part.sample.support.all()
+        }
+        if not parts:
+            raise InputError(f"No slice of {quote(self.by)} has both classes, so none has a curve.")
+        self.note(_("By {column}.").format(column=self.names([self.by])[0]))
+        if lacking := len(every) - len(parts):
+            self.notes.append(_("Slices of one class, left out: {count:,}.").format(count=lacking))
+        largest = sorted(parts, key=lambda name: -(parts[name].rows or 0))[:MOST_LINES]
+        if len(largest) < len(parts):
+            words = _("The {shown} largest of {count:,} slices.")
+            self.notes.append(words.format(shown=len(largest), count=len(parts)))
+        return {name: part for name, part in parts.items() if name in largest}
 
     @property
     def level(self) -> str:
@@ -137,7 +164,7 @@ class Scene:
         if self.for_page:
             ranked = [(name, model) for name, model in models.items() if model.task.has_scores]
             models = dict(ranked[: len(PALETTE)])
-        first, alone = next(iter(models.values())), len(self.models) == 1
+        first, alone = next(iter(models.values())), len(self.models) == 1 and not self.by
         if not all(model.task.has_scores for model in models.values()):
             others = '"confusion" and "forest" need' if alone else '"forest" needs'
             raise InputError(

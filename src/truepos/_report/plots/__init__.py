@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from truepos._errors import InputError, listing, quote
-from truepos._report.charts import chart_function
+from truepos._report.charts import WITHOUT_CURVES, chart_function
 from truepos._report.saving import check_target, save
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ _FORMATS: dict[str, dict[str, None]] = {
     ".pdf": {"CreationDate": None},
 }
 _DOTS_PER_INCH = 200
-_WITHOUT_CURVES = ("confusion", "forest")
 
 
 def draw(
@@ -81,11 +80,12 @@ def _draw(
     given = {name: value for name, value in options.items() if value is not None}
     name = str(given.pop("name", ""))
     function = chart_function(kind, given)
-    scene = Scene(analysis, name=name)
-    if name and (len(scene.models) > 1 or function.__name__ in _WITHOUT_CURVES):
+    by = None if function.__name__ in WITHOUT_CURVES else given.pop("by", None)
+    scene = Scene(analysis, name=name, by=by)
+    if name and (len(scene.models) > 1 or function.__name__ in WITHOUT_CURVES):
         raise InputError(
-            "name is for the curves of one model. A comparison's models have their names already, "
-            f"and the plots {listing(_WITHOUT_CURVES)} have no curves. Leave it out."
+            "name is for the curves of one model. Slices and models have their names already, "
+            f"and the plots {listing(WITHOUT_CURVES)} have no curves. Leave it out."
         )
     with Canvas(ax, shown) as canvas:
         spec = function(scene, **given)

@@ -24,6 +24,7 @@ from truepos._report.sections import (
     metrics,
     models,
     ranking,
+    references,
     requirements,
     threshold,
 )
@@ -53,6 +54,8 @@ _OF_A_MODEL: Contents[ModelAnalysis] = (
     (folds.of_model, _TEXT | _PAGE),
     (breakdowns.by_class, _TEXT | _PAGE),
     (breakdowns.by_slice, _TEXT | _PAGE),
+    (references.of_model, _TEXT | _PAGE),
+    (references.charts, _PAGE),
     (method.section, _PAGE),
 )
 _OF_A_COMPARISON: Contents[ComparisonAnalysis] = (
@@ -65,6 +68,7 @@ _OF_A_COMPARISON: Contents[ComparisonAnalysis] = (
     (differences.overall, Detail.ANY),
     (folds.of_comparison, _TEXT | _PAGE),
     (differences.by_slice, _TEXT | _PAGE),
+    (references.of_comparison, _TEXT | _PAGE),
     (curves.of_comparison, _PAGE),
     (models.section, _TEXT | _PAGE),
     (method.section, _PAGE),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.table import ColumnTable
 from truepos._report.figures import figure
-from truepos._report.model import Number, Report, Section, Table
+from truepos._report.model import Cell, Name, Number, Report, Section, Table
 from truepos._report.sections.heading import subject
 from truepos._report.sentences.words import amount
 
@@ -21,7 +21,9 @@ def curve_report(
 ) -> Report:
     """Thresholds keep every digit, so that each reproduces its row."""
 
-    def cells(name: str) -> list[Number]:
+    def cells(name: str) -> list[Cell]:
+        if name == "slice":
+            return list(map(Name, table[name].tolist()))
         shown = repr if name == "threshold" else amount if name in _AMOUNTS else figure
         return [Number(shown(value)) for value in table[name].tolist()]
 

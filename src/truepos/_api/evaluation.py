@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from truepos._analysis.lookup import mapped
 from truepos._analysis.mann_whitney import MannWhitney
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.slice_curves import curves_by
 from truepos._api.result import Finding, Result, worded
 from truepos._api.table import Table
 from truepos._data.task import Kind
@@ -126,7 +128,12 @@ class Evaluation(Result[ModelAnalysis]):
         return mapped(self._analysis.folds, Evaluation)
 
     def gaps(self, column: str, key: str | Metric) -> Table:
-        """How far each slice of a column is from the others, allowing for how many there are."""
+        """How far each slice of a column is from the others, allowing for how many there are.
+
+        The columns are `slice`, `rows`, `value`, `low`, `high`, `gap`, `gap_low`, `gap_high`,
+        `pvalue` and `pvalue_holm`. If the column has a `reference`, each slice is set against
+        that one, and `ratio`, `ratio_low` and `ratio_high` follow.
+        """
         from truepos._analysis.gaps import gap_table
 
         return self._table(gap_table(self._analysis, column, key))
@@ -203,17 +210,25 @@ class Evaluation(Result[ModelAnalysis]):
         return self._table(mistakes(self._analysis, show, limit).table)
 
     def check(
-        self, requirements: str | Sequence[str], *, cost: Mapping[str, Any] | None = None
+        self,
+        requirements: str | Sequence[str],
+        *,
+        cost: Mapping[str, Any] | None = None,
+        baseline: str | PathLike[str] | Mapping[str, Any] | None = None,
     ) -> Gate:
         """Tests requirements such as `"recall>=0.8"`, `"fp<=100"` or `"roc_auc.low@country>0.7"`.
 
         `cost` gives the prices for `"cost<=5000"`, as in `choose_threshold`, whose result has them.
+
+        `baseline` is a saved JSON report, or what `to_dict` returned. The fields `.gap` and
+        `.ratio` then refer to it, as in `"recall.gap_low>-0.02"`, and their limits allow for the
+        noise of both samples. Without it they refer to the reference slice, or to the other rows.
         """
         from truepos._analysis.gate import check_evaluation
         from truepos._api.gate import Gate
 
         analysis = self._analysis if cost is None else self._analysis.priced(cost)
-        return Gate(check_evaluation(analysis, requirements))
+        return Gate(check_evaluation(analysis, requirements, baseline))
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -231,6 +246,7 @@ class Evaluation(Result[ModelAnalysis]):
         bands: bool = False,
         bins: int = 10,
         quantiles: bool = False,
+        by: str | None = None,
     ) -> Table:
         """A table of one score: "roc", "pr", "ks", "det", "gain", "lift", "thresholds",
         "calibration", "deciles", "net_benefit" or "rejection".
@@ -241,11 +257,14 @@ class Evaluation(Result[ModelAnalysis]):
 
         "rejection" is for any task with scores: accuracy against the share of rows answered, from
         the most confident down. It takes `points` and `bands`.
+
+        `by` names a slice column. The slices' curves then follow one another, after a first column
+        `slice`.
         """
+        own = self._analysis
+        make = own.curve if by is None else partial(curves_by, own, by)
         return self._table(
-            self._analysis.curve(
-                kind, metrics=metrics, points=points, bands=bands, bins=bins, quantiles=quantiles
-            )
+            make(kind, metrics=metrics, points=points, bands=bands, bins=bins, quantiles=quantiles)
         )
 
     def mann_whitney(self) -> MannWhitney:

@@ -21,6 +21,7 @@ from truepos._types import Label
 from truepos.metrics._records import Metric
 
 _SCHEMA_VERSION = 1
+_UNNAMED = "The baseline"
 _HOW_TO_SAVE = "Save one with `truepos report FILE -o last.json`, or from to_dict()."
 
 
@@ -30,7 +31,7 @@ class Baseline:
     def __init__(self, given: Any, ev: ModelAnalysis) -> None:
         self._ev = ev
         if isinstance(given, Mapping):
-            self.name, report = "The baseline", given
+            self.name, report = _UNNAMED, given
         elif isinstance(given, str | os.PathLike):
             self.name = os.fspath(given)
             report = self._read(Path(given))
@@ -72,18 +73,19 @@ class Baseline:
         # JSON has no infinity: an interval with no upper limit has only a lower one.
         figures = Figures(*np.array([value, low, inf if np.isnan(high) and low == low else high]))
         z = Design().quantile(self._ev.settings.confidence)
-        return figures if z == self._z else figures.widened(self._z, z, metric.range), reason
+        return figures if z == self._z else figures.at_quantile(self._z, z, metric.range), reason
 
     def notes(self) -> Iterator[Message]:
         ev, report = self._ev, self._report
-        yield Message("against_baseline", name=self.name, rows=report["rows"] or 0)
-        if None not in (cut := report["threshold"], ev.threshold) and cut != ev.threshold:
+        name = "" if self.name is _UNNAMED else self.name
+        yield Message("against_baseline", name=name, rows=report["rows"] or 0)
+        if isinstance(cut := report["threshold"], int | float) and ev.threshold not in (None, cut):
             yield Message("baseline_threshold", saved=cut, now=ev.threshold)
         if self._labels != set(map(_name, ev.labels)):
             yield Message("baseline_classes")
 
     def _metrics(self, label: Label | None, at: Slice | None) -> Any:
-        if label == self._ev.pos_label:
+        if label is not None and label == self._ev.pos_label:
             label = None
         if at is None:
             return self._report["metrics"] if label is None else self._classes.get(_name(label))

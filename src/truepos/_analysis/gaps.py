@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from truepos._stats.estimate import finite
 from truepos._stats.holm import holm
 from truepos.metrics._counts import is_total
 from truepos.metrics._records import Metric
+from truepos.metrics._registry import find
 
 # With millions of rows every slice differs; a gap below this is not worth a finding.
 SMALLEST_GAP = 0.01
@@ -28,25 +30,52 @@ def gap_table(ev: ModelAnalysis, column: str, key: str | Metric) -> ColumnTable:
         "slice": np.array(slicing.values, object),
         "rows": np.array([part.rows for part in slicing.parts]),
     }
+    figures = _columns(slicing, slicing.gaps(comparable(ev, key)))
+    return ColumnTable(columns | {name: c.copy() for name, c in figures.items()})
+
+
+def comparable(ev: ModelAnalysis, key: str | Metric) -> Metric:
+    """The metric, if its gap between two sets of rows means anything."""
     if is_total(metric := keys.resolve(ev.task, key)):
         raise InputError(
             f"{metric.key} is a total, which grows with a slice's size, so its gap says nothing. "
             "Use a share, such as fpr or recall."
         )
-    figures = _columns(slicing.gaps(metric))
-    return ColumnTable(columns | {name: c.copy() for name, c in figures.items()})
+    return metric
+
+
+def reference_keys(ev: ModelAnalysis, asked: Sequence[str] = ()) -> list[str]:
+    """Those that a report sets against a reference. An audit goes by the share that is flagged."""
+    usual = [*["flagged_share"] * ("flagged_share" in ev), *keys.main_keys(ev.task)]
+    return [key for key in dict.fromkeys([*usual, *asked]) if not is_total(find(key))]
+
+
+def against_reference(ev: ModelAnalysis, column: str, asked: Sequence[str]) -> list[dict[str, Any]]:
+    """For each slice, the gap and the ratio of each metric; nothing without a reference."""
+    if column not in dict(ev.settings.reference):
+        return []
+    tables = {key: gap_table(ev, column, key) for key in reference_keys(ev, asked)}
+    return [
+        {
+            key: {name: finite(float(table[name][index])) for name in table.columns[5:]}
+            for key, table in tables.items()
+        }
+        for index in range(len(ev.slices[column]))
+    ]
 
 
 def gap_records(ev: ModelAnalysis) -> list[dict[str, Any]]:
-    """For each column and main metric, the slice that is furthest from the other rows."""
+    """For each column and main metric, the slice that is furthest from the other side."""
     records = []
     for column, slicing, metric, gaps in main_gaps(ev):
         widths = np.nan_to_num(np.abs(gaps.gap.value), nan=-1)
+        if slicing.reference is not None:
+            widths[slicing.reference] = -1
         # Two slices are equally far from each other; then the worse one is named.
         widest = np.flatnonzero(widths >= widths.max() - 1e-12)
         index = int(widest[shortfall(metric, gaps)[widest].argmax()])
         found = widths[index] >= 0
-        figures = {name: finite(float(c[index])) for name, c in _columns(gaps).items()}
+        figures = {name: finite(float(c[index])) for name, c in _columns(slicing, gaps).items()}
         records.append(
             {
                 "column": column,
@@ -63,12 +92,12 @@ def gap_records(ev: ModelAnalysis) -> list[dict[str, Any]]:
 def main_gaps(ev: ModelAnalysis) -> list[tuple[str, Slicing, Metric, Gaps]]:
     if not ev.slices:
         return []
-    metrics = [keys.resolve(ev.task, key) for key in keys.main_keys(ev.task)]
     slicings = {column: ev.once(Slicing, column) for column in ev.slices}
     return [
         (column, slicing, metric, slicing.gaps(metric))
         for column, slicing in slicings.items()
-        for metric in metrics
+        for key in (keys.main_keys(ev.task) if slicing.reference is None else reference_keys(ev))
+        for metric in [keys.resolve(ev.task, key)]
     ]
 
 
@@ -77,6 +106,9 @@ def shortfall(metric: Metric, gaps: Gaps) -> Any:
     return gaps.gap.value if metric.better == "lower" else -gaps.gap.value
 
 
-def _columns(gaps: Gaps) -> dict[str, Any]:
+def _columns(slicing: Slicing, gaps: Gaps) -> dict[str, Any]:
     names = ("value", "low", "high", "gap", "gap_low", "gap_high", "pvalue", "pvalue_holm")
-    return dict(zip(names, (*gaps.own, *gaps.gap, gaps.pvalue, holm(gaps.pvalue)), strict=True))
+    columns = dict(zip(names, (*gaps.own, *gaps.gap, gaps.pvalue, holm(gaps.pvalue)), strict=True))
+    if slicing.reference is not None:
+        columns |= zip(("ratio", "ratio_low", "ratio_high"), gaps.ratio, strict=True)
+    return columns

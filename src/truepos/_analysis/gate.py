@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import isfinite
+from math import inf, isfinite
 from typing import Any, TypeVar
 
+from truepos._analysis.baseline import Baseline
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.interval_warnings import interval_warnings
 from truepos._analysis.model import ModelAnalysis
-from truepos._analysis.requirement import Requirement, parse_all
-from truepos._errors import InputError, quote
+from truepos._analysis.relative import relative_figure
+from truepos._analysis.requirement import Requirement, Slice, parse_all
+from truepos._errors import InputError, option, quote
 from truepos._message import Message, Note
 from truepos._stats.estimate import Estimate
+from truepos.metrics._stability import psi
 
 Result = TypeVar("Result", ModelAnalysis, ComparisonAnalysis)
 
@@ -42,11 +45,18 @@ class GateResult:
         return all(check.passed for check in self.checks)
 
 
-def check_evaluation(ev: ModelAnalysis, given: str | Sequence[str]) -> GateResult:
+def check_evaluation(
+    ev: ModelAnalysis, given: str | Sequence[str], baseline: Any = None
+) -> GateResult:
     slices = {column: list(parts) for column, parts in ev.slices.items()}
     requirements = parse_all(given, list(ev.per_class), slices)
-    checks = [check for wanted in requirements for check in _checks_of(ev, wanted)]
-    notes = [note for wanted in requirements for note in _range_notes(wanted, *wanted.metric.range)]
+    saved = None if baseline is None else Baseline(baseline, ev)
+    checks = [check for wanted in requirements for check in _checks_of(ev, wanted, saved)]
+    notes = [note for wanted in requirements for note in _range_notes(wanted, *_range_of(wanted))]
+    if any(wanted.is_relative for wanted in requirements):
+        notes += saved.notes() if saved else _reference_notes(ev, requirements)
+    elif saved:
+        notes.append(Message("idle_baseline"))
     notes += _rough_limits(ev, requirements)
     return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
@@ -56,6 +66,11 @@ def check_comparison(diff: ComparisonAnalysis, given: str | Sequence[str]) -> Ga
     slices = {column: list(parts) for column, parts in diff.slices.items()}
     requirements = parse_all(given, diff.models[diff.baseline].labels, slices)
     for wanted in requirements:
+        if wanted.is_relative:
+            raise InputError(
+                f"{quote(wanted.text)} is for one model. In a comparison each figure is already a "
+                "difference from the baseline model: use its value, .low or .high."
+            )
         span = wanted.metric.range[1] - wanted.metric.range[0]
         notes += _range_notes(wanted, *((0, 1) if "pvalue" in wanted.field else (-span, span)))
         for (place, part), (where, label) in product(_parts(diff, wanted), _classes(wanted)):
@@ -67,16 +82,55 @@ def check_comparison(diff: ComparisonAnalysis, given: str | Sequence[str]) -> Ga
     return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
-def _checks_of(ev: ModelAnalysis, wanted: Requirement) -> Iterator[Check]:
+def _checks_of(ev: ModelAnalysis, wanted: Requirement, saved: Baseline | None) -> Iterator[Check]:
     if "pvalue" in wanted.field:
         raise InputError(
             f"{quote(wanted.text)} needs two models: only a difference has a p-value. Use .low "
             "or .high, or compare."
         )
-    for place, part in _parts(ev, wanted):
+    if wanted.is_relative:
+        yield from _relative_checks(ev, wanted, saved)
+        return
+    for at, (place, part) in zip(wanted.slices or [None], _parts(ev, wanted), strict=True):
         for where, label in _classes(wanted):
             own = part if label is None else part.per_class[label]
+            if label is not None and at and wanted.metric is psi:
+                # Only the class's own slices know that class's reference.
+                own = ev.per_class[label].slices[at[0]][at[1]]
             yield _check(wanted, [*place, *where], own[wanted.metric])
+
+
+def _relative_checks(
+    ev: ModelAnalysis, wanted: Requirement, saved: Baseline | None
+) -> Iterator[Check]:
+    places: list[Slice | None] = list(wanted.slices or [None])
+    if saved is None:
+        if wanted.slices is None:
+            raise InputError(
+                f"{quote(wanted.text)} needs something to refer to. Give a saved report as "
+                f"{option('baseline')}, or name a slice column after the field, as in "
+                f'"{wanted.metric.key}.{wanted.field}@COLUMN".'
+            )
+        # A reference's gap to itself checks nothing.
+        places = [at for at in places if at not in ev.settings.reference] or places
+    for at, (where, label) in product(places, _classes(wanted)):
+        value, reason = relative_figure(ev, wanted, label, at, saved)
+        names = [f"{at[0]} = {at[1]}", *where] if at else where
+        reason = None if isfinite(value) else reason
+        yield Check(wanted.text, ", ".join(names), value, wanted.met_by(value), reason)
+
+
+def _reference_notes(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Message]:
+    columns = {c: None for wanted in requirements if wanted.is_relative for c, _ in wanted.slices or ()}
+    named = dict(ev.settings.reference)
+    return [Message("against_slices", column=c, reference=named.get(c)) for c in columns]
+
+
+def _range_of(wanted: Requirement) -> tuple[float, float]:
+    lowest, highest = wanted.metric.range
+    if wanted.field.startswith("ratio"):
+        return -inf if lowest < 0 else 0, inf
+    return (lowest - highest, highest - lowest) if wanted.is_relative else (lowest, highest)
 
 
 def _parts(whole: Result, wanted: Requirement) -> list[tuple[list[str], Result]]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,11 @@ from truepos._analysis.settings import Settings
 from truepos._data.roles import ColumnRole
 from truepos._data.rows import Rows
 from truepos._data.spelling import parse_label
+from truepos._data.task import Task
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, UnknownKeyError, listing, option, plural, quote, suggestion
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.stability import Binned, stability_index, stability_interval
-from truepos._summaries.ranking import Ranking
 from truepos._types import Array, Label
 from truepos.metrics._stability import psi
 
@@ -54,25 +54,45 @@ def _value(sample: Sample, column: Any, given: Any) -> Label:
     return values[values.index(wanted)]
 
 
-def stability(sample: Sample, reference: Sample, settings: Settings) -> Estimate:
-    """The PSI of one score. A decile holds its lowest score, as in the table of deciles."""
-    if sample is reference:
-        return Estimate(0.0, Interval(0.0, 0.0, 0.0, psi.interval), note="is the reference")
-    edges = reference.ranking.once(_decile_edges)
-    if (expected := vars(reference).get("_by_decile")) is None:
-        expected = vars(reference)["_by_decile"] = _binned(reference, edges)[0]
-    actual, empty = _binned(sample, edges)
+@dataclass(eq=False)
+class Reference:
+    """The rows of a column's reference slice."""
 
-    def interval() -> Interval:
-        z = max(own.design.quantile(settings.confidence) for own in (sample, reference))
-        return stability_interval(actual, expected, settings.confidence, z, psi.interval)
+    sample: Sample
 
-    note = f"counts half a row for {plural(empty, 'empty decile')}" if empty else None
-    return Estimate(stability_index(actual.shares, expected.shares), interval, note=note)
+    def stability(self, sample: Sample, settings: Settings) -> Estimate:
+        """A slice's PSI. A decile holds its lowest score, as in the table of deciles."""
+        if not has_one_score(sample.task):
+            raise InputError(
+                f"psi needs one score for each row, or one for each class. Give {option('y_score')}"
+                ", and in a multilabel task pick a label."
+            )
+        if sample is self.sample:
+            return Estimate(0.0, Interval(0.0, 0.0, 0.0, psi.interval), note="is the reference")
+        edges, expected = self._deciles
+        actual, empty = _binned(_scored(sample), edges)
+
+        def interval() -> Interval:
+            z = max(own.design.quantile(settings.confidence) for own in (sample, self.sample))
+            return stability_interval(actual, expected, settings.confidence, z, psi.interval)
+
+        note = f"counts half a row for {plural(empty, 'empty decile')}" if empty else None
+        return Estimate(stability_index(actual.shares, expected.shares), interval, note=note)
+
+    @cached_property
+    def _deciles(self) -> tuple[Array, Binned]:
+        scored = _scored(self.sample)
+        edges = quantile_cuts(scored.ranking, 10)[-2::-1]
+        return edges, _binned(scored, edges)[0]
 
 
-def _decile_edges(ranking: Ranking) -> Array:
-    return quantile_cuts(ranking, 10)[-2::-1]
+def has_one_score(task: Task) -> bool:
+    return task.has_scores and task.kind != "multilabel"
+
+
+def _scored(sample: Sample) -> Sample:
+    """With a score for each class, the highest is the one that is watched."""
+    return sample.top_score if sample.task.positive is None else sample
 
 
 def _binned(sample: Sample, edges: Array) -> tuple[Binned, int]:

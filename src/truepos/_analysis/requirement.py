@@ -15,7 +15,9 @@ from truepos._types import Label
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
 
-FIELDS = ("value", "low", "high", "pvalue", "pvalue_holm")
+# These set a figure against a baseline's, a reference slice's or the other rows'.
+RELATIVE_FIELDS = ("gap", "gap_low", "gap_high", "ratio", "ratio_low", "ratio_high")
+FIELDS = ("value", "low", "high", "pvalue", "pvalue_holm", *RELATIVE_FIELDS)
 EVERY = "*"
 
 _OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
@@ -37,6 +39,10 @@ class Requirement:
     # None where the requirement names no class, or no slice.
     classes: list[Label] | None
     slices: list[Slice] | None
+
+    @property
+    def is_relative(self) -> bool:
+        return self.field in RELATIVE_FIELDS
 
     def met_by(self, value: float) -> bool:
         """A value that differs from the bound only by rounding is taken as equal to it."""
@@ -67,7 +73,7 @@ def _parse(
     if unknown := re.fullmatch(r".*\.([A-Za-z_]+)", key):
         raise UnknownKeyError(
             f"{quote(text)} asks for .{unknown[1]}.{suggestion(unknown[1], FIELDS)} "
-            f"Use {listing(FIELDS, last='or')}."
+            f"Use {listing(FIELDS, len(FIELDS), last='or')}."
         )
     if re.search(r"[<>=]", key):
         raise _unreadable(text)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truepos._analysis.cache import Cached
+from truepos._analysis.estimates import default_method, rate_figures
 from truepos._analysis.evidence import Totals
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.views import seen_by
@@ -16,9 +17,7 @@ from truepos._engine.statistics import statistic_of
 from truepos._stats import two_samples
 from truepos._stats.contrasts import AgainstReference, AgainstRest, Contrast, UnitInfluences
 from truepos._stats.design import Design
-from truepos._stats.intervals import limits
 from truepos._stats.label_statistics import over_all_classes
-from truepos._stats.rates import rate_spread
 from truepos._stats.two_samples import Figures
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
@@ -45,8 +44,17 @@ class Gaps(NamedTuple):
     trials: Array
 
     @property
+    def deviance(self) -> Array:
+        """The G-test's statistic, of a metric that runs from 0 to 1."""
+        with np.errstate(all="ignore"):
+            return two_samples.deviance(np.array([self.own.value, self.other.value]), self.trials)
+
+    @property
     def ratio(self) -> Figures:
-        return two_samples.ratio(self.own, self.other, self.correlation)
+        found = two_samples.ratio(self.own, self.other, self.correlation)
+        # The reference's ratio to itself is exact.
+        exact = (self.gap.low == 0) & (self.gap.high == 0)
+        return Figures(*(np.where(exact, found.value, figure) for figure in found))
 
 
 class _Side(NamedTuple):
@@ -69,7 +77,8 @@ class Slicing(Cached):
         self._column = column
         self.values, self.parts = list(ev.slices[column]), list(ev.slices[column].values())
         self.totals = Totals([part.sample for part in self.parts])
-        self.reference: int | None = None
+        named = dict(ev.settings.reference)
+        self.reference = self.values.index(named[column]) if column in named else None
         self.reference_label = None if self.reference is None else self.values[self.reference]
         self.contrast: Contrast = (
             AgainstRest() if self.reference is None else AgainstReference(self.reference)
@@ -119,7 +128,7 @@ class Slicing(Cached):
             pvalue = np.where(wald >= _CONFIRMED_BELOW, wald, np.fmax(wald, pvalue))
         pvalue[np.isnan(gap.low)] = np.nan
         if isinstance(contrast, AgainstReference):
-            pvalue[contrast.index], correlation[contrast.index] = np.nan, 1
+            pvalue[contrast.index] = np.nan
             for limit in gap[1:]:
                 limit[contrast.index] = gap.value[contrast.index]
         return Gaps(own.figures, other.figures, gap, pvalue, correlation, trials)
@@ -171,9 +180,11 @@ class Slicing(Cached):
             Outcomes(*total(np.array(own.pick(self._ev.task.positive or 0))))
             for own in (self.totals.outcomes, self.totals.squares)
         )
-        spread = rate_spread(metric, counts, squares, self.parts[0].sample.design, self._z)
-        ends = limits(spread, metric.interval, metric.range, self._z)
-        return _Side(Figures(spread.value, *ends), spread.variance)
+        method, confidence = default_method(self._ev.sample, metric), self._ev.settings.confidence
+        *figures, error = rate_figures(
+            self.parts[0].sample, metric, counts, squares, confidence, method
+        )
+        return _Side(Figures(*figures), error**2)
 
     def _estimates(self, metric: Metric) -> Array:
         if metric.rate and self._is_plain_binary:

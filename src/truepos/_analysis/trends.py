@@ -11,7 +11,7 @@ from truepos._analysis.gaps import SMALLEST_GAP
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.slicing import Gaps, Slicing
 from truepos._data.roles import ColumnRole
-from truepos._data.slices import MISSING
+from truepos._data.slices import MISSING, GroupValues
 from truepos._stats.contrasts import AgainstEarlier, AgainstRest
 from truepos._types import Label
 from truepos.metrics._records import Metric
@@ -26,7 +26,8 @@ class Change(NamedTuple):
 
 def order_of(ev: ModelAnalysis, column: str) -> str | None:
     """Such as "time"; None where the slices have no order of their own."""
-    return getattr(ev.sample.group_values[ColumnRole("by", column)], "order", None)
+    values = ev.sample.group_values[ColumnRole("by", column)]
+    return values.order if isinstance(values, GroupValues) else None
 
 
 def in_order(ev: ModelAnalysis, column: str) -> list[Label]:

@@ -60,10 +60,14 @@ class AgainstReference(Contrast):
 
 @dataclass(frozen=True)
 class AgainstEarlier(Contrast):
-    """Each slice and all later ones, against all earlier ones."""
+    """Each slice and all later ones, against all earlier ones, among the first `count`."""
+
+    count: int
 
     def first(self, values: Array) -> Array:
-        return np.cumsum(values[..., ::-1], axis=-1)[..., ::-1]
+        sums = np.zeros(values.shape, values.dtype)
+        sums[..., : self.count] = np.cumsum(values[..., self.count - 1 :: -1], axis=-1)[..., ::-1]
+        return sums
 
     def second(self, values: Array) -> Array:
         sums = np.zeros(values.shape, values.dtype)
@@ -71,12 +75,13 @@ class AgainstEarlier(Contrast):
         return sums
 
     def products(self, influences: UnitInfluences, overall: Array) -> Array:
-        later, added = np.zeros(len(overall)), []
-        for units, totals in reversed(influences):
-            added.append(totals @ (totals + 2 * later[units]))
+        later, added = np.zeros(len(overall)), np.zeros(len(influences))
+        for index in reversed(range(self.count)):
+            units, totals = influences[index]
+            added[index] = totals @ (totals + 2 * later[units])
             later[units] += totals
-        shared = self.first(_products_with(influences, overall)[1])
-        return _with_rest(np.cumsum(added)[::-1], shared, overall)
+        shared = self.first(_products_with(influences, later)[1])
+        return _with_rest(self.first(added), shared, later)
 
 
 def _products_with(influences: UnitInfluences, other: Array) -> Array:

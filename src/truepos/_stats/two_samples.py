@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepos._stats.intervals import wilson
 from truepos._types import Array
 
 
@@ -38,6 +39,20 @@ class Figures(NamedTuple):
         """How many trials would give a share this upper, or lower, Wilson limit."""
         limit = np.where(upward, self.high, self.low)
         return z * z * limit * (1 - limit) / np.square(limit - self.value)
+
+    def at_quantile(self, z: float, wanted: float, bounds: tuple[float, float]) -> Figures:
+        """One value's limits at another confidence level. For Wilson's limits this is exact."""
+        if np.isinf(bounds).any():
+            ends = [self.value + (end - self.value) * wanted / z for end in self[1:]]
+            return Figures(self.value, *np.clip(ends, *bounds))
+        shares, ends = self.as_shares(bounds), list(self[1:])
+        for side in (0, 1):
+            with np.errstate(all="ignore"):
+                trials = float(shares.effective_trials(np.array(side), z))
+            if 0 < trials < inf:
+                limit = wilson(float(shares.value), trials, wanted)[side]
+                ends[side] = np.asarray(bounds[0] + limit * (bounds[1] - bounds[0]))
+        return Figures(self.value, *ends)
 
 
 def difference(first: Figures, second: Figures, correlation: Array | float = 0.0) -> Figures:
@@ -100,12 +115,18 @@ def g_test_pvalue(shares: Array, trials: Array) -> Array:
     With Yates's correction it stays near Fisher's exact test far into the tail, which is where
     thousands of slices put it. Effective trials make it Rao and Scott's (1981) first-order test.
     """
-    from scipy.special import chdtrc, rel_entr
+    from scipy.special import chdtrc
+
+    return chdtrc(1, deviance(shares, trials))
+
+
+def deviance(shares: Array, trials: Array) -> Array:
+    """The statistic of that test."""
+    from scipy.special import rel_entr
 
     pooled = np.sum(shares * trials, axis=0) / trials.sum(axis=0)
     gap = np.abs(shares[0] - shares[1])
     kept = np.clip(1 - np.sum(0.5 / trials, axis=0) / gap, 0, 1)
     shares = np.clip(pooled + (shares - pooled) * kept, 0, 1)
-    deviance = trials * (rel_entr(shares, pooled) + rel_entr(1 - shares, 1 - pooled))
-    pvalue = chdtrc(1, np.maximum(2 * deviance.sum(axis=0), 0))
-    return np.where((gap == 0) | (kept == 0), 1.0, pvalue)
+    terms = trials * (rel_entr(shares, pooled) + rel_entr(1 - shares, 1 - pooled))
+    return np.where((gap == 0) | (kept == 0), 0.0, np.maximum(2 * terms.sum(axis=0), 0))

@@ -1,0 +1,126 @@
+"""Each slice against the reference, and the charts of slices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from truepos._analysis import keys
+from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.gaps import gap_table, reference_keys
+from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.reference import has_one_score
+from truepos._analysis.trends import in_order, order_of
+from truepos._errors import quote
+from truepos._report import figures
+from truepos._report.charts.scene import Scene
+from truepos._report.charts.spec import PALETTE, Chart
+from truepos._report.charts.tradeoffs import roc
+from truepos._report.charts.trends import trend
+from truepos._report.language import _
+from truepos._report.model import Cell, Charts, Group, Interval, Name, Section, Table, lead
+from truepos._report.sections.request import Request
+from truepos._types import Label
+from truepos.metrics._registry import find
+
+_USUAL_KEYS = ("flagged_share", "recall", "roc_auc", "specificity")
+_TEXT_COLUMNS, _TEXT_ROWS, _PAGE_ROWS = 3, 60, 400
+_MOST_IN_A_TREND, _MOST_CHARTS = 400, 6
+
+
+def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    return _section(_tables(model, request), request)
+
+
+def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
+    tables = [t for name, model in diff.models.items() for t in _tables(model, request, name)]
+    return _section(tables, request)
+
+
+def charts(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    """A trend for each ordered column, and a curve a slice where they can be told apart."""
+    wanted: list[Callable[[], Chart]] = []
+    for column, parts in model.slices.items():
+        if order_of(model, column) and 3 <= len(in_order(model, column)) <= _MOST_IN_A_TREND:
+            wanted.append(partial(trend, Scene(model, for_page=True), by=column))
+        if model.task.has_scores and model.task.positive is not None and len(parts) <= len(PALETTE):
+            if sum(bool(part.sample.support.all()) for part in parts.values()) > 1:
+                wanted.append(partial(roc, Scene(model, for_page=True, by=column), bands=False))
+    if wanted:
+        blocks = [Charts(lambda: [make() for make in wanted[:_MOST_CHARTS]])]
+        yield Section("slice-charts", _("The groups, drawn"), blocks)
+
+
+def _section(tables: Sequence[Table], request: Request) -> Iterator[Section]:
+    if tables:
+        how = lead(
+            _(
+                "A gap is a slice's figure minus the reference's, and a ratio is the one over the "
+                "other. Where the interval holds 0, or 1 for a ratio, the two may be equal."
+            )
+        )
+        title = _("Against the reference")
+        blocks = how, Group("stack", tables)
+        yield Section("reference", "" if request.is_text else title, blocks, link=_("Reference"))
+
+
+def _tables(model: ModelAnalysis, request: Request, name: str = "") -> list[Table]:
+    if not model.settings.reference:
+        return []
+    asked = keys.split(model.task, request.metrics)[0]
+    shown = reference_keys(model, asked)
+    if request.is_text and not request.every:
+        asked = [key for key in shown if key in asked]
+        usual = [key for key in _USUAL_KEYS if key in shown] or shown
+        others = [key for key in usual if key not in asked]
+        shown = [*others[: max(_TEXT_COLUMNS - len(asked), 0)], *asked]
+    return [
+        table
+        for column, reference in model.settings.reference
+        for table in _of_column(model, column, reference, shown, request, name)
+    ]
+
+
+def _of_column(
+    model: ModelAnalysis,
+    column: str,
+    reference: Label,
+    shown: Sequence[str],
+    request: Request,
+    name: str,
+) -> Iterator[Table]:
+    tables, values = [gap_table(model, column, key) for key in shown], list(model.slices[column])
+    indices, notes = [i for i, value in enumerate(values) if value != reference], []
+    most = _PAGE_ROWS if not request.is_text else len(values) if request.every else _TEXT_ROWS
+    if len(indices) > most:
+        words = _("Shown: the {shown} widest of {count:,} gaps in {metric}.")
+        notes.append(words.format(shown=most, count=len(indices), metric=shown[0]))
+        widths = np.nan_to_num(np.abs(tables[0]["gap"]))
+        indices = sorted(sorted(indices, key=lambda index: -widths[index])[:most])
+
+    def table(title: str, keys: Sequence[str], cells: Callable[[int], list[Cell]]) -> Table:
+        title = title.format(column=column, label=quote(reference))
+        title = _("{name}: {detail}").format(name=name, detail=title) if name else title
+        if request.is_text:
+            level = figures.level(model.settings.confidence)
+            title = _("{title}, with [{level} intervals]").format(title=title, level=level)
+        header = [key if request.is_text else _(find(key).title) for key in keys]
+        rows = [[Name(values[index]), *cells(index)] for index in indices]
+        return Table(title, [Name(column), *header], rows, notes)
+
+    def figures_of(kind: str, index: int) -> list[Cell]:
+        names = kind, f"{kind}_low", f"{kind}_high"
+        found = ([float(own[name][index]) for name in names] for own in tables)
+        return [Interval(value, low, high, signed=kind == "gap") for value, low, high in found]
+
+    def stability(index: int) -> list[Cell]:
+        found = model.slices[column][values[index]]["psi"]
+        return [Interval(found.value, found.low, found.high)]
+
+    if indices:
+        yield table(_("Gap to {column} = {label}"), shown, partial(figures_of, "gap"))
+        yield table(_("Ratio to {column} = {label}"), shown, partial(figures_of, "ratio"))
+        if has_one_score(model.task):
+            yield table(_("Shift in scores from {column} = {label}"), ["psi"], stability)

@@ -1,0 +1,50 @@
+"""Notes about what gaps and ratios refer to."""
+
+from __future__ import annotations
+
+from truepos._errors import option, quote
+from truepos._report.language import _
+from truepos._report.sentences.registry import wording
+from truepos._types import Label
+
+
+@wording
+def against_slices(column: str, reference: Label | None) -> str:
+    if reference is None:
+        return _(
+            "Each slice of {column} is set against the other rows. To set it against one slice, "
+            "name that as {option}."
+        ).format(column=column, option=option("reference"))
+    return _("Gaps and ratios are against {column} = {label}.").format(
+        column=column, label=quote(reference)
+    )
+
+
+@wording
+def against_baseline(name: str, rows: int) -> str:
+    words = (
+        _("Gaps and ratios are against the baseline {name} ({rows:,} rows).")
+        if name and rows
+        else _("Gaps and ratios are against the baseline.")
+    )
+    return words.format(name=name, rows=rows)
+
+
+@wording
+def baseline_threshold(saved: float, now: float) -> str:
+    return _("The baseline's threshold is {saved:g}, and this one is {now:g}.").format(
+        saved=saved, now=now
+    )
+
+
+@wording
+def baseline_classes() -> str:
+    return _("The baseline has other classes, so averages over them are not like for like.")
+
+
+@wording
+def idle_baseline() -> str:
+    return _(
+        "No requirement refers to the baseline. Use .gap or .ratio, as in "
+        '"recall.gap_low>-0.02".'
+    )

@@ -23,6 +23,7 @@ from truepos._analysis.folds import (
 from truepos._analysis.lookup import Lookup, mapped
 from truepos._analysis.mann_whitney import MannWhitney, mann_whitney
 from truepos._analysis.mean_curves import AXES, mean_curve
+from truepos._analysis.reference import Reference, has_one_score
 from truepos._analysis.rejection import rejection_curve
 from truepos._analysis.settings import Settings
 from truepos._analysis.table import ColumnTable
@@ -45,12 +46,17 @@ from truepos._summaries.matching import MatchingMatrix
 from truepos._types import Array, Label
 from truepos.metrics._counts import COST
 from truepos.metrics._records import Metric, Rate
+from truepos.metrics._registry import find
+from truepos.metrics._stability import psi
 
 CURVES = (*curves.COLUMNS, "calibration", "deciles", "net_benefit", "rejection")
 
 
 class ModelAnalysis(Cached):
     """Nothing is computed until it is asked for. The public `Evaluation` documents the members."""
+
+    # Of a slice, the reference of its column.
+    reference: Reference | None = None
 
     def __init__(
         self,
@@ -122,6 +128,8 @@ class ModelAnalysis(Cached):
 
     def estimate(self, key: str | Metric, *, method: str | None = None) -> Estimate:
         """A metric with its interval, by the metric's default method or the one named."""
+        if self.reference is not None and find(key) is psi:
+            return self.reference.stability(self.sample, self.settings, method)
         metric = keys.resolve(self.task, key)
         if (metric.key, method) not in self._estimates:
             make = self._estimate if self.settings.scheme is None else self._mean_over_folds
@@ -137,6 +145,8 @@ class ModelAnalysis(Cached):
 
     def __contains__(self, key: str | Metric) -> bool:
         try:
+            if self.reference is not None and find(key) is psi:
+                return has_one_score(self.task)
             return keys.applies(self.task, key)
         except InputError:
             return False
@@ -176,9 +186,16 @@ class ModelAnalysis(Cached):
             parts = self.sample.slices(columns[index])
             samples, whole = list(parts.values()), replace(self.provenance, dropped=0)
             noun = f"value of {quote(columns[index])} called"
-            return Lookup(
-                noun, list(parts), lambda i: ModelAnalysis(samples[i], self.settings, whole)
-            )
+            named = dict(self.settings.reference)
+            reference = Reference(parts[named[columns[index]]]) if columns[index] in named else None
+            settings = replace(self.settings, reference=())
+
+            def of_slice(position: int) -> ModelAnalysis:
+                part = ModelAnalysis(samples[position], settings, whole)
+                part.reference = reference
+                return part
+
+            return Lookup(noun, list(parts), of_slice)
 
         return Lookup("slice column", columns, of_column)
 
@@ -187,7 +204,7 @@ class ModelAnalysis(Cached):
         """Empty without cross-validation."""
         scheme, whole = self.settings.scheme, replace(self.provenance, dropped=0)
         parts = {} if scheme is None else fold_samples(self.sample, scheme)
-        samples, settings = list(parts.values()), replace(self.settings, scheme=None, repeats=1)
+        samples, settings = list(parts.values()), replace(self.settings, scheme=None, repeats=1, reference=())
         return Lookup("fold", list(parts), lambda i: ModelAnalysis(samples[i], settings, whole))
 
     @property
@@ -334,7 +351,8 @@ class ModelAnalysis(Cached):
         return scaled
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ModelAnalysis, (self.sample, self.settings, self.provenance, self.tunings)
+        arguments = self.sample, self.settings, self.provenance, self.tunings
+        return ModelAnalysis, arguments, {"reference": self.reference}
 
     def _estimate(self, metric: Metric, method: str | None) -> Estimate:
         if metric is COST:

@@ -60,13 +60,15 @@ class Reference:
 
     sample: Sample
 
-    def stability(self, sample: Sample, settings: Settings) -> Estimate:
+    def stability(self, sample: Sample, settings: Settings, method: str | None) -> Estimate:
         """A slice's PSI. A decile holds its lowest score, as in the table of deciles."""
         if not has_one_score(sample.task):
             raise InputError(
                 f"psi needs one score for each row, or one for each class. Give {option('y_score')}"
                 ", and in a multilabel task pick a label."
             )
+        if method not in (None, psi.interval):
+            raise InputError(f"{quote(method)} is not a method for psi. Leave it out.")
         if sample is self.sample:
             return Estimate(0.0, Interval(0.0, 0.0, 0.0, psi.interval), note="is the reference")
         edges, expected = self._deciles

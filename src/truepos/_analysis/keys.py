@@ -9,6 +9,7 @@ from truepos._errors import UnknownKeyError, listing, option
 from truepos.metrics._counts import COST
 from truepos.metrics._records import Metric, ScoreMetric
 from truepos.metrics._registry import REGISTRY, averages_of, find
+from truepos.metrics._stability import psi
 
 _MAIN = {
     "binary": "accuracy precision recall specificity f1 mcc roc_auc average_precision",
@@ -116,6 +117,11 @@ def _problem(task: Task, metric: Metric) -> str | None:
         return (
             f"needs predicted labels, and the scores are not probabilities. Cut them with "
             f"{option('threshold')}, or give {option('y_pred')}."
+        )
+    if metric is psi:
+        return (
+            f"is a figure of a slice against a reference. Give {option('by')} and "
+            f"{option('reference')}: a report then has it unasked, and a requirement as psi@COLUMN."
         )
     if metric is COST:
         unpriced = f"needs prices. Give them as {option('cost')}, to check one model or to tune it."

@@ -174,6 +174,9 @@ class Counts:
 
 By = Annotated[Texts, _column(help="A column to slice by. Repeat it for more.")]
 Show = Annotated[Texts, _column(help="A column to show beside each row. Repeat it for more.")]
+Reference = Annotated[
+    Texts, _column(value="COL=VALUE", help="The slice that the others of a --by are set against.")
+]
 Threshold = Annotated[
     Texts,
     class_flag(

@@ -78,11 +78,13 @@ def test_a_baseline_of_something_else_is_refused(ev, rule, cause):
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"a,b\n1,2", b"\xff\x00\x01", b"[1]", b"{}", b"[" * 10**5, b'{"schema_version": 2}']
-, ids=range(7))
+    "content",
+    [b"", b"a,b\n1,2", b"\xff\x00\x01", b"[1]", b"{}", b"[" * 10**5, b'{"schema_version": 2}'],
+    ids=range(7),
+)
 def test_a_file_that_is_no_report_is_refused(content, tmp_path):
     (tmp_path / "last.json").write_bytes(content)
-    with pytest.raises(truepos.InputError, match="last.json"):
+    with pytest.raises(truepos.InputError, match=r"last\.json"):
         binary().check("recall.gap>0", baseline=tmp_path / "last.json")
 
 
@@ -108,6 +110,6 @@ def test_the_command_gates_on_a_baseline_and_never_writes_over_it(tmp_path, monk
     run("report --tp 900 --fn 100 --fp 50 --tn 950 -o last.json")
     saved = Path("last.json").read_text()
     check = "check --fn 100 --fp 50 --tn 950 --baseline last.json --require recall.gap_low>-0.03"
-    assert [run(f"{check} --tp {hits}").status for hits in (1000, 500)] == [0, 1]
-    assert run(f"{check} --tp 900 -o last.json").status == 2
+    assert [run(f"{check} --tp {hits}").code for hits in (1000, 500)] == [0, 1]
+    assert run(f"{check} --tp 900 -o last.json").code == 2
     assert Path("last.json").read_text() == saved

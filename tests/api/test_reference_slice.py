@@ -137,7 +137,11 @@ def test_every_output_has_the_ratio_and_psi(saved):
     rows = csv.DictReader(io.StringIO(output(f"report {FLAGS} --format csv")))
     found = {(row["scope"], row["label"], row["metric"]): row["value"] for row in rows}
     assert float(found["ratio", "c", "recall"]) == pytest.approx(ratio)
-    for command in ("report {} --format markdown", "report {} --format html", "compare {} --score q"):
+    for command in (
+        "report {} --format markdown",
+        "report {} --format html",
+        "compare {} --score q",
+    ):
         text = output(command.format(FLAGS))
         assert f"{ratio:.3f}" in text
         assert f"{psi:.3f}" in text
@@ -150,7 +154,7 @@ def test_a_curve_by_slice_is_each_slices_own(saved):
         assert table["tpr"][table["slice"] == value].tolist() == part.curve("roc")["tpr"].tolist()
     rows = document("curve deciles rows.csv --truth y --score p --by group")["rows"]
     assert [row["slice"] for row in rows] == sorted("abc" * 10)
-    assert run("plot confusion rows.csv --truth y --score p --by group -o a.svg").status == 2
+    assert run("plot confusion rows.csv --truth y --score p --by group -o a.svg").code == 2
 
 
 @pytest.mark.parametrize("kind", ["roc", "pr", "ks", "calibration", "gain", "rejection"])

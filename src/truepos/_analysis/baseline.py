@@ -43,7 +43,9 @@ class Baseline:
         self._report = self._checked(report)
         try:
             self._classes = {_name(c["label"]): c["metrics"] for c in report["per_class"]}
-            self._slices = {(s["column"], _name(s["value"])): s["metrics"] for s in report["slices"]}
+            self._slices = {
+                (s["column"], _name(s["value"])): s["metrics"] for s in report["slices"]
+            }
             self._labels = {_name(label) for label in report["labels"]}
             self._z = Design().quantile(report["confidence_level"])
             self._refuse_another_problem()
@@ -64,7 +66,9 @@ class Baseline:
                     f"`--metric {metric.key}`, or require a metric that it has."
                 )
             saved = metrics[metric.key]
-            value, low, high = (nan if saved[name] is None else saved[name] + 0.0 for name in Figures._fields)
+            value, low, high = (
+                nan if saved[name] is None else saved[name] + 0.0 for name in Figures._fields
+            )
             reason = f"in the baseline, {saved['reason']}"
         except (KeyError, TypeError, OverflowError):
             raise self._damaged() from None

@@ -16,7 +16,7 @@ def standardised_gaps(slicing: Slicing, metric: Metric) -> Gaps:
     This is direct standardisation, with the true classes as strata. Only its values have a use:
     the limits are NaN.
     """
-    crude, counts = slicing.gaps(metric), slicing.totals.outcomes.as_floats()
+    crude, counts = slicing.gaps(metric), slicing.totals(metric).outcomes.as_floats()
     hits, sizes = counts.tp, counts.positives
     if metric.task == "multilabel":
         hits, sizes = np.vstack([counts.fn, counts.fp]), np.vstack([sizes, counts.negatives])

@@ -121,7 +121,9 @@ def _relative_checks(
 
 
 def _reference_notes(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Message]:
-    columns = {c: None for wanted in requirements if wanted.is_relative for c, _ in wanted.slices or ()}
+    columns = {
+        c: None for wanted in requirements if wanted.is_relative for c, _ in wanted.slices or ()
+    }
     named = dict(ev.settings.reference)
     return [Message("against_slices", column=c, reference=named.get(c)) for c in columns]
 

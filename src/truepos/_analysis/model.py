@@ -204,7 +204,10 @@ class ModelAnalysis(Cached):
         """Empty without cross-validation."""
         scheme, whole = self.settings.scheme, replace(self.provenance, dropped=0)
         parts = {} if scheme is None else fold_samples(self.sample, scheme)
-        samples, settings = list(parts.values()), replace(self.settings, scheme=None, repeats=1, reference=())
+        samples, settings = (
+            list(parts.values()),
+            replace(self.settings, scheme=None, repeats=1, reference=()),
+        )
         return Lookup("fold", list(parts), lambda i: ModelAnalysis(samples[i], settings, whole))
 
     @property

@@ -16,6 +16,7 @@ from truepos._data.rows import Rows
 from truepos._data.spelling import parse_label
 from truepos._data.task import Task
 from truepos._engine.sample import Sample
+from truepos._engine.views import with_probabilities
 from truepos._errors import InputError, UnknownKeyError, listing, option, plural, quote, suggestion
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.stability import Binned, stability_index, stability_interval
@@ -94,7 +95,7 @@ def has_one_score(task: Task) -> bool:
 
 def _scored(sample: Sample) -> Sample:
     """With a score for each class, the highest is the one that is watched."""
-    return sample.top_score if sample.task.positive is None else sample
+    return with_probabilities(sample).top_score if sample.task.positive is None else sample
 
 
 def _binned(sample: Sample, edges: Array) -> tuple[Binned, int]:
@@ -115,6 +116,8 @@ def _bin_totals(edges: Array, units: int, rows: Rows) -> Array:
     assert rows.scores is not None
     bins, size = np.searchsorted(edges, rows.scores, "right"), len(edges) + 1
     if rows.units is None:
-        return np.array([np.bincount(bins, w, size) for w in (rows.float_weights, rows.float_squares)])
+        return np.array(
+            [np.bincount(bins, w, size) for w in (rows.float_weights, rows.float_squares)]
+        )
     cells = rows.units.astype(np.intp) * size + bins
     return np.bincount(cells, rows.float_weights, units * size).reshape(units, size)

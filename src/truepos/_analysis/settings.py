@@ -10,8 +10,8 @@ import numpy as np
 
 from truepos._errors import InputError, option, quote
 from truepos._limits import MAX_RESAMPLES
-from truepos._types import Label
 from truepos._stats.cross_validation import Scheme
+from truepos._types import Label
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from truepos._analysis.evidence import Totals
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.views import seen_by
 from truepos._engine.statistics import statistic_of
+from truepos._engine.views import view_for
 from truepos._stats import two_samples
 from truepos._stats.contrasts import AgainstReference, AgainstRest, Contrast, UnitInfluences
 from truepos._stats.design import Design
@@ -76,7 +77,7 @@ class Slicing(Cached):
         self._ev = ev = ev.pooled
         self._column = column
         self.values, self.parts = list(ev.slices[column]), list(ev.slices[column].values())
-        self.totals = Totals([part.sample for part in self.parts])
+        self._totals = Totals([part.sample for part in self.parts])
         named = dict(ev.settings.reference)
         self.reference = self.values.index(named[column]) if column in named else None
         self.reference_label = None if self.reference is None else self.values[self.reference]
@@ -99,6 +100,15 @@ class Slicing(Cached):
     def _seen_by(self, metric: Metric) -> Slicing:
         seen = seen_by(self._ev, metric)
         return self if seen is self._ev else seen.once(Slicing, self._column)
+
+    def totals(self, metric: Metric) -> Totals:
+        """Of the rows as this metric sees them."""
+        task = self._ev.task
+        plain = not (task.allows_invalid or task.has_unknown_cells) or metric.needs_scores
+        return self._totals if plain else self.once(Slicing._viewed_totals, metric)
+
+    def _viewed_totals(self, metric: Metric) -> Totals:
+        return Totals([view_for(part.sample, metric) for part in self.parts])
 
     def is_pooled(self, metric: Metric) -> bool:
         """Whether several slices count as their rows together, and not as a mean of values."""
@@ -139,8 +149,9 @@ class Slicing(Cached):
             return self._binary_rate(metric.rate, total)
         centre = None
         if metric.unaveraged.rate and metric.averaging != "samples":
-            outcomes = Outcomes(*total(np.array(self.totals.outcomes)))
-            centre = over_all_classes(metric, outcomes, self._ev.task.positive)[0]
+            totals = self.totals(metric)
+            outcomes = Outcomes(*total(np.array(totals.outcomes)))
+            centre = over_all_classes(metric, outcomes, totals.task.positive)[0]
         return self._mean(metric, total, self._weights(metric), centre)
 
     def _mean(
@@ -173,12 +184,13 @@ class Slicing(Cached):
     def _is_plain_binary(self) -> bool:
         """Whether a rate's interval needs only its counts, so that all are found at once."""
         ev = self._ev
-        return not (ev.task.positive is None or ev.sample.design.unit_count or ev.settings.method)
+        other = ev.sample.design.unit_count or ev.settings.method or ev.task.allows_invalid
+        return ev.task.positive is not None and not other
 
     def _binary_rate(self, metric: Rate, total: Sum) -> _Side:
         counts, squares = (
             Outcomes(*total(np.array(own.pick(self._ev.task.positive or 0))))
-            for own in (self.totals.outcomes, self.totals.squares)
+            for own in (self._totals.outcomes, self._totals.squares)
         )
         method, confidence = default_method(self._ev.sample, metric), self._ev.settings.confidence
         *figures, error = rate_figures(
@@ -196,14 +208,14 @@ class Slicing(Cached):
     def _weights(self, metric: Metric) -> Array:
         """Each slice's part in a figure of several."""
         if (rate := metric.rate) and rate.proportion and not rate.whole:
-            counts = self.totals.outcomes.pick(self._ev.task.positive or 0)
+            counts = self.totals(metric).outcomes.pick(self._ev.task.positive or 0)
             weights = rate.fraction(counts.as_floats()).denominator
         else:
-            weights = self.totals.weight if metric.is_row_mean else self._sizes(metric)
+            weights = self.totals(metric).weight if metric.is_row_mean else self._sizes(metric)
         return np.where(np.isnan(self.once(Slicing._estimates, metric)[0]), 0, weights)
 
     def _sizes(self, metric: Metric) -> Array:
-        return _or(self.totals.effective_sample_size(metric), 0)
+        return _or(self.totals(metric).effective_sample_size(metric), 0)
 
     def _trials(
         self, metric: Metric, contrast: Contrast, own: Figures, other: Figures, correlation: Array

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.folds import cross_validated
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.reference import with_reference
 from truepos._analysis.settings import Settings
 from truepos._api.comparison import Comparison
 from truepos._data.inference import Choices
@@ -32,6 +33,7 @@ def compare(
     sample_weight: Any = None,
     counts: Any = None,
     by: Any = None,
+    reference: Mapping[str, Any] | None = None,
     unit: Any = None,
     fold: Any = None,
     repeat: Any = None,
@@ -68,6 +70,7 @@ def compare(
     choices = Choices.checked(labels, pos_label, None, meanings)
     request = Request(by_role(locals()), data, missing, compared=True)
     samples, provenance = load_models(request, choices, threshold)
+    settings = with_reference(settings, reference, next(iter(samples.values())))
     analyses = {
         name: ModelAnalysis(*cross_validated(s, settings, provenance))
         for name, s in samples.items()

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from truepos._analysis.folds import cross_validated
 from truepos._analysis.methods import checked_method, reachable_keys, refuse_idle_method
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.reference import with_reference
 from truepos._analysis.settings import Settings
 from truepos._api.evaluation import Evaluation
 from truepos._data.inference import Choices
@@ -37,6 +38,7 @@ def evaluate(
     sample_weight: Any = None,
     counts: Any = None,
     by: Any = None,
+    reference: Mapping[str, Any] | None = None,
     unit: Any = None,
     fold: Any = None,
     repeat: Any = None,
@@ -68,6 +70,8 @@ def evaluate(
         sample_weight: Sampling weights; only their ratios matter.
         counts: How many times each row is repeated.
         by: One or more columns to slice by.
+        reference: For a column of `by`, the slice that the others are set against, as in
+            `{"sample": "train"}`. Gaps then refer to it and gain ratios, and slices gain "psi".
         unit: The subject of each row, where a subject has several.
         fold: The cross-validation fold in which each row was tested. A metric is then the mean
             over the folds, with Nadeau and Bengio's corrected interval.
@@ -101,7 +105,7 @@ def evaluate(
     choices = Choices.checked(labels, pos_label, threshold, meanings)
     request = Request(by_role(locals()), data, missing)
     if isinstance(y_true, ConfusionMatrix | ScoreCounts):
-        if sum(given is not None for given in (data, *request.roles.values())) > 1:
+        if sum(given is not None for given in (data, reference, *request.roles.values())) > 1:
             raise InputError(
                 f"A {type(y_true).__name__} already holds its rows' totals. Pass it alone, or "
                 "pass the rows themselves to use weights, slices or units."
@@ -122,7 +126,7 @@ def evaluate(
             "Leave one out."
         )
     sample, provenance = load_model(request, choices)
-    return _evaluation(sample, settings, provenance)
+    return _evaluation(sample, with_reference(settings, reference, sample), provenance)
 
 
 def _evaluation(sample: Sample, settings: Settings, provenance: Provenance) -> Evaluation:

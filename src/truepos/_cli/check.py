@@ -8,6 +8,7 @@ from truepos._cli.loading import evaluation
 from truepos._cli.streams import say
 from truepos._cli.values import prices
 from truepos._errors import InputError
+from truepos._report.saving import check_target
 
 if TYPE_CHECKING:
     from truepos import Gate
@@ -19,20 +20,29 @@ def check(
     counts: flags.Counts,
     output: flags.Output,
     require: flags.Require = None,
+    baseline: Annotated[
+        flags.Text,
+        flags.flag(value="FILE", help="A saved JSON report, which .gap and .ratio then refer to."),
+    ] = None,
     threshold: flags.Threshold = None,
     cost: Annotated[
         flags.Text,
         flags.flag(value="fp=1,fn=20", help='The prices for a rule such as "cost<=500".'),
     ] = None,
     by: flags.By = None,
+    reference: flags.Reference = None,
     method: flags.Method = None,
 ) -> bool:
     """Hold a model to requirements. Exits with 1 when one fails."""
     if not require:
         raise InputError('There is nothing to check. Give a rule, as in --require "recall>=0.8".')
     destination = Destination.checked(output, data)
-    ev = evaluation(data, focus, threshold=threshold, by=by, method=method, counts=counts)
-    gate = ev.check(require, cost=prices(cost))
+    if baseline is not None and destination.path is not None:
+        check_target(destination.path, [baseline])
+    ev = evaluation(
+        data, focus, threshold=threshold, by=by, reference=reference, method=method, counts=counts
+    )
+    gate = ev.check(require, cost=prices(cost), baseline=baseline)
     destination.tell(ev, ev.notes)
     destination.write(destination.render.checks(ev, gate))
     return outcome(gate, destination)

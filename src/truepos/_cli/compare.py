@@ -14,6 +14,7 @@ def compare(
     output: flags.Output,
     threshold: flags.Thresholds = None,
     by: flags.By = None,
+    reference: flags.Reference = None,
     primary: flags.Primary = None,
     require: flags.RequireOfDifferences = None,
     metric: flags.Metrics = None,
@@ -34,7 +35,7 @@ def compare(
 
     destination, metrics = Destination.checked(output, data), checked_metrics(metric)
     checked_metrics([primary] if primary else [])
-    diff = judged_by(comparison(data, focus, threshold or [], by), primary)
+    diff = judged_by(comparison(data, focus, threshold or [], by, reference), primary)
     gate = diff.check(require) if require else None
     destination.tell(diff.models[diff.baseline], diff.notes)
     if changes or show or limit is not None:

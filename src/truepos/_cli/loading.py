@@ -24,6 +24,7 @@ def evaluation(
     *,
     threshold: Sequence[str] | None = None,
     by: Sequence[str] | None = None,
+    reference: Sequence[str] | None = None,
     method: str | None = None,
     counts: Counts | None = None,
 ) -> Evaluation:
@@ -32,13 +33,13 @@ def evaluation(
     cut = cut[-1] if isinstance(cut, list) else cut
     share = arguments(focus).get("prevalence")
     if counts is not None and counts != Counts():
-        matrix = _matrix(counts, data, {"by": by, "threshold": threshold})
+        matrix = _matrix(counts, data, {"by": by, "reference": reference, "threshold": threshold})
         ev = truepos.evaluate(matrix, method=method, **arguments(data.intervals))
     else:
         whole_cut = cut if focus.one_class is None or isinstance(cut, dict) else None
         if cut != whole_cut:
             _refuse_two_predictions(data)
-        ev = truepos.evaluate(**_shared(data), threshold=whole_cut, by=by or None, method=method)
+        ev = truepos.evaluate(**_shared(data), threshold=whole_cut, by=by or None, reference=_references(reference, by), method=method)
     if focus.one_class is not None:
         ev = _of_class(ev, ev, focus.one_class, cut if whole_cut is None else None)
     if method is not None and ev.pos_label is not None:
@@ -49,14 +50,18 @@ def evaluation(
 
 
 def comparison(
-    data: Data, focus: Focus, thresholds: Sequence[str], by: Sequence[str] | None = None
+    data: Data,
+    focus: Focus,
+    thresholds: Sequence[str],
+    by: Sequence[str] | None = None,
+    reference: Sequence[str] | None = None,
 ) -> Comparison:
     share, cuts = arguments(focus).get("prevalence"), _thresholds(thresholds)
     # Until the file is read, the models have no names and the classes no type.
     later = focus.one_class is not None or isinstance(cuts, list)
     if later and thresholds:
         _refuse_two_predictions(data)
-    diff = truepos.compare(**_shared(data), threshold=None if later else cuts, by=by or None)
+    diff = truepos.compare(**_shared(data), threshold=None if later else cuts, by=by or None, reference=_references(reference, by))
     if data.columns.y_pred and data.columns.y_score:
         diff = _against_first_named(diff, data)
     if later:
@@ -79,6 +84,20 @@ def checked_metrics(keys: Sequence[str] | None) -> list[str]:
     from truepos.metrics._registry import find
 
     return [find(key).key for key in keys or ()]
+
+
+def _references(texts: Sequence[str] | None, by: Sequence[str] | None) -> dict[str, str] | None:
+    """Both a column's name and its value, such as the bin `>=65`, may hold an equals sign."""
+    found: dict[str, str] = {}
+    for text in texts or ():
+        named = [column for column in by or () if text.startswith(f"{column}=")]
+        column = max(named, key=len, default=text.partition("=")[0])
+        if "=" not in text or column in found:
+            raise InputError(
+                f"--reference is {quote(text)}. Give one value for a column, as in sample=train."
+            )
+        found[column.strip() if not named else column] = text[len(column) + 1 :]
+    return found or None
 
 
 def _against_first_named(diff: Comparison, data: Data) -> Comparison:

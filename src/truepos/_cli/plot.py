@@ -33,8 +33,9 @@ def plot(
     prevalence: flags.Prevalence = None,
     threshold: flags.Thresholds = None,
     by: flags.By = None,
+    reference: flags.Reference = None,
     metric: Annotated[
-        flags.Texts, _drawing(value="KEY", help="What a thresholds or forest plot shows.")
+        flags.Texts, _drawing(value="KEY", help="What a thresholds, forest or trend plot shows.")
     ] = None,
     bands: Annotated[bool | None, _drawing("--bands/--no-bands", help="Pointwise limits.")] = None,
     bins: flags.Bins = None,
@@ -50,19 +51,27 @@ def plot(
     options: dict[str, Any] = {"bands": bands, "bins": bins, "normalize": normalize}
     options |= {"quantiles": quantiles or None, "classes": several}
     options |= _metric_option(kind, checked_metrics(metric))
+    if reference and not (kind == "trend" and "psi" in (options.get("metrics") or ())):
+        raise InputError("Only a trend of --metric psi has a --reference. Leave it out.")
     if kind == "prevalence" and prevalence is not None:
         options["prevalence"], prevalence = number("--prevalence", prevalence), None
+    if by and kind != "forest":
+        if by[1:]:
+            raise InputError(
+                f"This plot takes one --by. To cross columns, give --by {'+'.join(by)}."
+            )
+        options["by"] = by[0]
     check_plot(kind, output, options)
     checked_inputs(output, data)
     focus = flags.Focus(classes[0] if classes and not several else None, prevalence)
 
     result: Any
     if compare:
-        _refuse_with_compare({"--by": by})
+        _refuse_with_compare({"--by": by, "--reference": reference})
         result = comparison(data, focus, threshold or [])
         ev = result.models[result.baseline]
     else:
-        result = ev = _one_model(data, focus, threshold or [], by=by)
+        result = ev = _one_model(data, focus, threshold or [], by=by, reference=reference)
     if several:
         options["classes"] = [typed_label(ev, text) for text in several]
     tell_notes(ev, result.notes)

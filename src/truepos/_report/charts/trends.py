@@ -32,7 +32,9 @@ def trend(scene: Scene, *, metrics: Any = None, by: Any = None) -> Chart:
     usual = trend_keys(model) or keys.main_keys(model.task)[:1]
     shown = keys.asked(metrics) if metrics else list(map(find, usual))
     if len(shown) > len(PALETTE) or not values:
-        raise InputError(f"A trend shows up to {len(PALETTE)} metrics, of slices that have a value.")
+        raise InputError(
+            f"A trend shows up to {len(PALETTE)} metrics, of slices that have a value."
+        )
     x = np.arange(len(values))
     series: list[Series] = []
     for colour, metric in enumerate(shown):

@@ -45,9 +45,9 @@ def charts(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     for column, parts in model.slices.items():
         if order_of(model, column) and 3 <= len(in_order(model, column)) <= _MOST_IN_A_TREND:
             wanted.append(partial(trend, Scene(model, for_page=True), by=column))
-        if model.task.has_scores and model.task.positive is not None and len(parts) <= len(PALETTE):
-            if sum(bool(part.sample.support.all()) for part in parts.values()) > 1:
-                wanted.append(partial(roc, Scene(model, for_page=True, by=column), bands=False))
+        few = model.task.has_scores and model.pos_label is not None and len(parts) <= len(PALETTE)
+        if few and sum(bool(part.sample.support.all()) for part in parts.values()) > 1:
+            wanted.append(partial(roc, Scene(model, for_page=True, by=column), bands=False))
     if wanted:
         blocks = [Charts(lambda: [make() for make in wanted[:_MOST_CHARTS]])]
         yield Section("slice-charts", _("The groups, drawn"), blocks)

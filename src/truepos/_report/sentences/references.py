@@ -45,6 +45,5 @@ def baseline_classes() -> str:
 @wording
 def idle_baseline() -> str:
     return _(
-        "No requirement refers to the baseline. Use .gap or .ratio, as in "
-        '"recall.gap_low>-0.02".'
+        'No requirement refers to the baseline. Use .gap or .ratio, as in "recall.gap_low>-0.02".'
     )

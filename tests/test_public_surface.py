@@ -47,6 +47,7 @@ AWKWARD = {
     "not cut": lambda: evaluate(TRUTH, y_score=10 * SCORE, unit=np.arange(60) // 3),
     "infinite threshold": lambda: evaluate(TRUTH, y_score=SCORE, threshold=np.inf),
     "folds": lambda: evaluate(TRUTH, y_score=SCORE, fold=CLASSES, repeat=np.arange(60) // 30),
+    "reference": lambda: evaluate(TRUTH, y_score=SCORE, by=CLASSES, reference={"by": 1}),
     "prevalence": lambda: evaluate(TRUTH, y_score=SCORE).at_prevalence(0.01),
     "matrix of weights": lambda: evaluate(ConfusionMatrix([[1.5, 1], [0, 2]])),
 }

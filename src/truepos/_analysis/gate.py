@@ -91,7 +91,7 @@ def _checks_of(ev: ModelAnalysis, wanted: Requirement, saved: Baseline | None) -
     if wanted.is_relative:
         yield from _relative_checks(ev, wanted, saved)
         return
-    for at, (place, part) in zip(wanted.slices or [None], _parts(ev, wanted), strict=True):
+    for at, (place, part) in zip(_places(wanted), _parts(ev, wanted), strict=True):
         for where, label in _classes(wanted):
             own = part if label is None else part.per_class[label]
             if label is not None and at and wanted.metric is psi:
@@ -103,7 +103,7 @@ def _checks_of(ev: ModelAnalysis, wanted: Requirement, saved: Baseline | None) -
 def _relative_checks(
     ev: ModelAnalysis, wanted: Requirement, saved: Baseline | None
 ) -> Iterator[Check]:
-    places: list[Slice | None] = list(wanted.slices or [None])
+    places = _places(wanted)
     if saved is None:
         if wanted.slices is None:
             raise InputError(
@@ -116,8 +116,12 @@ def _relative_checks(
     for at, (where, label) in product(places, _classes(wanted)):
         value, reason = relative_figure(ev, wanted, label, at, saved)
         names = [f"{at[0]} = {at[1]}", *where] if at else where
-        reason = None if isfinite(value) else reason
-        yield Check(wanted.text, ", ".join(names), value, wanted.met_by(value), reason)
+        why = None if isfinite(value) else reason
+        yield Check(wanted.text, ", ".join(names), value, wanted.met_by(value), why)
+
+
+def _places(wanted: Requirement) -> list[Slice | None]:
+    return [*wanted.slices] if wanted.slices else [None]
 
 
 def _reference_notes(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Message]:

@@ -108,7 +108,7 @@ def _binned(sample: Sample, edges: Array) -> tuple[Binned, int]:
         weights, products = totals[0], np.diag(totals[1])
     total, squares = sample.design.totals
     row = (weights == 0) * squares / total
-    return Binned.of(weights + row / 2, products + np.diag(row**2 / 2)), np.count_nonzero(row)
+    return Binned.of(weights + row / 2, products + np.diag(row**2 / 2)), int(np.sum(row > 0))
 
 
 def _bin_totals(edges: Array, units: int, rows: Rows) -> Array:

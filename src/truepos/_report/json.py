@@ -80,11 +80,11 @@ def _is_flat(value: Any) -> bool:
 def table_records(table: ColumnTable) -> Iterator[dict[str, Any]]:
     """The table's rows, made a few at a time."""
 
-    def strict(name: str, value: float) -> Any:
-        """As in a report, an infinite threshold is text."""
-        if isfinite(value):
+    def strict(name: str, value: Any) -> Any:
+        """As in a report, an infinite threshold or slice is text."""
+        if not isinstance(value, float) or isfinite(value):
             return value
-        return str(value) if name == "threshold" and not isnan(value) else None
+        return str(value) if name in ("threshold", "slice") and not isnan(value) else None
 
     for start in range(0, len(table), ROWS_AT_ONCE):
         columns = [

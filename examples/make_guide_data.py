@@ -1,4 +1,4 @@
-"""Writes the guides' synthetic data into the current folder: fraud.csv, study.csv, intents.csv."""
+"""Writes the guides' synthetic data into the current folder, a CSV file for each guide."""
 
 import csv
 from pathlib import Path
@@ -11,6 +11,7 @@ KEPT_PAYMENTS = 29_940
 KEPT_ONE_IN = 10  # so fraud is 600 of 300,000 payments: 0.2%
 
 PATIENTS = 240
+APPLICANTS = 6000
 
 MESSAGES = 3000
 ACTIONS = ["查询", "开通", "修改", "取消", "续订", "投诉"]
@@ -78,8 +79,41 @@ def intents(rng: np.random.Generator) -> dict[str, ArrayLike]:
     return {"intent": np.array(labels)[truth], **columns}
 
 
+def hiring(rng: np.random.Generator) -> dict[str, ArrayLike]:
+    """A screening model that marks down one group, whose applicants are as able as the others."""
+    group = rng.choice(["A", "B", "C"], APPLICANTS, p=[0.55, 0.3, 0.15])
+    qualified = rng.random(APPLICANTS) < 0.35
+    log_odds = 2 * qualified + rng.normal(size=APPLICANTS) - 1.3 - 0.6 * (group == "C")
+    return {"group": group, "qualified": qualified * 1, "score": _probability(log_odds)}
+
+
+def loans(rng: np.random.Generator) -> dict[str, ArrayLike]:
+    """A default model that is right for its time. Later borrowers are riskier than it says."""
+    sample = np.repeat(["train", "test", "later"], [12_000, 4000, 4000])
+    later = sample == "later"
+    log_odds = rng.normal(-3.2 + 0.45 * later, 1.1)
+    default = rng.random(len(sample)) < _probability(log_odds + 0.4 * later)
+    risk = _probability(log_odds)
+    grade = np.array(list("ABCD"))[np.digitize(risk, [0.02, 0.05, 0.12])]
+    return {"sample": sample, "grade": grade, "default": default * 1, "pd": risk}
+
+
+def orders(rng: np.random.Generator) -> dict[str, ArrayLike]:
+    """Twelve weeks of a model of returns, which loses an input at the start of the ninth."""
+    day = np.arange(12 * 7).repeat(150)
+    returned = rng.random(len(day)) < 0.25
+    separation = np.where(day < 8 * 7, 1.8, 1.2)
+    log_odds = 1.8 * (separation * returned + rng.normal(size=len(day)) - 0.9) - 1.1
+    dates = (np.datetime64("2025-01-06") + day).astype(str)
+    return {"day": dates, "returned": returned * 1, "score": _probability(log_odds)}
+
+
+def _probability(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    return (1 / (1 + np.exp(-log_odds))).round(4)
+
+
 def main() -> None:
-    for make in (fraud, study, intents):
+    for make in (fraud, study, intents, hiring, loans, orders):
         columns = make(np.random.default_rng(0))
         rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
         with Path(f"{make.__name__}.csv").open("w", encoding="utf-8", newline="") as file:

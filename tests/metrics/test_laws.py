@@ -28,6 +28,8 @@ def same(first, second):
 
 def test_every_metric_belongs_to_some_task():
     evaluations = [evaluate(**make(0)) for make in PROBLEMS]
+    sliced = evaluate([0, 1], y_score=[0.2, 0.7], by=[1, 2], reference={"by": 1})
+    evaluations += [sliced.slices["by"][2], evaluate([0, 1], [0, 2], invalid="wrong")]
     assert [key for key in EVERY_KEY if not any(key in ev for ev in evaluations)] == []
 
 

@@ -39,7 +39,13 @@ def evaluation(
         whole_cut = cut if focus.one_class is None or isinstance(cut, dict) else None
         if cut != whole_cut:
             _refuse_two_predictions(data)
-        ev = truepos.evaluate(**_shared(data), threshold=whole_cut, by=by or None, reference=_references(reference, by), method=method)
+        ev = truepos.evaluate(
+            **_shared(data),
+            threshold=whole_cut,
+            by=by or None,
+            reference=_references(reference, by),
+            method=method,
+        )
     if focus.one_class is not None:
         ev = _of_class(ev, ev, focus.one_class, cut if whole_cut is None else None)
     if method is not None and ev.pos_label is not None:
@@ -61,7 +67,12 @@ def comparison(
     later = focus.one_class is not None or isinstance(cuts, list)
     if later and thresholds:
         _refuse_two_predictions(data)
-    diff = truepos.compare(**_shared(data), threshold=None if later else cuts, by=by or None, reference=_references(reference, by))
+    diff = truepos.compare(
+        **_shared(data),
+        threshold=None if later else cuts,
+        by=by or None,
+        reference=_references(reference, by),
+    )
     if data.columns.y_pred and data.columns.y_score:
         diff = _against_first_named(diff, data)
     if later:

@@ -3,7 +3,7 @@
 `metrics.recall(cm, average="macro")` and `metrics.roc_auc(score_counts)` give plain floats.
 """
 
-from truepos.metrics import _counts, _stability  # noqa: F401  (they register their keys)
+from truepos.metrics import _counts  # noqa: F401  (it registers its keys)
 from truepos.metrics._agreement import (
     accuracy,
     balanced_accuracy,
@@ -44,6 +44,7 @@ from truepos.metrics._rates import (
 )
 from truepos.metrics._ratios import diagnostic_odds_ratio, lr_minus, lr_plus
 from truepos.metrics._records import Metric
+from truepos.metrics._stability import psi
 
 __all__ = [
     "Metric",
@@ -84,6 +85,7 @@ __all__ = [
     "partial_auc",
     "precision",
     "prevalence",
+    "psi",
     "purity",
     "recall",
     "roc_auc",

@@ -34,7 +34,7 @@ def run(estimator, cv, y=Y, x=X, scoring=("accuracy", "roc_auc")):
     [
         (4, 1 / 3),
         (selection.RepeatedStratifiedKFold(n_splits=3, n_repeats=2, random_state=0), 1 / 2),
-        (selection.ShuffleSplit(6, test_size=20, random_state=0), 20 / 100),
+        (selection.ShuffleSplit(11, test_size=20, random_state=0), 20 / 100),
         (selection.TimeSeriesSplit(3), 30 / 60),
     ],
 )
@@ -43,6 +43,7 @@ def test_cross_validate_results_give_the_corrected_test(cv, ratio):
     runs["bayes"] = run(GaussianNB(), cv)
     diff = from_cross_validate(runs, X, Y)
     assert list(diff.models) == list(runs)
+    assert not any("give repeat" in note for note in diff.notes)
     for key in ("accuracy", "roc_auc"):
         for name, own in runs.items():
             values = [fold[key].value for fold in diff.models[name].folds.values()]
@@ -84,6 +85,8 @@ def test_results_that_cannot_be_used_are_refused():
     own = run(GaussianNB(), 3)
     with pytest.raises(InputError, match="return_estimator"):
         from_cross_validate(selection.cross_validate(GaussianNB(), X, Y), X, Y)
+    with pytest.raises(InputError, match="split 2"):
+        from_cross_validate(own | {"estimator": [own["estimator"][0], GaussianNB()]}, X, Y)
     with pytest.raises(InputError, match="same cv"):
         from_cross_validate({"a": own, "b": run(GaussianNB(), 4)}, X, Y)
     with pytest.raises(InputError, match="100"):

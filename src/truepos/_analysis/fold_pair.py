@@ -8,12 +8,13 @@ from math import isfinite, isnan, nan
 import numpy as np
 
 from truepos._analysis.difference import Test
-from truepos._analysis.folds import TOTALS, fold_interval
+from truepos._analysis.folds import fold_interval
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.pair import Pair
 from truepos._stats.cross_validation import METHOD, corrected_pvalue
 from truepos._stats.estimate import Interval
 from truepos._types import Array
+from truepos.metrics._counts import is_total
 from truepos.metrics._records import Metric
 
 
@@ -54,7 +55,7 @@ class FoldPair(Pair):
     def _differences(self, metric: Metric) -> Array:
         old, new = (model.counted_folds(metric).values for model in self._models)
         differences = np.array([new[name] - old[name] for name in old if name in new])
-        if metric.key in TOTALS and (scheme := self.settings.scheme):
+        if is_total(metric) and (scheme := self.settings.scheme):
             differences *= len(differences) / scheme.repeats
         return np.where(np.abs(differences) < 1e-13, 0, differences)
 

@@ -35,7 +35,6 @@ def cross_validated(
     sample: Sample, settings: Settings, provenance: Provenance, scheme: Scheme | None = None
 ) -> tuple[Sample, Settings, Provenance]:
     """What an analysis is made of, once any folds are allowed for. They give the `scheme`."""
-    inferred = scheme is None
     if (scheme := scheme or scheme_of(sample)) is None:
         for role, values in sample.group_values.items():
             if role.name == "by" and _looks_like_folds(role.key, values):
@@ -43,7 +42,7 @@ def cross_validated(
                 provenance = provenance.with_note(note)
         return sample, settings, provenance
     refuse_other_method(settings.method)
-    if inferred and scheme.repeats == 1 and scheme.folds > _USUAL_FOLDS:
+    if scheme.repeats == 1 and scheme.folds > _USUAL_FOLDS:
         provenance = provenance.with_note(Message("folds_of_one_repeat", folds=scheme.folds))
     settings = replace(settings, scheme=scheme, repeats=scheme.repeats, method=None)
     return counted_once(sample, scheme), settings, provenance

@@ -53,6 +53,8 @@ def mean_curve(
         assert settings.scheme is not None
         ratio = settings.scheme.test_ratio
         half = half_width(each, ratio, settings.confidence) if several else unknown
+        # Folds that all agree show nothing of the noise.
+        half = np.where(half > 1e-12, half, np.nan)
         columns |= {f"{y}_low": (mean - half).clip(0, 1), f"{y}_high": (mean + half).clip(0, 1)}
     return columns
 

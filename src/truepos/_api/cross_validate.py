@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -67,10 +68,9 @@ def from_cross_validate(results: Mapping[str, Any], X: Any, y: ArrayLike, **opti
     labels = [] if truth.ndim == 2 else classes_of(truth)
     outputs = {name: _outputs(run, X, labels, options, name) for name, run in runs.items()}
     columns, scheme = _folds(splits, options.get("sample_weight") is not None)
-    result: Evaluation | Comparison
     if None in outputs:
         result = evaluate(truth[tested], **outputs[None], **columns, **options)
-        return result if scheme is None else Evaluation(_under(scheme, result._analysis))
+        return Evaluation(_under(scheme, result._analysis))
     for role in ("y_pred", "y_score"):
         options[role] = {name: own[role] for name, own in outputs.items() if role in own} or None
     diff = compare(truth[tested], **columns, **options)._analysis
@@ -88,12 +88,18 @@ def _runs(results: Mapping[str, Any]) -> dict[Any, Mapping[str, Any]]:
     several = all(isinstance(run, Mapping) for run in results.values())
     runs: dict[Any, Mapping[str, Any]] = dict(results) if several else {None: results}
     for name, run in runs.items():
+        called = "The results" if name is None else f"The results of {quote(name)}"
         if "estimator" not in run or "indices" not in run:
             raise InputError(
-                f"The results{'' if name is None else f' of {quote(name)}'} lack the fitted "
-                "estimators or the splits. Call cross_validate with return_estimator=True and "
-                "return_indices=True."
+                f"{called} lack the fitted estimators or the splits. Call cross_validate with "
+                "return_estimator=True and return_indices=True."
             )
+        for number, estimator in enumerate(run["estimator"], 1):
+            if not hasattr(estimator, "classes_"):
+                raise InputError(
+                    f"{called} have no fitted classifier for split {number}. If its fit failed, "
+                    'call cross_validate with error_score="raise" to see why.'
+                )
     return runs
 
 
@@ -138,9 +144,12 @@ def _folds(
 
 
 def _under(scheme: Scheme | None, ev: ModelAnalysis) -> ModelAnalysis:
-    if scheme is None:
-        return ev
-    return ModelAnalysis(*cross_validated(ev.sample, ev.settings, ev.provenance, scheme))
+    """The splits are known here, so no note need ask whether they were repeated."""
+    sample, settings = ev.sample, ev.settings
+    if scheme is not None:
+        sample, settings, _ = cross_validated(sample, settings, ev.provenance, scheme)
+    notes = tuple(n for n in ev.provenance.notes if getattr(n, "code", "") != "folds_of_one_repeat")
+    return ModelAnalysis(sample, settings, replace(ev.provenance, notes=notes))
 
 
 def _outputs(

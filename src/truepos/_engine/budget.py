@@ -57,8 +57,9 @@ class Budget(NamedTuple):
         extras = sum(name in roles for name in ("weight", "counts", "unit"))
         size = _LABEL_BYTES * (roles.count("truth") + roles.count("pred")) + _WEIGHT_BYTES * extras
         size += _SCORE_BYTES * (scores > 0) * models + _PAIRING_BYTES * (models - 1)
-        # Each slice column has its own copy of the rows.
-        room = self.spare // (1 + roles.count("by"))
+        # Each slice column has its own copy of the rows, and folds and repeats split each again.
+        splits = roles.count("fold") + roles.count("repeat")
+        room = self.spare // ((1 + roles.count("by")) * (1 + splits))
         if scores < 2:
             return room // size
         size += (_AVERAGE_BYTES + _CLASS_BYTES * scores) * models

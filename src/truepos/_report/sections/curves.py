@@ -10,6 +10,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._report.charts.abstaining import rejection
 from truepos._report.charts.by_score import ks
 from truepos._report.charts.decisions import calibration, gain, net_benefit
+from truepos._report.charts.mean_curves import spread_note
 from truepos._report.charts.scene import Scene
 from truepos._report.charts.spec import PALETTE, Chart
 from truepos._report.charts.tradeoffs import pr, roc
@@ -19,6 +20,7 @@ from truepos._report.sections.request import Request
 from truepos._report.sections.threshold import has_slider
 
 _OVERLAID = (partial(roc, bands=False), partial(pr, bands=False))
+_WITH_SPREAD = (partial(roc, bands=True), partial(pr, bands=True))
 
 
 def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
@@ -36,6 +38,7 @@ def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         count, most = len(model.labels), len(PALETTE)
         how = lead(
             _("Each curve sets one class against the rest, at every threshold."),
+            _("ROC and precision–recall curves are means over the folds.") * bool(model.folds),
             _("Shown: the {shown} largest of {count:,}.").format(shown=most, count=count)
             * (count > most),
         )
@@ -54,10 +57,11 @@ def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Sectio
                 "better depends on how many false alarms can be borne; a ring marks a crossing "
                 "that is more than chance."
             ),
-            _("Shown: the first {shown} models.").format(shown=len(PALETTE))
+            spread_note() * (diff.settings.scheme is not None),
+            _("Shown: the {shown} best models.").format(shown=len(PALETTE))
             * (len(diff.models) > len(PALETTE)),
         )
-        blocks = how, _charts(diff, _OVERLAID)
+        blocks = how, _charts(diff, _OVERLAID if diff.settings.scheme is None else _WITH_SPREAD)
         yield Section("curves", _("At every threshold"), blocks, link=_("Curves"))
 
 

@@ -66,7 +66,7 @@ def header(analysis: ModelAnalysis | ComparisonAnalysis, request: Request) -> It
         title = _("Comparison of models")
         facts = _facts(analysis.models[analysis.baseline], alone=False)
         headline = verdicts.of_comparison(analysis)
-        blocks = [Paragraph(headline, "verdict"), Paragraph(verdict_text(analysis), "lead")]
+        blocks = [Paragraph(headline, "verdict"), Paragraph(verdict_text(analysis, False), "lead")]
     yield Section("heading", title, [Bullets(facts, "facts"), *blocks])
 
 

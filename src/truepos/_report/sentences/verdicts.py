@@ -18,8 +18,9 @@ from truepos._report.sentences.words import (
 from truepos.metrics._registry import find
 
 
-def verdict_text(diff: ComparisonAnalysis) -> str:
-    return paragraph(*map(sentence, verdict_of(diff)))
+def verdict_text(diff: ComparisonAnalysis, with_leader: bool = True) -> str:
+    shown = [own for own in verdict_of(diff) if with_leader or own.code != "leader"]
+    return paragraph(*map(sentence, shown))
 
 
 @wording

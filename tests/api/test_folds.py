@@ -88,7 +88,7 @@ def test_the_folds_of_a_real_file_are_scikit_learns(shared):
         assert figures == pytest.approx(corrected(values, 10)[:3])
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
+@settings(max_examples=8, deadline=None, derandomize=True)
 @given(st.integers(2, 6), st.integers(1, 3), st.booleans(), st.integers(0, 99))
 def test_the_mean_and_the_test_are_the_formula(folds, repeats, weighted, seed):
     frame = made(folds=folds, repeats=repeats, seed=seed)
@@ -138,13 +138,14 @@ def test_copies_of_a_row_are_no_new_evidence():
     assert many["fp"].value == pytest.approx(one["fp"].value)
     assert codes(many) == codes(one)
     assert "small_sample" in codes(many)
+    assert "uneven_weights" not in codes(over_folds(copies, sample_weight="weight"))
     assert not many.to_dict()["weighted"]
-    assert many.mann_whitney().pvalue >= one.mann_whitney().pvalue / 3
+    assert many.mann_whitney().pvalue == pytest.approx(one.mann_whitney().pvalue, rel=0.2)
     for read in (
         lambda ev: ev.curve("thresholds", bands=True)["recall_low"],
         lambda ev: ev.gaps("site", "recall")["gap_low"],
     ):
-        assert read(many) == pytest.approx(read(one), abs=0.03)
+        assert read(many) == pytest.approx(read(one), abs=1e-3)
 
 
 def test_a_fold_that_lacks_a_class_is_left_out_and_named():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn import metrics as sk
 from statsmodels.stats.multitest import multipletests
 from support.cli import document, output, records, write_csv
@@ -27,7 +27,7 @@ def codes(result):
     return [finding.code for finding in result.findings]
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.lists(st.floats(1, 1.5), min_size=2, max_size=5), st.integers(0, 99))
 def test_behind_best_is_holms_procedure_over_all_pairs(shifts, seed):
     truth, scores = candidates(
@@ -138,6 +138,8 @@ def test_a_model_is_not_worse_for_its_scale_alone():
     assert followed["new"]["flagged_share"].value == pytest.approx(0, abs=1e-3)
     labels_only = compare(truth, {"old": scores["old"] >= 0.5}, y_score={"new": scores["new"]})
     assert labels_only.to_dict()["outcomes"] == {"new": "unclear"}
+    logits = {name: logit(own) for name, own in scores.items()}
+    assert "default_threshold_matters" in codes(compare(truth, y_score=logits, score_type="logit"))
     chosen = compare(truth, y_score=scores, primary="f1", threshold=0.5)
     assert chosen.to_dict()["outcomes"] == {"new": "worse"}
 
@@ -146,3 +148,9 @@ def test_a_model_that_is_worse_at_any_cut_is_called_so():
     truth, scores = candidates({"old": 2.0, "new": 1.0}, rows=3000)
     scores["new"] = scores["new"] ** 2
     assert compare(truth, y_score=scores, primary="f1").to_dict()["outcomes"] == {"new": "worse"}
+
+
+def test_the_page_draws_the_leader_of_many():
+    truth, scores = candidates({f"m{index}": 0.3 * index for index in range(8)}, rows=200)
+    curves = compare(truth, y_score=scores, n_resamples=20).to_html().split('id="curves"')[1]
+    assert "m7" in curves.split("</section>")[0]

@@ -1,9 +1,12 @@
 """Choosing among models: learners that are really trained, and many candidates."""
 
+from functools import cache
+
 import numpy as np
+from scipy.special import ndtr
 
 import truepos
-from simulation.trials import LOUD, QUIET, Design, alarm
+from simulation.trials import HARD, LOUD, QUIET, Design, alarm, interval, is_warned
 
 FEATURES = 5
 # The corrected test is an approximation, and is held to this in place of 5%.
@@ -50,6 +53,40 @@ def cross_validation(learner, rows, folds, repeats, shifts, stacked=False):
     return trial
 
 
+def coverage(rows, prevalence, shift, folds, repeats):
+    """Of one learner's mean AUC, whose true value is that expected of training on so many rows."""
+
+    def draw(rng, count):
+        truth = (rng.permutation(count) < prevalence * count).astype(int)
+        return rng.normal(size=(count, FEATURES)) + shift * truth[:, None], truth
+
+    @cache
+    def expected_auc():
+        rng, corners = np.random.default_rng(0), np.eye(FEATURES + 1, FEATURES)
+        fits = [least_squares(*draw(rng, rows - rows // folds), corners) for _ in range(4000)]
+        slopes = np.array([fit[:-1] - fit[-1] for fit in fits])
+        return ndtr(shift * slopes.sum(axis=1) / np.linalg.norm(slopes, axis=1) / 2**0.5).mean()
+
+    def trial(rng):
+        features, truth = draw(rng, rows)
+        assigned, scores = np.empty((repeats, rows), int), np.empty((repeats, rows))
+        for repeat in range(repeats):
+            assigned[repeat, np.lexsort((rng.random(rows), truth))] = np.arange(rows) % folds
+            for test in assigned[repeat] == np.arange(folds)[:, None]:
+                scores[repeat, test] = least_squares(features[~test], truth[~test], features[test])
+        ev = truepos.evaluate(
+            np.tile(truth, repeats),
+            y_score=scores.ravel(),
+            fold=assigned.ravel(),
+            repeat=np.repeat(range(repeats), rows),
+        )
+        found = ev["roc_auc"]
+        return {"roc_auc": interval(found.low, found.high, expected_auc(), is_warned(ev))}
+
+    name = f"one learner, {round(rows * prevalence)} positives, shift {shift}"
+    return Design(f"{name}, {repeats}×{folds} folds", trial, HARD)
+
+
 def one_test_set(rows, shifts):
     def trial(rng):
         truth, shared = rng.random(rows) < 0.4, rng.normal(size=rows)
@@ -79,6 +116,9 @@ DESIGNS = [
     trained("one better", least_squares, 5, 3, (0.3, 0.9), LOUD),
     trained("five equal", least_squares, 5, 1, (0.5,) * 5, QUIET),
     trained("five equal", least_squares, 5, 5, (0.5,) * 5, QUIET),
+    coverage(200, 0.4, 0.5, 5, 1),
+    coverage(200, 0.4, 0.5, 5, 3),
+    coverage(300, 0.1, 1.2, 5, 1),
     Design("five equal, one test set", one_test_set(500, (1.5,) * 5), QUIET),
     Design("one of five worse, one test set", one_test_set(500, (1.5,) * 4 + (0.7,)), LOUD),
 ]

@@ -74,7 +74,7 @@ def _one_class_is_uneven(ev: ModelAnalysis) -> bool:
     if ev.task.kind != "binary" or len(ev.labels) != 2:
         return False
     rows = ev.sample.chunks.sum(lambda own: np.bincount(own.true, own.counts, 2))
-    return bool(np.any(rows > _DESIGN_EFFECT * ev.sample.effective_support))
+    return bool(np.any(rows / ev.settings.repeats > _DESIGN_EFFECT * ev.sample.effective_support))
 
 
 def _rests_on_heavy_rows(ev: ModelAnalysis) -> bool:

@@ -77,7 +77,7 @@ class Task:
     @property
     def has_default_cut(self) -> bool:
         """Whether the scores are cut where they are only because no threshold was given."""
-        return CUT_AT_HALF in self.notes
+        return CUT_AT_HALF in self.notes or CUT_AT_ZERO in self.notes
 
     def of_class(self, place: int) -> Task:
         """One class against the rest."""

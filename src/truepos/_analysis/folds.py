@@ -27,8 +27,6 @@ _USUAL_FOLDS = 10
 # Folds whose values differ by no more than this are alike but for rounding.
 _ROUNDING = 1e-12
 _MOST_NAMED = 5
-# These add up over folds, so that they agree with the confusion matrix.
-TOTALS = ("tp", "fp", "fn", "tn", "flagged", "cost")
 
 
 def cross_validated(

@@ -12,7 +12,6 @@ from truepos._analysis import binned, curves, keys
 from truepos._analysis.cache import Cached
 from truepos._analysis.estimates import class_estimates, estimate
 from truepos._analysis.folds import (
-    TOTALS,
     Counted,
     counted_folds,
     fold_interval,
@@ -44,7 +43,7 @@ from truepos._stats.estimate import Estimate, Interval
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.matching import MatchingMatrix
 from truepos._types import Array, Label
-from truepos.metrics._counts import COST
+from truepos.metrics._counts import COST, is_total
 from truepos.metrics._records import Metric, Rate
 from truepos.metrics._registry import find
 from truepos.metrics._stability import psi
@@ -236,7 +235,8 @@ class ModelAnalysis(Cached):
 
     def _mean_over_folds(self, metric: Metric, method: str | None) -> Estimate:
         refuse_other_method(method)
-        if metric.key in TOTALS:
+        # Counts and costs add up over the folds, and so agree with the confusion matrix.
+        if is_total(metric):
             return self.pooled[metric]
 
         def pooled() -> tuple[float, Interval]:

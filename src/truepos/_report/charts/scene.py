@@ -162,8 +162,10 @@ class Scene:
         """Every model, for the positive class or for each chosen one."""
         models = dict(self.models)
         if self.for_page:
-            ranked = [(name, model) for name, model in models.items() if model.task.has_scores]
-            models = dict(ranked[: len(PALETTE)])
+            found = self.analysis
+            ranked = found.ranked_names if isinstance(found, ComparisonAnalysis) else models
+            shown = [name for name in ranked if models[name].task.has_scores][: len(PALETTE)]
+            models = {name: model for name, model in models.items() if name in shown}
         first, alone = next(iter(models.values())), len(self.models) == 1 and not self.by
         if not all(model.task.has_scores for model in models.values()):
             others = '"confusion" and "forest" need' if alone else '"forest" needs'

@@ -9,9 +9,9 @@ from math import inf, isfinite, isnan, nan
 import numpy as np
 
 from truepos._analysis.evidence import has_uneven_weights, jackknife_of
+from truepos._analysis.keys import assumed_order
 from truepos._analysis.ranking_limits import ranking_limits, ranking_method
 from truepos._analysis.settings import Settings
-from truepos._data.task import Task
 from truepos._engine.sample import Sample
 from truepos._engine.statistics import statistic_of
 from truepos._engine.views import view_for
@@ -89,7 +89,7 @@ def estimate(sample: Sample, metric: Metric, settings: Settings, method: str | N
             return Interval()
         return _statistic_interval(sample, statistic, metric, settings, method)
 
-    note = statistic.note or _assumed_order(sample.task, metric)
+    note = statistic.note or assumed_order(sample.task, metric)
     return Estimate(statistic.value, interval, statistic.reason, note)
 
 
@@ -175,16 +175,6 @@ def _absent_share(sample: Sample, metric: Metric) -> float:
     outcomes = sample.outcomes
     present, predicted = outcomes.positives > 0, outcomes.fp > 0
     return float(np.sum(predicted & ~present) / max(np.sum(predicted | present), 1))
-
-
-def _assumed_order(task: Task, metric: Metric) -> str | None:
-    guessed = not task.ordered and len(task.labels) > 2 and isinstance(task.labels[0], str)
-    if not guessed or not metric.needs_order:
-        return None
-    return (
-        f"takes the classes in alphabetical order ({listing(task.labels)}); give their real "
-        f"order as {option('labels')}"
-    )
 
 
 def _preferred(metric: Metric, settings: Settings) -> str | None:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from truepos._analysis.baseline import Baseline
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.interval_warnings import interval_warnings
+from truepos._analysis.keys import assumed_order
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.relative import relative_figure
 from truepos._analysis.requirement import Requirement, Slice, parse_all
@@ -57,7 +58,7 @@ def check_evaluation(
         notes += saved.notes() if saved else _reference_notes(ev, requirements)
     elif saved:
         notes.append(Message("idle_baseline"))
-    notes += _rough_limits(ev, requirements)
+    notes += _rough_limits(ev, requirements) + _order_notes(ev, requirements)
     return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
@@ -78,7 +79,8 @@ def check_comparison(diff: ComparisonAnalysis, given: str | Sequence[str]) -> Ga
             for name in diff:
                 names = [f"{name} − {diff.baseline}", *place, *where]
                 checks.append(_check(wanted, names, own[name][wanted.metric]))
-    notes += _rough_limits(diff.models[diff.baseline], requirements)
+    baseline = diff.models[diff.baseline]
+    notes += _rough_limits(baseline, requirements) + _order_notes(baseline, requirements)
     return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
 
@@ -152,6 +154,11 @@ def _check(wanted: Requirement, where: list[str], estimate: Estimate) -> Check:
     value = float(getattr(estimate, wanted.field))
     reason = None if isfinite(value) else estimate.reason
     return Check(wanted.text, ", ".join(where), value, wanted.met_by(value), reason)
+
+
+def _order_notes(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Message]:
+    remarks = {own.metric.key: assumed_order(ev.task, own.metric) for own in requirements}
+    return [Message("metric_remark", key=key, remark=own) for key, own in remarks.items() if own]
 
 
 def _rough_limits(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Message]:

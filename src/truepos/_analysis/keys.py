@@ -90,6 +90,21 @@ def split(task: Task, metrics: Iterable[str | Metric]) -> tuple[list[str], list[
     return [metric.key for metric in found if metric.key not in by_class], by_class
 
 
+def assumed_order(task: Task, metric: Metric) -> str | None:
+    """What must be said wherever a metric of ordered classes is shown, if anything."""
+    guessed = (
+        not (task.ordered or task.category_order)
+        and len(task.labels) > 2
+        and isinstance(task.labels[0], str)
+    )
+    if not guessed or not metric.needs_order:
+        return None
+    return (
+        f"takes the classes in alphabetical order ({listing(task.labels)}); give their real "
+        f"order as {option('labels')}"
+    )
+
+
 def _shape(task: Task) -> str:
     """Two classes with no positive one are read as any other number of classes."""
     return "multiclass" if task.kind == "binary" and task.positive is None else task.kind

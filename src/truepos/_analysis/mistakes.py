@@ -13,7 +13,7 @@ from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.shown_rows import ShownRows, checked_limit
 from truepos._analysis.table import ColumnTable
-from truepos._data.rows import Rows
+from truepos._data.rows import CONFIDENCE, Rows
 from truepos._data.task import Task
 from truepos._errors import InputError
 from truepos._types import Array
@@ -114,7 +114,9 @@ def _listing(model: ModelAnalysis, limit: int | None) -> Callable[..., tuple[Lis
         own, other = rows.take(indices), other[indices]
         total = len(own) if own.counts is None else int(own.counts.sum())
         confidence, score = _confidence(task, cut, own, other)
-        found = Listed(own.row_numbers(), confidence, score, own.true, own.pred, other)
+        found = Listed(
+            own.row_numbers(), confidence, task.scale.outer(score), own.true, own.pred, other
+        )
         return _first(found, limit), total
 
     return listing
@@ -124,7 +126,7 @@ def _cut(model: ModelAnalysis) -> Any:
     """The score from which confidence is measured, in either direction."""
     task = model.task
     if not task.has_scores or not task.improper:
-        return 0.5
+        return task.even_odds
     if task.cut is not None:
         return np.array(task.cut)
 
@@ -138,13 +140,17 @@ def _cut(model: ModelAnalysis) -> Any:
 
 def _confidence(task: Task, cut: Any, rows: Rows, other: Array) -> tuple[Array, Array]:
     """How sure each answer was, and its score. Of several labels, the surest that differs."""
+    if task.has_confidence:
+        return rows.others[CONFIDENCE], rows.others[CONFIDENCE]
     if not task.has_scores or rows.scores is None:
         return np.zeros(len(rows)), np.full(len(rows), np.nan)
     scores, each = rows.scores.astype(np.float64), np.arange(len(rows))
     if scores.ndim == 1:
         return np.where(rows.pred == task.positive, scores - cut, cut - scores), scores
     if rows.true.ndim == 1:
-        return scores[each, rows.pred], scores[each, rows.pred]
+        valid = rows.pred < scores.shape[1]
+        own = scores[each, rows.pred * valid]
+        return np.where(valid, own, -np.inf), np.where(valid, own, np.nan)
     margins = np.where(rows.pred != other, np.where(rows.pred, scores - cut, cut - scores), -np.inf)
     surest = margins.argmax(axis=1)
     return margins[each, surest], scores[each, surest]

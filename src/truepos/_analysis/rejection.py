@@ -9,7 +9,6 @@ import numpy as np
 from truepos._analysis.curves import as_counts, threshold_curve
 from truepos._analysis.settings import Settings
 from truepos._data.rows import Rows
-from truepos._data.scale import Scale
 from truepos._data.task import Task
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, option
@@ -61,8 +60,7 @@ def _by_confidence(task: Task, rows: Rows) -> Rows:
         return rows.as_binary(right, None, own if valid.all() else np.where(valid, own, -np.inf))
     flagged = rows.pred if task.positive is None else rows.pred == task.positive
     scores = rows.scores.astype(np.float64)
-    even_odds = 0 if task.scale is Scale.LOGIT else task.scale.inner(0.5)
-    if task.improper is None and task.cut in (None, even_odds):
+    if task.improper is None and task.cut in (None, task.even_odds):
         scores = task.scale.probabilities(scores)
         confidence = np.where(flagged, scores, 1 - scores)
     else:

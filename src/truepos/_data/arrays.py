@@ -13,6 +13,7 @@ from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn
 from truepos._data.columns import label_column, number_column
 from truepos._data.days import day_column
 from truepos._data.ids import id_column
+from truepos._data.list_cells import is_list, list_column
 from truepos._data.roles import ROLES, UNNAMED, ColumnRole, Role, numbered_model
 from truepos._errors import InputError
 from truepos._message import Message
@@ -20,7 +21,8 @@ from truepos._message import Message
 
 def array_batch(given: Mapping[str, Any], compared: bool = False) -> Batch:
     """From each role's values. When models are `compared`, each has its own under its name."""
-    columns = {}
+    columns: dict[ColumnRole, Column] = {}
+    lists = {}
     for name, role in ROLES.items():
         if (values := given.get(name)) is None:
             continue
@@ -32,6 +34,17 @@ def array_batch(given: Mapping[str, Any], compared: bool = False) -> Batch:
         for model, own, called in parts:
             for key, column in _columns(role, own, called).items():
                 columns[ColumnRole(name, key, model)] = column
+            if (
+                role.holds == "classes"
+                and isinstance(own, list | tuple)
+                and own
+                and is_list(own[0])
+            ):
+                lists[ColumnRole(name, UNNAMED, model)] = own, called
+    # Beside sets of labels, lists that happen to be equally long are sets too.
+    if any(role in columns and tuple in map(type, columns[role].values) for role in lists):
+        columns = {r: own for r, own in columns.items() if r._replace(key=UNNAMED) not in lists}
+        columns |= {role: list_column(*own) for role, own in lists.items()}
     return Batch(columns)
 
 
@@ -120,9 +133,6 @@ def _as_matrix(values: Any, name: str) -> Any:
             values = number_column(values, name).values
         except InputError:
             return None  # Lists of text, or of different lengths, are sets of labels.
-        if values.ndim == 2 and values.min(initial=0) >= 0 and len(np.unique(values)) > 2:
-            repeats = (np.diff(np.sort(values), axis=1) == 0).any()
-            values = values if repeats or not (values == np.round(values)).all() else None
     wide = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
     return np.asanyarray(values.A if isinstance(values, np.matrix) else values) if wide else None
 

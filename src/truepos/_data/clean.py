@@ -10,7 +10,9 @@ import numpy as np
 
 from truepos import _kernels
 from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn, numbers_of
+from truepos._data.dropping import Droppable
 from truepos._data.faults import Fault, in_file
+from truepos._data.noticing import advice_on_empty_cells
 from truepos._data.roles import ColumnRole
 from truepos._data.slices import with_missing_slice
 from truepos._errors import InputError, option, plural, quote
@@ -66,7 +68,11 @@ def clean(batch: Batch, missing: MissingPolicy = "raise", *, whole: bool = True)
         rows = None if id(column) in complete else _missing_rows(column)
         if rows is not None and rows.any():
             if missing == "raise":
-                raise _fault(batch, (_MISSING, place), column, rows).error(batch.origin)
+                fault = _fault(batch, (_MISSING, place), column, rows)
+                raise fault._replace(
+                    fix=advice_on_empty_cells(batch, column),
+                    droppable=Droppable.of(batch.columns, np.flatnonzero(rows)),
+                ).error(batch.origin)
             absent = rows if absent is None else absent | rows
     dropped = 0
     if absent is not None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from truepos._data.dropping import Droppable
 from truepos._errors import InputError, option, plural
 
 
@@ -13,9 +14,10 @@ class Fault(NamedTuple):
     column: str
     rows: int
     first_row: int
-    # The first bad value and what to do about it; None for missing values.
+    # The first bad value, or None for missing ones; and what to do about it.
     value: object = None
     fix: str = ""
+    droppable: Droppable = Droppable()
 
     def error(self, origin: str | None) -> FaultyRows:
         place = (
@@ -25,10 +27,12 @@ class Fault(NamedTuple):
             # A workbook's errors are read as empty cells.
             in_sheet = ".xls" in (origin or "").lower()
             kinds = "empty, or an error such as #DIV/0!" if in_sheet else "empty or NaN"
+            fix = f"Fill them in, or pass {option('missing', 'drop')} to leave those rows out."
+            if bias := self.droppable.bias:
+                fix = f"Fill them in. {bias}"
             message = (
                 f"{self.column} has {plural(self.rows, 'missing value')} ({kinds}), the first "
-                f"in {place}. Fill them in, or pass {option('missing', 'drop')} to leave those "
-                "rows out."
+                f"in {place}. {self.fix or fix}"
             )
         else:
             message = (
@@ -42,7 +46,9 @@ class Fault(NamedTuple):
     def followed_by(self, later: Fault) -> Fault:
         """What to report of this fault and one in later rows."""
         if later.rank == self.rank:
-            return self._replace(rows=self.rows + later.rows)
+            droppable = self.droppable.merged(later.droppable)
+            fix = max(self.fix, later.fix, key=len)
+            return self._replace(rows=self.rows + later.rows, fix=fix, droppable=droppable)
         return later if later.rank < self.rank else self
 
 

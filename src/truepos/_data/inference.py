@@ -151,10 +151,9 @@ def with_cut(task: Task, threshold: Threshold | None) -> Task:
         return task.cut_at(cut_of(task, threshold))
     if task.has_predictions:
         return task
-    if task.scale is Scale.LOGIT:
-        return replace(task.cut_at(0.0), notes=(*task.notes, CUT_AT_ZERO))
     if task.improper is None:
-        return replace(task.cut_at(cut_of(task, 0.5)), notes=(*task.notes, CUT_AT_HALF))
+        note = CUT_AT_ZERO if task.scale is Scale.LOGIT else CUT_AT_HALF
+        return replace(task.cut_at(task.even_odds), notes=(*task.notes, note))
     return replace(task, notes=(*task.notes, NOT_CUT))
 
 

@@ -98,6 +98,7 @@ def _mark(column: Distinct, choices: Choices) -> Label:
         raise InputError(
             f"Several truth columns make a multilabel task, but {column.name} holds "
             f"{listing(values)}. Give 0 and 1, or two values and the one that means yes as "
-            f"{option('pos_label')}{'' if positive is None else f', not {quote(positive)}'}."
+            f"{option('pos_label')}{'' if positive is None else f', not {quote(positive)}'}. "
+            "If each row lists its labels, give it as a set."
         )
     return positive

@@ -1,4 +1,4 @@
-"""Labels that are likely to be something else: padding, or several labels in one cell."""
+"""Data that look as if an option were needed, and the advice that names it."""
 
 from __future__ import annotations
 
@@ -6,8 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from truepos._data.meanings import Meanings
-from truepos._data.profile import DataProfile
+from truepos._data.batch import Batch, Column
 from truepos._data.spelling import tidy
 from truepos._errors import on_command_line, option, quote
 from truepos._types import Label
@@ -66,16 +65,34 @@ def split_labels(separator: str) -> str:
     return option("label_sep", f'"{separator}"' if on_command_line.get() else separator)
 
 
-def advice_on_shape(profile: DataProfile, meanings: Meanings) -> str | None:
-    """What to add to an error about the classes."""
-    if any(has_padding(own.values) for own in profile.keyed("truth").values()):
+def advice_on_shape(truth: Collection[Label], labels: Collection[Label]) -> str | None:
+    """What to add to an error about the classes. `labels` are the true and predicted ones."""
+    if has_padding(truth):
         return f"If {PADDING} marks what has no label, pass {ignore_padding()}."
-    labels = [label for values in profile.found.values() for label in values]
-    if not meanings.label_sep and (joined := joined_labels(labels)):
-        return (
-            f"If {quote(joined.example)} is several labels, pass {split_labels(joined.separator)}."
-        )
+    if joined := joined_labels(labels):
+        example, how = quote(joined.example), split_labels(joined.separator)
+        return f"If {example} is several labels, pass {how}."
     return None
+
+
+def advice_on_empty_cells(batch: Batch, column: Column) -> str:
+    """Nothing, unless an empty cell there is likely to mean something."""
+    classes = {role: own for role, own in batch.columns.items() if role.holds_classes}
+    role = next((role for role, own in classes.items() if own is column), None)
+    if role is None:
+        return ""
+    if len(batch.keyed("truth")) > 1:
+        blank = option("ignore", '""' if on_command_line.get() else [None])
+        return f"Fill them in, or pass {blank} to leave out only those cells." * (
+            role.name == "truth"
+        )
+    if joined := joined_labels({value for own in classes.values() for value in own.values}):
+        return (
+            f"If {quote(joined.example)} is several labels, and an empty cell is none, pass "
+            f"{split_labels(joined.separator)}. Otherwise fill them in."
+        )
+    invalid = f"Fill them in, or pass {option('invalid', 'wrong')} to count them as mistakes."
+    return invalid * (role.name == "pred")
 
 
 def merging_option(alike: Collection[str]) -> str:

@@ -79,6 +79,11 @@ class Task:
         """Whether the scores are cut where they are only because no threshold was given."""
         return CUT_AT_HALF in self.notes or CUT_AT_ZERO in self.notes
 
+    @property
+    def even_odds(self) -> float:
+        """The ranked score that stands for a probability of one half."""
+        return 0.0 if self.scale is Scale.LOGIT else self.scale.inner(0.5)
+
     def of_class(self, place: int) -> Task:
         """One class against the rest."""
         if self.kind == "binary":

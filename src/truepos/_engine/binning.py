@@ -85,7 +85,10 @@ def _own_values(role: ColumnRole, column: Distinct) -> Grouping:
     if len(column.values) > MAX_SLICES:
         raise too_many_slices(column.name, f"{len(column.values):,}")
     present = naming.sorted_labels({column.name: [v for v in column.values if v != MISSING]})
-    values = GroupValues.of([*present, *[MISSING] * (MISSING in column.values)], _order(column))
+    order = _order(column)
+    if column.order and set(present) <= set(column.order):
+        present, order = tuple(v for v in column.order if v in column.values), "categories"
+    values = GroupValues.of([*present, *[MISSING] * (MISSING in column.values)], order)
     return Grouping(values, lambda batch: naming.recode(batch.columns[role], values))
 
 

@@ -69,7 +69,8 @@ def task_of(profile: DataProfile, choices: Choices) -> Task:
     try:
         return infer_multilabel_task(profile, choices) if several else infer_task(profile, choices)
     except InputError as error:
-        if advice := advice_on_shape(profile, choices.meanings):
+        truth = {value for own in profile.keyed("truth").values() for value in own.values}
+        if advice := advice_on_shape(truth, set().union(*profile.found.values())):
             raise InputError(f"{error} {advice}") from None
         raise
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from truepos._data.batch import Chunk, Column, LabelColumn, NumberColumn
+from truepos._data.dropping import Droppable
 from truepos._data.spelling import ABSENT_WORDS
 from truepos._errors import InputError, option, plural, quote
 from truepos._io.ids import ParsedIds, either
@@ -24,6 +25,7 @@ _OTHER_NOTATIONS = {
     "Save the numbers with a decimal point and nothing else",
     r"[+-]?[\d.,]+\s*[%％]": "has a percent sign. Save it as a plain number, such as 0.85 for 85%",
 }
+_MARKED_NUMBER = re.compile(r"[*<>≤≥~=]+ ?[+-]?[\d.]+(e[+-]?\d+)?|[+-]?[\d.]+\*+")
 # More kinds of text than this in one batch are a column of text, not stray cells.
 _MOST_STRAY_TEXTS = 1_000
 
@@ -40,6 +42,9 @@ class _Fault:
     place: str
     row: int
     rows: int = 0
+    droppable: Droppable = field(default_factory=Droppable)
+    # Whether the first is a number with a mark, such as *0.62 or <0.01, which no accident makes.
+    marked: bool = False
 
 
 class CellCheck:
@@ -48,13 +53,18 @@ class CellCheck:
     def __init__(self, missing: MissingPolicy) -> None:
         self._strict = missing != "drop"
         self._faults: dict[str, _Fault] = {}
+        # The columns that are being checked.
+        self._chunk: Chunk = {}
 
     @property
     def failed(self) -> bool:
         return self._strict and bool(self._faults)
 
     def checked(self, chunk: Chunk, origin: str, first_row: int) -> Chunk:
-        return {role: self._column(column, origin, first_row) for role, column in chunk.items()}
+        self._chunk = chunk
+        found = {role: self._column(column, origin, first_row) for role, column in chunk.items()}
+        self._chunk = {}
+        return found
 
     def extend(self, later: CellCheck) -> None:
         """Takes in the check of the next rows."""
@@ -71,10 +81,12 @@ class CellCheck:
         if UNCALCULATED in fault.place:
             units = " Opening and saving the workbook in a spreadsheet program calculates formulas."
         them = "it" if alone else "them"
-        raise InputError(
-            f"{fault.place}{count}. Correct {them}, "
-            f"or pass {option('missing', 'drop')} to leave {them} out.{units}"
-        )
+        fix = f"Correct {them}, or pass {option('missing', 'drop')} to leave {them} out."
+        if fault.marked:
+            fix = "Save the numbers without their marks."
+        elif bias := fault.droppable.bias:
+            fix = f"Correct {them}. {bias}"
+        raise InputError(f"{fault.place}{count}. {fix}{units}")
 
     def _column(self, column: Column, origin: str, first_row: int) -> Column:
         if isinstance(column, ParsedNumbers):
@@ -114,11 +126,15 @@ class CellCheck:
     def _count(
         self, cells: LabelColumn, bad: list[bool], problem: str, origin: str, first_row: int
     ) -> None:
-        self._add(cells.name, _first(cells, bad, problem, origin, first_row))
+        fault = _first(cells, bad, problem, origin, first_row)
+        if self._strict and not any(own is cells for own in self._chunk.values()):
+            fault.droppable = Droppable.of(self._chunk, np.flatnonzero(np.array(bad)[cells.codes]))
+        self._add(cells.name, fault)
 
     def _add(self, name: str, fault: _Fault) -> None:
         if self._faults.setdefault(name, fault) is not fault:
             self._faults[name].rows += fault.rows
+            self._faults[name].droppable = self._faults[name].droppable.merged(fault.droppable)
 
 
 def _first(
@@ -127,7 +143,7 @@ def _first(
     rows = np.flatnonzero(np.array(bad)[cells.codes])
     text, row = str(cells.values[cells.codes[rows[0]]]).strip(), first_row + int(rows[0])
     place = f"{origin}: {cells.name} holds {quote(text)} in data row {row:,}, which {problem}"
-    return _Fault(place, row, len(rows))
+    return _Fault(place, row, len(rows), marked=bool(_MARKED_NUMBER.fullmatch(text)))
 
 
 def _number(text: str) -> float | None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepos._analysis.findings.rules import Findings, rule
 from truepos._analysis.model import ModelAnalysis
+from truepos._engine.views import with_probabilities
 from truepos._message import Message
 from truepos._stats.calibration import observed_expected_pvalue
 from truepos._stats.holm import holm
@@ -42,7 +43,7 @@ def calibration(ev: ModelAnalysis) -> Findings:
     if "ece" not in ev or ev.task.improper:
         return
     overall, in_slices = [], []
-    if ev.task.positive is not None:
+    if ev.task.positive is not None and ev.task.has_scores:
         if ev.sample.ranking.distinct <= 2:
             return
         parts = [(part, (c, value)) for c, own in ev.slices.items() for value, part in own.items()]
@@ -62,7 +63,7 @@ def calibration(ev: ModelAnalysis) -> Findings:
 
 
 def _tests(ev: ModelAnalysis, where: tuple[str, Any] | None) -> Iterator[_Test]:
-    ranking, design = ev.sample.ranking, ev.sample.design
+    ranking, design = with_probabilities(ev.sample).ranking, ev.sample.design
     if np.isfinite((ratio := ev["observed_expected"]).value):
         pvalue = observed_expected_pvalue(ranking, design, ratio.standard_error)
         figures = np.array([ratio.value, ratio.low, ratio.high])

@@ -6,6 +6,7 @@ import numpy as np
 
 from truepos._analysis.findings.rules import Findings, rule
 from truepos._analysis.model import ModelAnalysis
+from truepos._data.scale import Scale
 from truepos._message import Message
 
 _RARE_SHARE = 0.05
@@ -73,7 +74,9 @@ def lopsided_errors(ev: ModelAnalysis) -> Findings:
     if clear and max(fp, fn) >= _LOPSIDED_RATIO * min(fp, fn):
         code = "false_negatives_dominate" if fn > fp else "false_positives_dominate"
         movable = ev.task.has_scores and not ev.provenance.tuning
-        yield Message(code, fp=fp, fn=fn, basis=_basis(ev), movable=movable)
+        lower = (fn > fp) != (ev.task.scale is Scale.REVERSED)
+        move = ("lower" if lower else "higher") if movable else None
+        yield Message(code, fp=fp, fn=fn, basis=_basis(ev), move=move)
 
 
 def _basis(ev: ModelAnalysis) -> str:

@@ -13,6 +13,7 @@ from truepos._analysis.model_crossings import leader_crossings
 from truepos._errors import InputError, option
 from truepos._report.charts.mean_curves import mean_series, spread_note
 from truepos._report.charts.scene import Scene, Subject
+from truepos._report.charts.scores import is_reversed
 from truepos._report.charts.spec import Axis, Chart, Line, Points, Series, band, guide, stepped
 from truepos._report.language import _
 from truepos._report.sentences.words import percent
@@ -125,7 +126,12 @@ def _roc(scene: Scene, subjects: Sequence[Subject], bands: bool) -> Chart:
         ),
         scene.share_axis(_("True positive rate (recall)"), _("Found (recall)")),
         series,
-        caption=scene.caption(
+        caption=_(
+            "A higher threshold finds more positives and raises more false alarms. "
+            "The nearer the top left corner, the better."
+        )
+        if is_reversed(scene)
+        else scene.caption(
             _(
                 "A lower threshold finds more {positive} rows and raises more false alarms. "
                 "The nearer the top left corner, the better."

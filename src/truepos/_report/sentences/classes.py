@@ -109,7 +109,7 @@ def imbalanced(share: float, rare: Classes, basis: str, scored: bool) -> str:
 
 
 @finding
-def false_negatives_dominate(fp: float, fn: float, basis: str, movable: bool) -> str:
+def false_negatives_dominate(fp: float, fn: float, basis: str, move: str | None) -> str:
     opening = {
         "rows": _("Most mistakes are misses: {fn} (type II errors) against {fp} (type I)."),
         "weight": _(
@@ -120,12 +120,11 @@ def false_negatives_dominate(fp: float, fn: float, basis: str, movable: bool) ->
             "(type I)."
         ),
     }[basis].format(**_mistakes(fp, fn))
-    advice = _("If they are the costly kind, try a lower threshold.")
-    return paragraph(opening, advice) if movable else opening
+    return paragraph(opening, _move_threshold(move))
 
 
 @finding
-def false_positives_dominate(fp: float, fn: float, basis: str, movable: bool) -> str:
+def false_positives_dominate(fp: float, fn: float, basis: str, move: str | None) -> str:
     opening = {
         "rows": _("Most mistakes are false alarms: {fp} (type I errors) against {fn} (type II)."),
         "weight": _(
@@ -136,8 +135,15 @@ def false_positives_dominate(fp: float, fn: float, basis: str, movable: bool) ->
             "(type II)."
         ),
     }[basis].format(**_mistakes(fp, fn))
-    advice = _("If they are the costly kind, try a higher threshold.")
-    return paragraph(opening, advice) if movable else opening
+    return paragraph(opening, _move_threshold(move))
+
+
+def _move_threshold(move: str | None) -> str:
+    return {
+        "lower": _("If they are the costly kind, try a lower threshold."),
+        "higher": _("If they are the costly kind, try a higher threshold."),
+        None: "",
+    }[move]
 
 
 def _mistakes(fp: float, fn: float) -> dict[str, str]:

@@ -41,3 +41,8 @@ def rough_in_slices(where: str, warning: Message, others: int) -> str:
         others,
     )
     return paragraph(first, rest.format(others=others))
+
+
+@wording
+def metric_remark(key: str, remark: str) -> str:
+    return _("{metric} {remark}.").format(metric=key, remark=remark)

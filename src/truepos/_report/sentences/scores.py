@@ -30,8 +30,8 @@ def auc_below_chance(auc: Figures, one_score: bool) -> str:
         _("ROC AUC is {auc}, worse than guessing (0.5).").format(auc=with_limits(*auc)),
         _(
             "The scores may be reversed, or the positive class mixed up: a higher score must mean "
-            "more likely."
-        )
+            "more likely, or with {option} a lower one."
+        ).format(option=option("score_type", "reversed"))
         if one_score
         else _(
             "The scores may be reversed, or the classes of the score columns mixed up: a higher "
@@ -43,10 +43,12 @@ def auc_below_chance(auc: Figures, one_score: bool) -> str:
 @finding
 def auc_near_chance(auc: Figures, maybe_reversed: bool) -> str:
     opening = _("ROC AUC is {auc}, so these rows cannot tell the scores from guessing (0.5).")
-    advice = _("If low scores mean positive, negate them or change {option}.")
+    advice = _("If low scores mean positive, pass {reversed} or change {option}.")
     return paragraph(
         opening.format(auc=with_limits(*auc)),
-        advice.format(option=option("pos_label")) if maybe_reversed else "",
+        advice.format(reversed=option("score_type", "reversed"), option=option("pos_label"))
+        if maybe_reversed
+        else "",
     )
 
 

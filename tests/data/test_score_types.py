@@ -137,7 +137,7 @@ def test_a_confidence_of_many_classes_gives_calibration_and_rejection():
 
 
 def test_models_are_compared_on_the_scale_that_was_named():
-    logits = {"old": LOGITS, "new": LOGITS + TRUTH / 2}
+    logits = {"old": LOGITS, "new": (LOGITS + TRUTH / 2).round(2)}
     expected = compare(TRUTH, y_score={name: expit(own) for name, own in logits.items()})["new"]
     found = compare(TRUTH, y_score=logits, score_type="logit")["new"]
     keys = ["accuracy", "roc_auc", "brier"]

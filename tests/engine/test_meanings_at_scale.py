@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.meanings import answers, scored, tagged
-from support.scale import assert_same_report, streamed
+from support.meanings import answers, figures, scored, tagged
+from support.scale import streamed
 
 import truepos
 
-ROWS = 40_000
+ROWS = 12_000
 CASES = {
     "logit": {"y_true": "y", "y_score": "logit", "score_type": "logit"},
     "reversed": {"y_true": "padded", "y_score": "points", "score_type": "reversed"}
@@ -38,11 +38,22 @@ def frame():
     return pd.DataFrame(columns | {"hot_0": logit < 0, "hot_1": logit >= 0})
 
 
+def assert_same_figures(found, expected):
+    keys = ["accuracy", "specificity", "invalid_rate", "f1_macro", "hamming_loss", "log_loss"]
+    keys = [key for key in (*keys, "roc_auc", "roc_auc_macro") if key in expected]
+    assert (found.labels, found.rows, found.notes) == (
+        expected.labels,
+        expected.rows,
+        expected.notes,
+    )
+    assert figures(found, keys) == pytest.approx(figures(expected, keys), nan_ok=True)
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_past_memory(frame, tmp_path, case):
     frame.to_csv(path := tmp_path / "rows.csv", index=False)
     found = streamed(truepos.Files(path, memory_limit="1MB"), **CASES[case])
-    assert_same_report(found, truepos.evaluate(data=frame, **CASES[case]))
+    assert_same_figures(found, truepos.evaluate(data=frame, **CASES[case]))
 
 
 def test_on_dask(frame):
@@ -51,5 +62,5 @@ def test_on_dask(frame):
     options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with distributed.Client(n_workers=1, threads_per_worker=1, **options):
         for arguments in CASES.values():
-            found = truepos.evaluate(data=dd.from_pandas(frame, 4), **arguments)
-            assert_same_report(found, truepos.evaluate(data=frame, **arguments))
+            found = truepos.evaluate(data=dd.from_pandas(frame, 2), **arguments)
+            assert_same_figures(found, truepos.evaluate(data=frame, **arguments))

@@ -35,7 +35,7 @@ def tagged(rows=150, seed=0):
 def jackknife_error(value_of, rows):
     """Of a function of the rows' indices."""
     left = np.array([value_of(np.delete(np.arange(rows), index)) for index in range(rows)])
-    return np.sqrt((rows - 1) * left.var())
+    return np.sqrt((rows - 1) * left.var(axis=0))
 
 
 def figures(ev: truepos.Evaluation, keys):

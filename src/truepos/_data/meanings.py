@@ -74,7 +74,7 @@ class Meanings:
     @property
     def respells(self) -> bool:
         """Whether a cell may hold something other than a class in its final spelling."""
-        return any(name != "score_type" for name in self.given)
+        return self.task == "multiclass" or any(name != "score_type" for name in self.given)
 
     def key(self, value: Label, as_text: bool = False) -> Label:
         """What a value shares with those that match it."""

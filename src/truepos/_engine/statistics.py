@@ -42,6 +42,8 @@ def statistic_of(sample: Sample, metric: Metric) -> Statistic:
     task, design, base = sample.task, sample.design, metric.unaveraged
     if base is log_loss and task.scale is Scale.LOGIT:
         return RowMean(metric, design, _logit_losses)
+    if base is hamming_loss:
+        return RowMean(metric, design, _wrong_share)
     if isinstance(base, RowMetric):
         return RowMean(metric, design, partial(_row_values, base.of_rows, base.needs_scores))
     if isinstance(base, ScoreMetric):
@@ -100,14 +102,17 @@ def _class_auc_influences(design: Design, areas: Array, shares: Array) -> Chunks
 
 def _row_values(of_rows: Callable[[Array, Array], Array], of_scores: bool, rows: Rows) -> Array:
     if not of_scores:
-        values = of_rows(rows.true, rows.pred) * 1.0
-        # A share of a row's cells is one of its known cells.
-        spread = rows.known is not None and of_rows is hamming_loss.of_rows
-        return values / np.mean(rows.known, axis=1) if spread else values  # type: ignore[arg-type]
+        return of_rows(rows.true, rows.pred) * 1.0
     assert rows.scores is not None
     step = max(1, _SCORES_AT_ONCE // rows.scores.shape[1])
     parts = [slice(start, start + step) for start in range(0, len(rows), step)]
     return np.concatenate([of_rows(rows.true[part], rows.scores[part]) for part in parts])
+
+
+def _wrong_share(rows: Rows) -> Array:
+    """Of a row's known cells."""
+    share = hamming_loss.of_rows(rows.true, rows.pred)
+    return share if rows.known is None else share / rows.known.mean(axis=1)
 
 
 def _logit_losses(rows: Rows) -> Array:

@@ -106,7 +106,9 @@ def _figures(document: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         yield {"scope": "standard_deviation", "metric": key, "value": spread}
     labels, matching = document["labels"], document["matching"] or {}
     for true, row in zip(labels, matching.get("matrix", document["confusion"]) or (), strict=False):
-        for predicted, weight in zip(matching.get("clusters", labels), row, strict=True):
+        # A column past the classes holds the invalid answers.
+        columns = matching.get("clusters", [*labels, "(invalid)"][: len(row)])
+        for predicted, weight in zip(columns, row, strict=True):
             if weight or len(labels) <= 2:
                 cell = {"label": true, "predicted": predicted, "value": weight}
                 yield {"scope": "matrix", "metric": "count"} | cell

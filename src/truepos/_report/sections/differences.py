@@ -46,6 +46,7 @@ def overall(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
             _("{model} minus {baseline}").format(model=name, baseline=diff.baseline),
             [_("Figure"), *_forest_header(diff, name)],
             [[_metric(key), *_forest_cells(diff, name, key, extent)] for key in shown],
+            remarks({_(find(key).title): diff[name][key] for key in shown if diff[name][key].note}),
             style="forest",
             keys=shown,
         )

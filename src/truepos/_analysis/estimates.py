@@ -174,7 +174,7 @@ def _absent_share(sample: Sample, metric: Metric) -> float:
         return 0.0
     outcomes = sample.outcomes
     present, predicted = outcomes.positives > 0, outcomes.fp > 0
-    return float(np.sum(predicted & ~present) / max(np.sum(predicted | present), 1))
+    return int(np.sum(predicted & ~present)) / max(int(np.sum(predicted | present)), 1)
 
 
 def _preferred(metric: Metric, settings: Settings) -> str | None:

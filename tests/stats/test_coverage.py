@@ -19,9 +19,10 @@ def runner(monkeypatch):
 @pytest.mark.parametrize(
     "name",
     [
-        "friendly: 200 rows",
         "friendly: 1,000 weighted rows",
-        "friendly: equal models, 200 rows",
+        "rows: AUC 0.99, SD 2.5, 20/500",
+        "pairs: AUC 0.99 against 0.961, 30/500, correlation 0.9",
+        "subjects: 60 subjects of lognormal sizes",
     ],
 )
 def test_a_design_keeps_its_promise(runner, name):

@@ -83,7 +83,7 @@ def hiring(rng: np.random.Generator) -> dict[str, ArrayLike]:
     """A screening model that marks down one group, whose applicants are as able as the others."""
     group = rng.choice(["A", "B", "C"], APPLICANTS, p=[0.55, 0.3, 0.15])
     qualified = rng.random(APPLICANTS) < 0.35
-    log_odds = 2 * qualified + rng.normal(size=APPLICANTS) - 1.3 - 0.6 * (group == "C")
+    log_odds = 2 * (2 * qualified + rng.normal(size=APPLICANTS) - 1) - 0.62 - (group == "C")
     return {"group": group, "qualified": qualified * 1, "score": _probability(log_odds)}
 
 

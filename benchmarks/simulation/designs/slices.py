@@ -61,18 +61,32 @@ def true_figures(auc, prevalence):
     return {"roc_auc": auc, "recall": rate, "f1": f1, "flagged_share": flagged}
 
 
+def true_psi(auc, prevalence):
+    grid = np.linspace(-8, 8, 20_001)
+    first, second = (
+        share * ndtr(grid - half) + (1 - share) * ndtr(grid + half)
+        for half, share in zip(ndtri(auc) / 2**0.5, prevalence, strict=True)
+    )
+    shares = np.diff([0, *np.interp(np.arange(1, 10) / 10, first, second), 1])
+    return np.sum((shares - 0.1) * np.log(shares / 0.1))
+
+
 def gap_intervals(sizes, auc, prevalence=(0.2, 0.3), **options):
     """Of the second slice against the first."""
     first, second = map(true_figures, auc, prevalence)
+    psi = true_psi(auc, prevalence)
 
     def trial(rng):
-        ev = truepos.evaluate(**draw(rng, sizes, auc, prevalence, **options))
+        ev = truepos.evaluate(**draw(rng, sizes, auc, prevalence, **options), reference={"site": 0})
         warned, outcomes = is_warned(ev), {}
         for key in first:
             table = ev.gaps("site", key)
-            for name, truth in {"gap": second[key] - first[key]}.items():
+            truths = {"gap": second[key] - first[key], "ratio": second[key] / first[key]}
+            for name, truth in truths.items():
                 ends = table[f"{name}_low"][1], table[f"{name}_high"][1]
                 outcomes[f"{key} {name}"] = interval(*ends, truth, warned)
+        found = ev.slices["site"][1]["psi"]
+        outcomes["psi"] = interval(found.low, found.high, psi, warned, "lower")
         return outcomes
 
     return trial
@@ -122,8 +136,21 @@ DESIGNS = [
         LOUD,
     ),
     Design("4 classes, one slice weaker", worse(classes, MIXES, [0.7, 1, 1]), LOUD),
+    Design("12 steady weeks", finding("metric_changed", draw, [300] * 12), QUIET),
+    Design(
+        "12 steady weeks of 50 subjects",
+        finding("metric_changed", draw, [100] * 12, units=spanning),
+        QUIET,
+    ),
+    Design(
+        "AUC falls to 0.82 in the ninth of 12 weeks",
+        finding("metric_changed", draw, [300] * 12, [0.9] * 8 + [0.82] * 4),
+        LOUD,
+    ),
     Design("500 rows against 500", gap_intervals([500, 500], (0.9, 0.8)), PLAIN),
-    Design("50 rows against 2,000", gap_intervals([2000, 50], (0.85, 0.95)), PLAIN),
+    Design("500 against 500 alike", gap_intervals([500, 500], (0.9, 0.9), (0.2, 0.2)), PLAIN),
+    Design("a large shift", gap_intervals([1000, 300], (0.9, 0.8), (0.1, 0.7)), PLAIN),
+    Design("100 rows against 2,000", gap_intervals([2000, 100], (0.85, 0.95)), PLAIN),
     Design("lognormal weights", gap_intervals([500, 500], (0.9, 0.8), weights=lognormal), HARD),
     Design("30 subjects each", gap_intervals([300, 300], (0.9, 0.8), units=nested), HARD),
     Design("50 shared subjects", gap_intervals([500, 500], (0.9, 0.8), units=spanning), HARD),

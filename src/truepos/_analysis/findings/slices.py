@@ -13,10 +13,12 @@ from truepos._analysis.findings.rules import Findings, rule
 from truepos._analysis.gaps import SMALLEST_GAP, shortfall
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.slicing import Gaps, Slicing
+from truepos._analysis.trends import change_in, in_order, order_of
 from truepos._message import Message
 from truepos._stats.holm import holm
 from truepos._stats.two_samples import difference
 from truepos._types import Array
+from truepos.metrics._ranks import roc_auc
 from truepos.metrics._rates import recall, specificity
 from truepos.metrics._records import Metric
 
@@ -48,6 +50,8 @@ def slices_that_differ(ev: ModelAnalysis) -> Findings:
     moved: dict[tuple[str, object], _Behind] = {}
     # Each slice is reported once, by its clearest metric.
     for found in _clearly_behind(ev):
+        if _is_part_of_a_step(ev, found):
+            continue
         if found.metric not in _COUNTERPART or _is_a_loss(found):
             worse.setdefault(found.slice, found)
         elif found.slicing.gaps(_COUNTERPART[found.metric]).gap.value[found.position] > 0:
@@ -104,6 +108,15 @@ def _clearly_behind(ev: ModelAnalysis) -> list[_Behind]:
     return [_Behind._make(places[i]) for i in ordered.tolist()]
 
 
+def _is_part_of_a_step(ev: ModelAnalysis, found: _Behind) -> bool:
+    """Whether it is one of several periods on the worse side of a change, which says it all."""
+    if order_of(ev, found.column) != "time" or (step := ev.once(change_in, found.column)) is None:
+        return False
+    fell = shortfall(step.metric, step.gaps)[step.position] > 0
+    side = range(step.position, len(in_order(ev, found.column))) if fell else range(step.position)
+    return len(side) > 1 and found.position in side
+
+
 def _is_a_loss(found: _Behind) -> bool:
     """Whether the slice fails to make up for its recall with specificity, or the other way."""
     return bool(found.slicing.once(_losses, found.metric)[found.position])
@@ -119,8 +132,10 @@ def _losses(slicing: Slicing, metric: Metric) -> Array:
     loss, gain = (difference(*pair) for pair in sides)
     # The diagnostic odds ratio stays about the same along an ROC curve.
     lost, gained = (difference(own.log_odds(), other.log_odds()) for own, other in sides)
-    odds_fell = difference(lost, gained.negated()).high < 0
-    traded = (gain.low > 0) | ((gain.value > 0) & ~odds_fell)
+    fell_too = difference(lost, gained.negated()).high < 0
+    if slicing.parts[0].task.has_scores:
+        fell_too |= slicing.gaps(roc_auc).gap.high < 0
+    traded = (gain.low > 0) | ((gain.value > 0) & ~fell_too)
     return ~(traded | (loss.high >= 0))
 
 

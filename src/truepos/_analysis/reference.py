@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,8 @@ class Reference:
         if sample is self.sample:
             return Estimate(0.0, Interval(0.0, 0.0, 0.0, psi.interval), note="is the reference")
         edges, expected = self._deciles
+        if not len(edges):
+            return Estimate(nan, Interval(), "the reference's scores are too alike to make deciles")
         actual, empty = _binned(_scored(sample), edges)
 
         def interval() -> Interval:

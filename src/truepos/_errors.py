@@ -8,6 +8,8 @@ from typing import SupportsFloat
 
 # Set by the command line, so that one message names a flag there and an argument in Python.
 on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+# Its words after `truepos`, which a suggested command keeps.
+typed_command: ContextVar[Sequence[str]] = ContextVar("typed_command", default=("report", "FILE"))
 
 _FLAGS = {
     "y_true": "truth",

@@ -22,8 +22,8 @@ def test_a_frame_that_names_no_classes_is_read_by_position(names):
     assert (cm["well", "ill"], cm["ill", "well"]) == (2, 3)
 
 
-def test_totals_and_unlisted_classes_are_refused():
+def test_wrong_totals_and_unlisted_classes_are_refused():
     with pytest.raises(InputError, match="look like totals"):
-        ConfusionMatrix(pd.crosstab(TRUE, PRED, margins=True))
+        ConfusionMatrix(pd.crosstab(TRUE, PRED, margins=True) + 1)
     with pytest.raises(InputError, match='names "c"'):
         ConfusionMatrix(pd.crosstab(TRUE, PRED), ["a", "b"])

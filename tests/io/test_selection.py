@@ -85,10 +85,10 @@ def test_conventions_fill_only_what_was_left_out():
 @pytest.mark.parametrize(
     ("names", "message"),
     [
-        (["id", "a b", "c"], 'the truth.*"a b" and "c".*--truth \'a b\' --pred c$'),
+        (["id", "a b", "c"], 'the truth.*"a b" and "c".*--truth COLUMN --pred COLUMN$'),
         (["y", "label", "pred"], 'could be "y" or "label"'),
-        (["y", "score", "prob"], 'could be "score" or "prob".*--truth y --score score$'),
-        (["y", "m"], "the prediction or the score.*--truth y --pred m$"),
+        (["y", "score", "prob"], 'could be "score" or "prob".*--truth y --score COLUMN$'),
+        (["y", "m"], "the prediction or the score.*--truth y --pred COLUMN$"),
     ],
 )
 def test_unclear_names_give_the_columns_and_a_command(command_line, names, message):

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from truepos._cli.streams import say
-from truepos._errors import InputError, UnreachableError, on_command_line
+from truepos._errors import InputError, UnreachableError, on_command_line, typed_command
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 _STOPS = [
@@ -20,7 +20,7 @@ _STOPS = [
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command, and returns its exit code."""
-    with _session() as signals:
+    with _session(sys.argv[1:] if argv is None else argv) as signals:
         try:
             from truepos._cli.app import run
 
@@ -52,7 +52,7 @@ def _report(error: Exception) -> int:
 
 
 @contextmanager
-def _session() -> Iterator[list[int]]:
+def _session(words: Sequence[str]) -> Iterator[list[int]]:
     """Gives the signals that arrive. Each unwinds the stack, so temporary files are removed."""
     signals: list[int] = []
 
@@ -64,6 +64,7 @@ def _session() -> Iterator[list[int]]:
 
     with ExitStack() as stack:
         stack.callback(on_command_line.reset, on_command_line.set(True))
+        stack.callback(typed_command.reset, typed_command.set(words))
         stack.enter_context(warnings.catch_warnings())
         warnings.showwarning = lambda message, *_, **__: say(f"note: {message}")
         for number in _STOPS if threading.current_thread() is threading.main_thread() else ():

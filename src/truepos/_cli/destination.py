@@ -85,7 +85,7 @@ def checked_inputs(path: str, data: Data | None) -> tuple[str, ...]:
     if data is not None:
         from truepos._io.files import STANDARD_INPUT, Files, expand
 
-        named = [*(data.files or ()), *filter(None, [data.reading.truth_file])]
+        named = [*(data.files or ()), *filter(None, [data.reading.truth_file, data.matrix])]
         inputs = expand(Files(*named).paths) if named else []
         if STANDARD_INPUT in inputs and Path("/dev/stdin").is_file():
             inputs.append("/dev/stdin")

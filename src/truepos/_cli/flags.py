@@ -118,7 +118,8 @@ class Reading:
     encoding: Annotated[Text, _file(value="NAME", help="Of text files. Default: utf-8.")] = None
     truth_file: Annotated[Text, _file(value="FILE", help="A file that holds the truth.")] = None
     key: Annotated[
-        Text, _file(value="COL", help="Joins --truth-file. Default: rows match by position.")
+        Text,
+        _file(value="COL", help="Joins --truth-file, or each model's file. Default: by position."),
     ] = None
     memory_limit: Annotated[
         Text, _file(value="SIZE", help="Such as 2GB. Default: half of the memory.")
@@ -150,10 +151,16 @@ class Data:
         Texts,
         Argument(
             metavar="FILE",
-            help="CSV, TSV, Parquet, JSON or xlsx files, globs, or - for standard input.",
+            help="CSV, Parquet, Arrow, JSON, NumPy or xlsx files, globs, or - for standard input.",
             show_default=False,
         ),
     ] = None
+    matrix: Annotated[
+        Text, _file(value="FILE", help="A saved confusion matrix, in place of rows.")
+    ] = None
+    transpose: Annotated[
+        bool, _file("--transpose", help="The rows of --matrix are the predictions, not the truth.")
+    ] = False
 
 
 @dataclass(frozen=True)

@@ -32,8 +32,11 @@ def evaluation(
     cut = _thresholds(threshold or ())
     cut = cut[-1] if isinstance(cut, list) else cut
     share = arguments(focus).get("prevalence")
-    if counts is not None and counts != Counts():
-        matrix = _matrix(counts, data, {"by": by, "reference": reference, "threshold": threshold})
+    others = {"by": by, "reference": reference, "threshold": threshold}
+    if data.matrix is not None:
+        ev = _saved_matrix(data.matrix, data, others | asdict(counts or Counts()), method)
+    elif counts is not None and counts != Counts():
+        matrix = _matrix(counts, data, others | {"transpose": data.transpose or None})
         ev = truepos.evaluate(matrix, method=method, **arguments(data.intervals))
     else:
         whole_cut = cut if focus.one_class is None or isinstance(cut, dict) else None
@@ -123,8 +126,29 @@ def _against_first_named(diff: Comparison, data: Data) -> Comparison:
 
 def _shared(data: Data) -> dict[str, Any]:
     """What `evaluate` and `compare` both take. Labels stay text until the data give their type."""
+    if data.matrix is not None:
+        raise InputError(
+            "A confusion matrix does not say which rows each model got right, so models cannot be "
+            "compared by it. Give their predictions, or run report on each --matrix."
+        )
+    if data.transpose:
+        raise InputError("--transpose turns a saved matrix. Give the file as --matrix FILE.")
     files = truepos.Files(*data.files or (), **arguments(data.reading))
     return arguments(data.columns, data.classes, data.intervals) | {"data": files}
+
+
+def _saved_matrix(path: str, data: Data, others: dict[str, Any], method: str | None) -> Evaluation:
+    from truepos._api.saved_matrix import evaluate_saved
+
+    reading = arguments(data.reading)
+    given = [*arguments(data.columns), *(n for n in reading if n not in ("sheet", "encoding"))]
+    given += [name for name, value in others.items() if value not in (None, [])]
+    if extra := [*map(quote, data.files or ()), *map(option, given)]:
+        raise InputError(
+            f"--matrix is the whole input, so {extra[0]} has no part. Leave one of them out."
+        )
+    options = arguments(data.classes, data.intervals)
+    return evaluate_saved(truepos.Files(path, **reading), data.transpose, method=method, **options)
 
 
 def _matrix(counts: Counts, data: Data, others: dict[str, Any]) -> truepos.ConfusionMatrix:

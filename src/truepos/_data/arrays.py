@@ -10,7 +10,7 @@ import numpy as np
 
 from truepos._data import frames
 from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn
-from truepos._data.columns import label_column, number_column
+from truepos._data.columns import from_dlpack, label_column, number_column
 from truepos._data.days import day_column
 from truepos._data.ids import id_column
 from truepos._data.list_cells import is_list, list_column
@@ -128,6 +128,8 @@ def label_columns(values: Any, name: str) -> dict[str, LabelColumn]:
 def _as_matrix(values: Any, name: str) -> Any:
     if hasattr(values, "toarray"):
         values = values.toarray()
+    elif hasattr(values, "__dlpack__") and not hasattr(values, "__array__"):
+        values = from_dlpack(values, name)
     elif isinstance(values, list | tuple) and values and np.ndim(values[0]) == 1:
         try:
             values = number_column(values, name).values

@@ -15,6 +15,7 @@ from truepos._data import frames
 from truepos._data.batch import LabelColumn, NumberColumn
 from truepos._data.list_cells import is_list, list_column
 from truepos._data.plain import ABSENT_TYPES, plain_label
+from truepos._data.vectors import stacked, vector_in
 from truepos._errors import InputError, quote
 from truepos._types import Array, Label
 
@@ -50,6 +51,8 @@ def number_column(values: Any, name: str) -> NumberColumn:
         values, missing = frames.numbers(series)
     else:
         values, missing = _unmasked(values, name)
+    if (rows := _from_vectors(values, name)) is not None:
+        return NumberColumn(name, rows, missing)
     array = _array(values, name)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
@@ -58,6 +61,28 @@ def number_column(values: Any, name: str) -> NumberColumn:
     if array.dtype.kind not in "biuf":
         array = _objects_as_numbers(_array(values, name, object).reshape(array.shape), name)
     return NumberColumn(name, array, missing)
+
+
+def _from_vectors(cells: Any, name: str) -> Array | None:
+    """The rows of a column whose cells are vectors, unless NumPy reads those as they are."""
+    is_array = isinstance(cells, np.ndarray)
+    if is_array and (cells.ndim != 1 or cells.dtype.kind not in "OU"):
+        return None
+    first = next((cell for cell in cells if not _is_absent(cell)), None)
+    if (is_list(first) and not is_array) or vector_in(first) is None:
+        return None
+    vectors = list(map(vector_in, cells))
+    for row, (cell, vector) in enumerate(zip(cells, vectors, strict=True)):
+        if vector is None and not _is_absent(cell):
+            raise InputError(
+                f"{name} holds {quote(cell)} in row {row}, which is not a list of numbers as the "
+                "first row's is. Give every row the same number of values."
+            )
+    return stacked(vectors, name)
+
+
+def _is_absent(cell: Any) -> bool:
+    return type(cell).__name__ in ABSENT_TYPES or (isinstance(cell, float) and cell != cell)
 
 
 def _starts_with_lists(values: Any) -> bool:
@@ -148,6 +173,8 @@ def _unmasked(values: Any, name: str) -> tuple[Any, Array | None]:
         return values.toarray(), None
     if hasattr(values, "__array__"):
         return np.asarray(values), None
+    if hasattr(values, "__dlpack__"):
+        return from_dlpack(values, name), None
     if isinstance(values, str):
         raise InputError(
             f"{name} is the text {quote(values)}. Give one value for each row, "
@@ -159,6 +186,16 @@ def _unmasked(values: Any, name: str) -> tuple[Any, Array | None]:
             "with one value for each row."
         )
     return list(values), None
+
+
+def from_dlpack(values: Any, name: str) -> Array:
+    try:
+        return np.from_dlpack(values)
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{name} cannot be read by NumPy ({str(error).rstrip('.')}). Move it to the CPU, as "
+            "integers, float32 or float64."
+        ) from None
 
 
 def _array(values: Any, name: str, dtype: type | None = None) -> Array:

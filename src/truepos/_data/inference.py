@@ -127,9 +127,11 @@ def infer_task(profile: DataProfile, choices: Choices) -> Task:
     labels = _labels(profile, choices)
     task = Task("binary", labels, has_predictions=len(profile.found) > 1)
     if len(profile.score_keys) > 1:
-        labels, columns = _classes_of_columns(
-            profile.score_keys, labels, choices.labels is not None
-        )
+        # Under a pattern such as Iris-*, the whole name may be the class.
+        keys, spelled = profile.score_keys, set(map(str, labels))
+        if spelled <= set(profile.score_names) and not spelled & set(keys):
+            keys = profile.score_names
+        labels, columns = _classes_of_columns(keys, labels, choices.labels is not None)
         task = replace(task, labels=labels, score_columns=columns)
     task = replace(_with_positive(task, choices), ordered=choices.labels is not None)
     if choices.labels is None:

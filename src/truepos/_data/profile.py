@@ -46,6 +46,8 @@ class DataProfile:
     score_types: Sequence[np.dtype[Any]] = ()
     # The least and greatest sum of a row's scores, where they may be one distribution.
     row_sums: Range = (inf, -inf)
+    # Each score column's own name, of which a pattern's key is only a part.
+    score_names: Sequence[str] = ()
 
     @classmethod
     def of(cls, rows: CleanBatch) -> DataProfile:
@@ -59,6 +61,7 @@ class DataProfile:
         keys = list(scores) if matrix is None else [UNNAMED] * matrix.shape[1]
         ranges = list(rows.score_ranges.values())
         profile = cls(rows.rows, distinct, keys, ranges, [c.values.dtype for c in scores.values()])
+        profile.score_names = [c.name.partition('"')[2].rpartition('"')[0] for c in scores.values()]
         shares = all(low >= 0 and high <= 1 for low, high in ranges)
         if len(keys) > 1 and shares and len(batch.keyed("truth")) == 1:
             profile.row_sums = _kernels.score_range(_row_sums(batch, matrix))

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from truepos._data import labels as naming
 from truepos._data.clean import check_total_count
 from truepos._data.columns import number_column
-from truepos._errors import InputError, listing, quote
+from truepos._data.cross_table import CrossTable
+from truepos._data.role_names import axis_role
+from truepos._errors import InputError, listing, option
 from truepos._types import Array, Label
+
+Names: TypeAlias = tuple[Label, ...] | None
 
 
 def typed_matrix(matrix: Any, labels: Iterable[Any] | None) -> tuple[Array, tuple[Label, ...]]:
     """The square table, in int64 if it holds counts, and the class of each row."""
     names = None if labels is None else naming.given_labels(labels)
     if hasattr(matrix, "iloc") and matrix.ndim == 2:
-        matrix, names = _aligned(matrix, names)
+        matrix, names = _of_frame(matrix, names)
     table = _checked_table(matrix)
     if names is not None and len(names) != len(table):
         raise InputError(
@@ -28,17 +32,27 @@ def typed_matrix(matrix: Any, labels: Iterable[Any] | None) -> tuple[Array, tupl
     return table, names or tuple(range(len(table)))
 
 
-def _aligned(frame: Any, names: tuple[Label, ...] | None) -> tuple[Any, tuple[Label, ...] | None]:
-    """A pandas frame whose rows and columns name classes, as a cross table's do, goes by them."""
-    rows, columns = frame.index.tolist(), frame.columns.tolist()
-    if set(rows).isdisjoint(columns):
-        return frame, names
-    if rows[-1] == columns[-1] == "All" and "All" not in (names or ()):
-        raise InputError(
-            f"The last row and column, {quote(rows[-1])}, look like totals. Remove them or, if "
-            "that is a class, list the classes in labels."
-        )
-    rows, columns = naming.given_labels(rows), naming.given_labels(columns)
+def _of_frame(frame: Any, names: Names) -> tuple[Any, Names]:
+    """A pandas frame goes by the names of its rows and columns, and by its axes' titles."""
+    down, across = frame.index, frame.columns
+    table = CrossTable(
+        np.asarray(frame),
+        down.tolist(),
+        across.tolist(),
+        *(axis_role(a.name) for a in (down, across)),
+    )
+    if table.counts.dtype.kind in "iuf" and table.counts.size:
+        table = table.without_totals(names or ())
+    # Only the side that a prefix shows is taken, since the rest of a name is text.
+    table = table.transposed() if table.without_prefixes().rows_are == "pred" else table
+    if set(table.rows or ()).isdisjoint(table.columns or ()):
+        return table.counts, names
+    return aligned(table, names)
+
+
+def aligned(named: CrossTable, names: Names) -> tuple[Array, Names]:
+    """A square with the same classes in the same order on both sides."""
+    rows, columns = (naming.given_labels(own or ()) for own in (named.rows, named.columns))
     own = (
         rows if set(columns) <= set(rows) else naming.sorted_labels({"The matrix": rows + columns})
     )
@@ -46,11 +60,12 @@ def _aligned(frame: Any, names: tuple[Label, ...] | None) -> tuple[Any, tuple[La
         order = own
     elif unlisted := [label for label in own if label not in (names or own)]:
         raise InputError(
-            f"The matrix names {listing(unlisted)}, which labels does not list. List every class."
+            f"The matrix names {listing(unlisted)}, which {option('labels')} does not list. "
+            "List every class."
         )
     else:
         order = names or own
-    values = np.asarray(frame)
+    values = named.counts
     table = np.zeros((len(order), len(order)), values.dtype)
     table[np.ix_(naming.places_in(order, rows), naming.places_in(order, columns))] = values
     return table, names or own

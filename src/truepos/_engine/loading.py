@@ -115,6 +115,7 @@ def _loaded(chunks: Chunks[CleanBatch], scan: Scan, source: Source | None) -> Lo
         provenance = Provenance(
             source.origin, source.paths, columns, notes, scan.dropped, source.memory_limit
         )
+        provenance = replace(provenance, findings=tuple(source.findings))
         if (
             ColumnRole("counts") not in source.columns
             and ColumnRole("weight") not in source.columns

@@ -19,6 +19,8 @@ from truepos._engine.provenance import Provenance
 from truepos._engine.request import Request
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, listing, option, quote, suggestion
+from truepos._io.files import expand
+from truepos._io.opening import as_files
 from truepos._message import Message
 
 
@@ -37,7 +39,9 @@ def load_models(
         raise InputError(
             f"{option('task', 'clustering')} is for one model. Evaluate each on its own."
         )
-    if request.roles["pred"] is None and request.roles["score"] is None:
+    unnamed = request.roles["pred"] is None and request.roles["score"] is None
+    # Where each file is a model, its columns may go by their conventional names.
+    if unnamed and not ((files := as_files(request.data)) and len(expand(files.paths)) > 1):
         raise _too_few_models([])
     loaded, choices = interpreted(load(request, choices), choices)
     refuse_idle_options(loaded.scan.profiles.values(), choices)

@@ -114,13 +114,18 @@ class CellCheck:
             if any(found := list(map(bool, map(re.compile(notation).fullmatch, texts)))):
                 raise InputError(f"{_first(cells, found, problem, origin, first_row).place}.")
         numbers = [_number(text) for text in texts]
+        if values.ndim == 2:  # among vectors, one number is as wrong as a word
+            numbers = [np.nan if own is not None and own != own else None for own in numbers]
         bad = [number is None for number in numbers]
         all_text = self._strict and first_row == 1 and len(values) > 1 and all(bad)
         if sum(bad) > _MOST_STRAY_TEXTS or (all_text and np.isnan(values).all()):
             place = _first(cells, bad, "is not a number", origin, first_row).place
             raise InputError(f"{place}, and so do many more. Name a column of numbers.")
         if any(bad):
-            self._count(cells, bad, "is not a number", origin, first_row)
+            problem = "is not a number" if values.ndim == 1 else "is not a list of numbers"
+            self._count(cells, bad, problem, origin, first_row)
+        if values.ndim == 2:
+            return values
         return np.where(np.isnan(values), np.array(numbers, float)[cells.codes], values)
 
     def _count(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,11 @@ from truepos._data.batch import Column, LabelColumn, NumberColumn
 from truepos._data.columns import coded_column, label_column
 from truepos._data.days import YEAR_FIRST, day_column
 from truepos._data.ids import id_column
+from truepos._data.list_cells import list_column
+from truepos._data.records import as_objects
 from truepos._data.roles import ColumnRole
-from truepos._errors import InputError
+from truepos._data.vectors import is_spark_vector, stacked, vector_in
+from truepos._errors import InputError, option
 from truepos._io import arrow
 from truepos._io.cells import ParsedNumbers
 from truepos._io.ids import parsed_ids
@@ -24,6 +28,9 @@ from truepos._types import Array
 # What cells raise that are not text, or are dates out of Python's range.
 UNCONVERTIBLE = (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeDecodeError, OverflowError)
 _PLAIN_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+_VECTOR = r"(?s)^\s*([A-Za-z.]*\(.*[\[,].*\)|\[.*\])\s*$"
+_PLAIN_VECTOR = r"^\[ *[0-9.eE+-]+(((, *)[0-9.eE+-]+)*|(\s+[0-9.eE+-]+)*) *\]$"
+_FIRST_CELLS = 1_000
 
 
 def kind_of(arrow_type: Any) -> Kind:
@@ -31,9 +38,13 @@ def kind_of(arrow_type: Any) -> Kind:
         return kind_of(arrow_type.value_type)
     if isinstance(arrow_type, pa.BaseExtensionType):
         return kind_of(arrow_type.storage_type)
-    if _is_list(arrow_type):
+    if is_list(arrow_type):
         element = arrow_type.value_type
-        return "list" if _is_number(element) or pa.types.is_decimal(element) else "nested"
+        if pa.types.is_nested(element):
+            return "nested"
+        return "list" if _is_number(element) or pa.types.is_decimal(element) else "words"
+    if pa.types.is_struct(arrow_type) and is_spark_vector(arrow_type.names):
+        return "list"
     if pa.types.is_decimal(arrow_type):  # whole decimals may be long ids, which keep every digit
         return "number" if arrow_type.scale else "text"
     if pa.types.is_nested(arrow_type):
@@ -43,14 +54,54 @@ def kind_of(arrow_type: Any) -> Kind:
 
 def as_column(cells: Cells, role: ColumnRole, name: str) -> Column:
     if isinstance(cells, np.ndarray):
-        return column_for(role.kind, cells, name)
-    if isinstance(cells.type, pa.BaseExtensionType) and _is_list(cells.type.storage_type):
+        return _of_array(cells, role, name)
+    if isinstance(cells.type, pa.BaseExtensionType) and is_list(cells.type.storage_type):
         cells = cells.storage
+    if pa.types.is_struct(cells.type):
+        kinds, values = (cells.flatten()[cells.type.names.index(own)] for own in ("type", "values"))
+        dense = not kinds.null_count and arrow.values(kinds).all()
+        cells = values if dense else as_objects(cells.to_pylist())
+        return as_column(cells, role, name)
+    if is_list(cells.type) and not (role.holds_numbers and kind_of(cells.type) == "list"):
+        if not cells.null_count and (arrow.values(cells.value_lengths()) == 1).all():
+            flat = cells.flatten()
+            if role.holds_classes and not flat.null_count:
+                labels = _labels(flat, name)
+                return labels.mapped([(label,) for label in labels.values])
+        return _of_array(as_objects(cells.to_pylist()), role, name)
     if role.kind.holds == "days":
         return _days(cells, name)
     if role.kind.holds == "ids":
         return _ids(cells, name)
     return _numbers(cells, name) if role.holds_numbers else _labels(cells, name)
+
+
+def _of_array(cells: Array, role: ColumnRole, name: str) -> Column:
+    if role.holds_classes and (cells.ndim == 2 or cells.dtype == object):
+        column = list_column(cells.tolist(), name)
+        first: tuple[Any, ...] = column.values[:100]
+        lists = [own for own in first if isinstance(own, tuple) and len(own) > 1]
+        if any(isinstance(label, float) for own in lists for label in own):
+            raise InputError(
+                f"{name} holds lists of fractions, such as {list(lists[0][:3])}, which are not "
+                f"labels. If they are each class's score, give it as {option('y_score')}."
+            )
+        return column
+    if cells.dtype != object:
+        return column_for(role.kind, cells, name)
+    if role.holds_numbers and any(
+        isinstance(cell, dict | list) and len(cell) > 1 for cell in cells
+    ):
+        return column_for(role.kind, cells, name)
+    # A list of one item is that item.
+    values = [next(iter(c), None) if isinstance(c, list) and len(c) < 2 else c for c in cells]
+    if any(isinstance(value, list | dict) for value in values):
+        raise InputError(f"{name} holds lists or records. Give one value in each of its cells.")
+    return as_column(arrow.from_texts(list(map(as_text, values))), role, name)
+
+
+def as_text(value: Any) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _ids(cells: Any, name: str) -> NumberColumn:
@@ -82,11 +133,15 @@ def _labels(cells: Any, name: str) -> LabelColumn:
         cells = cells.cast(pa.timestamp("us", cells.type.tz), safe=False)
     elif isinstance(cells.type, pa.BaseExtensionType):
         return label_column(cells.to_pylist(), name, dates=True)
-    return coded_column(name, *arrow.encode(cells), dates=True)
+    column = coded_column(name, *arrow.encode(cells), dates=True)
+    if pa.types.is_dictionary(cells.type) and cells.type.ordered:
+        categories = label_column(cells.dictionary.to_pylist(), name, dates=True)
+        return replace(column, order=tuple(categories.values[code] for code in categories.codes))
+    return column
 
 
 def _numbers(cells: Any, name: str) -> NumberColumn:
-    if _is_list(cells.type):
+    if is_list(cells.type):
         return NumberColumn(name, _matrix(cells, name))
     if _is_number(cells.type):
         return NumberColumn(name, *_plain_numbers(cells))
@@ -104,6 +159,8 @@ def _parsed(texts: Any, name: str) -> ParsedNumbers:
             return ParsedNumbers(name, _plain_numbers(texts.cast(pa.float64()))[0])
     import pyarrow.compute as pc
 
+    if pc.any(pc.match_substring_regex(texts.slice(0, _FIRST_CELLS), _VECTOR)).as_py():
+        return _parsed_vectors(texts, name)
     texts = pc.utf8_trim_whitespace(texts)
     plain, null = pc.match_substring_regex(texts, _PLAIN_NUMBER), pa.nulls(1, pa.string())[0]
     numbers, _ = _plain_numbers(pc.if_else(plain, texts, null).cast(pa.float64()))
@@ -111,6 +168,20 @@ def _parsed(texts: Any, name: str) -> ParsedNumbers:
     return ParsedNumbers(
         name, numbers, None, LabelColumn(name, codes, tuple(o or "" for o in others))
     )
+
+
+def _parsed_vectors(texts: Any, name: str) -> ParsedNumbers:
+    import pyarrow.compute as pc
+
+    if not texts.null_count and pc.all(pc.match_substring_regex(texts, _PLAIN_VECTOR)).as_py():
+        spaced = pc.replace_substring(pc.ascii_trim(texts, "[] \n"), ",", " ")
+        with suppress(pa.ArrowInvalid):
+            lists = pc.ascii_split_whitespace(spaced).cast(pa.list_(pa.float64()))
+            return ParsedNumbers(name, _matrix(lists, name))
+    cells = [cell or "" for cell in texts.to_pylist()]
+    vectors = list(map(vector_in, cells))
+    others = [cell if own is None else "" for cell, own in zip(cells, vectors, strict=True)]
+    return ParsedNumbers(name, stacked(vectors, name), None, label_column(others, name))
 
 
 def _plain_numbers(cells: Any) -> tuple[Array, Array | None]:
@@ -149,7 +220,7 @@ def _is_number(kind: Any) -> bool:
     return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
 
 
-def _is_list(kind: Any) -> bool:
+def is_list(kind: Any) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType) and not (
         pa.types.is_map(kind)
     )

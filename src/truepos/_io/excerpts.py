@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from truepos._data.batch import Column, NumberColumn, rows_at
 from truepos._data.excerpts import Stretch, excerpts_of, joined, labels_or_text, natural_column
+from truepos._data.records import as_objects
 from truepos._data.roles import ColumnRole
 from truepos._io import arrow
 from truepos._io.conversion import as_column, kind_of
@@ -32,9 +33,9 @@ def stack_stretches(stack: Stack, names: Sequence[str], as_written: bool) -> Ite
         untyped = {name for name, at in held.items() if table.kinds[at] == "text"}
         # The columns of the first reading lead, since they decide which lines are rows.
         leading = list(first.values())[:2] or [Wanted(0, described(table.header.names[0]))]
-        wanted = [*leading, *(Wanted(at, described(name)) for name, at in held.items())]
+        wanted = [*leading, *(Wanted.of(table.header, name) for name in held)]
         row = 1
-        for cells in table.read(wanted, Ledger()):
+        for cells in table.read_checked(wanted, Ledger()):
             columns = dict.fromkeys(names) | dict(zip(held, cells[len(leading) :], strict=True))
             length = len(cells[0])
             take = partial(_take, columns, length, untyped, as_written)
@@ -72,6 +73,7 @@ def _take(
         if cells is None:
             return NumberColumn(name, np.full(length if rows is None else len(rows), np.nan))
         if isinstance(cells, np.ndarray):
+            cells = as_objects(cells.tolist()) if cells.ndim > 1 else cells
             return natural_column(cells, name, rows, as_written)
         cells = cells if rows is None else cells.take(arrow.from_numpy(rows))
         convert: Callable[[Any, str], Column | None] = _numbers if name in untyped else _days
@@ -81,7 +83,7 @@ def _take(
 
 
 def _as_stored(cells: Any, name: str) -> Column:
-    if kind_of(cells.type) in ("list", "nested"):
+    if kind_of(cells.type) in ("list", "words", "nested"):
         return labels_or_text(cells.to_pylist(), name)
     is_number = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
     return as_column(cells, _AS_NUMBERS if is_number else _AS_LABELS, name)

@@ -2,31 +2,42 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from truepos._data.batch import Batch
 from truepos._data.excerpts import Stretch
-from truepos._data.joining import join_batches
-from truepos._data.roles import ROLES, ColumnRole
+from truepos._data.joining import join_batches, origin_of
+from truepos._data.roles import ROLES, ColumnRole, model_names
 from truepos._data.spelling import tidy
+from truepos._errors import InputError, on_command_line, option
 from truepos._io.cells import CellCheck
-from truepos._io.files import STANDARD_INPUT, Files, expand
-from truepos._io.formats import open_table
+from truepos._io.files import STANDARD_INPUT, Files, expand, idle_key
+from truepos._io.formats import open_input, open_table
 from truepos._io.ids import IdVocabulary
 from truepos._io.ledger import Ledger
 from truepos._io.partitions import Partition, PartitionProfile
 from truepos._io.replay import Replay
-from truepos._io.selection import Selection, resolve
+from truepos._io.selection import Resolved, Selection, resolve
 from truepos._io.source import Source
 from truepos._io.stack import Stack
+from truepos._io.tables import Input, Table
 from truepos._io.truth_file import truth_order, with_truth
 from truepos._io.vocabulary import Vocabulary
 from truepos._io.workspace import Workspace
+from truepos._message import Message
 from truepos._types import Array, Label, MissingPolicy
+
+if TYPE_CHECKING:
+    from truepos._io.model_files import ModelFiles
+
+_ITEM_KINDS = {"list": "number", "words": "string"}
+# A table is suspected of being a confusion matrix only up to this width.
+_MOST_SUSPECTED = 200
 
 
 class FileSource(Source):
@@ -44,27 +55,62 @@ class FileSource(Source):
         self._declared = {tidy(str(label)) for label in labels}
         self._held: Replay | None = None
         self._partition_count = 0
+        self._models: ModelFiles | None = None
         truth_paths = expand([] if files.truth_file is None else [files.truth_file])
         main_paths = expand(files.paths, skipping=truth_paths)
-        main, truth = (
-            [open_table(workspace, path, files, self._declared) for path in paths]
-            for paths in (main_paths, truth_paths)
-        )
+        inputs = [open_input(workspace, path, files, self._declared) for path in main_paths]
+        main: list[Table] = []
+        try:
+            main += map(open_table, inputs)
+            truth = [
+                open_table(open_input(workspace, p, files, self._declared)) for p in truth_paths
+            ]
+            resolved = self._resolve(selection, main, truth[0] if truth else None, files)
+        except InputError:
+            if _is_matrix(inputs, main):
+                raise _matrix_error(inputs[0].origin) from None
+            raise
         self.headers = [tables[0].header for tables in (main, truth) if tables]
-        self.columns, from_truth_file, self.notes = resolve(
-            selection, main[0].header, truth[0].header if truth else None, files.key
-        )
+        self.columns, from_truth_file, self.notes, self.findings = resolved
         self.notes += [note for table in main + truth for note in table.notes]
-        columns = self.columns
+        self.origin = origin_of([table.origin for table in main])
+        if _is_matrix(inputs, main):
+            self.findings.append(Message("square_of_counts", origin=self.origin))
+        columns = self._models.first if self._models else self.columns
         ours = {role: name for role, name in columns.items() if role not in from_truth_file}
         theirs = {role: name for role, name in columns.items() if role in from_truth_file}
-        self._main = Stack(main, ours)
-        self._truth = Stack(truth, theirs, is_truth_file=True) if truth else None
-        self.origin = self._main.origin
+        self._main = Stack(main[:1] if self._models else main, ours)
+        self._truth = Stack(truth, theirs, names_its_file=True) if truth else None
+        others: list[Stack] = self._models.others if self._models else []
+        self._stacks = [self._main, *filter(None, [self._truth]), *others]
         self.paths = tuple(path for path in main_paths + truth_paths if path != STANDARD_INPUT)
         self._files, self.memory_limit = files, files.memory_limit
-        self.may_hold_matrix = any(kind == "list" for _, kind in self._main.kinds())
+        self.may_hold_matrix = any(
+            role.name == "score" and kind != "number" for role, kind in self._main.kinds()
+        )
         self._vocabularies = self._shared_vocabularies(clustering or raw, raw)
+
+    def _resolve(
+        self, selection: Selection, main: Sequence[Table], truth: Table | None, files: Files
+    ) -> Resolved:
+        if not (selection.compared and len(main) > 1):
+            if files.key is not None and truth is None:
+                raise idle_key()
+            return resolve(selection, main[0].header, truth.header if truth else None, files.key)
+        from truepos._io.model_files import ModelFiles, files_are_models
+
+        resolved = resolve(selection, main[0].header, truth.header if truth else None, files.key)
+        if files_are_models(resolved, main[0], truth, files):
+            self._models = ModelFiles.of(selection, main, truth, files.key)
+            resolved = self._models.resolved
+            resolved.notes.append(Message("file_for_each_model", key=files.key))
+        elif truth is None and all(
+            len({role.model for role in resolved.columns if role.name == own}) == 1
+            for own in ("pred", "score")
+        ):
+            models = tuple(model_names(resolved.columns))
+            resolved.notes.append(Message("files_stacked", models=models))
+        return resolved
 
     def estimated_rows(self) -> int | None:
         return self._held.rows if self._held else self._main.estimated_rows()
@@ -97,6 +143,11 @@ class FileSource(Source):
 
     def partitions(self, rows: int) -> list[Partition]:
         """The files for others to read, cut into parts of this many rows where a format can be."""
+        if self._models:
+            raise InputError(
+                "Matching a file for each model needs all the rows in one place, so it does not "
+                f"run on Dask. Leave out {option('scheduler')}."
+            )
         partitions = []
         stack = self._main
         for path, table, wanted in zip(self.paths, stack.tables, stack.wanted, strict=True):
@@ -125,16 +176,21 @@ class FileSource(Source):
     def _untyped(self) -> Iterator[Batch]:
         """Reads the files, and types the labels after the last row."""
         if self._truth is None:
-            batches = self._observed(self._main)
+            batches = self._with_models(self._main)
         else:
             stacks = self._main, self._truth
-            batches = with_truth(self._workspace, *stacks, self._files, self._observed)
+            batches = with_truth(self._workspace, *stacks, self._files, self._with_models)
         rows = 0
         for batch in self._reporting(batches):
             rows += len(batch)
             yield batch
         self.counted_rows = rows
         self._infer_labels()
+
+    def _with_models(self, stack: Stack) -> Iterator[Batch]:
+        if self._models is None or stack is not self._main:
+            return self._observed(stack)
+        return self._models.beside(self._workspace, stack, self._files, self._observed)
 
     def _observed(self, stack: Stack) -> Iterator[Batch]:
         for batch in stack.batches(self._missing):
@@ -147,7 +203,7 @@ class FileSource(Source):
                 self._vocabularies[role].see(column)
 
     def _infer_labels(self) -> None:
-        notes = [note for stack in (self._main, self._truth) if stack for note in stack.notes]
+        notes = [note for stack in self._stacks for note in stack.notes]
         for vocabulary in dict.fromkeys(self._vocabularies.values()):
             notes += vocabulary.infer()
         self.notes += [note for note in notes if note not in self.notes]
@@ -163,9 +219,9 @@ class FileSource(Source):
             return ColumnRole("truth") if role.holds_classes and not apart else role
 
         kinds: dict[ColumnRole, set[str]] = {}
-        for stack in filter(None, (self._main, self._truth)):
+        for stack in self._stacks:
             for role, kind in stack.kinds():
-                kinds.setdefault(group_of(role), set()).add(kind)
+                kinds.setdefault(group_of(role), set()).add(_ITEM_KINDS.get(kind, kind))
 
         def vocabulary(role: ColumnRole, found: set[str]) -> Vocabulary | IdVocabulary:
             text = "text" in found or len(found) > 1
@@ -179,6 +235,32 @@ class FileSource(Source):
         return {
             role: vocabularies[group_of(role)] for role in self.columns if not role.holds_numbers
         }
+
+
+def _is_matrix(inputs: Sequence[Input], tables: Sequence[Table]) -> bool:
+    """Whether the one file is a square of counts. Most files are ruled out by their length."""
+    if len(inputs) > 1:
+        return False
+    if tables:
+        width = len(tables[0].header.named)
+        if width > _MOST_SUSPECTED or tables[0].estimated_rows() > max(width + 3, 6):
+            return False
+    elif inputs[0].path.stat().st_size > 4 * _MOST_SUSPECTED**2:
+        return False
+    from truepos._io.saved_matrix import is_matrix
+
+    return is_matrix(inputs[0])
+
+
+def _matrix_error(origin: str) -> InputError:
+    how = (
+        f"Give it as --matrix {shlex.quote(origin)}, and name no columns"
+        if on_command_line.get()
+        else "Read it into an array or a frame, and pass that to truepos.ConfusionMatrix"
+    )
+    return InputError(
+        f"{origin} looks like a confusion matrix, not a row for each prediction. {how}."
+    )
 
 
 def _with_typed_labels(vocabularies: Mapping[ColumnRole, Any], batch: Batch) -> Batch:

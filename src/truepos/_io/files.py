@@ -25,11 +25,13 @@ class Files:
     """Files to evaluate, with the options for reading them. Pass it as `data=`.
 
     Args:
-        paths: Paths, globs, or "-" for standard input. Their rows are stacked.
+        paths: Paths, globs, or "-" for standard input. Their rows are stacked, except that
+            `compare` takes files that hold one model each as the models.
         sheet: The name of the sheet to read from a workbook.
         encoding: The encoding of text files.
         truth_file: A file that holds the truth, when `paths` hold only the predictions.
-        key: The column that joins `truth_file` to `paths`. Without it, rows match by position.
+        key: The column that joins `truth_file` to `paths`, or one model's file to another's.
+            Without it, rows match by position.
         memory_limit: Bytes, or text such as "1GB". The default is half of the memory of the
             machine, or of the container if that is less.
         scheduler: The address of a Dask scheduler to run on.
@@ -55,8 +57,6 @@ class Files:
     ) -> None:
         if not paths:
             raise InputError("No file was given. Give a path, a glob, or - for standard input.")
-        if key is not None and truth_file is None:
-            raise InputError(f"{option('key')} joins two files. Give {option('truth_file')} too.")
         vars(self).update(
             paths=tuple(map(_local_path, paths)),
             sheet=sheet,
@@ -66,8 +66,18 @@ class Files:
             memory_limit=default_memory_limit() if memory_limit is None else _size(memory_limit),
             scheduler=scheduler,
         )
+        [first, *more] = self.paths
+        if key is not None and truth_file is None and not more and glob.escape(first) == first:
+            raise idle_key()
         if [*self.paths, self.truth_file].count(STANDARD_INPUT) > 1:
             raise InputError("Standard input can be read only once. Give - for one file only.")
+
+
+def idle_key() -> InputError:
+    return InputError(
+        f"{option('key')} joins two files. Give {option('truth_file')} too, or compare a file for "
+        "each model."
+    )
 
 
 def default_memory_limit() -> int:

@@ -8,10 +8,12 @@ from collections.abc import Collection
 from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from truepos._errors import InputError, quote
 from truepos._io.files import STANDARD_INPUT, Files
 from truepos._io.tables import Input, Table
+from truepos._io.text import TextFile
 from truepos._io.workspace import Workspace
 
 # The first bytes of each binary format, and its reader: a `Table` made from an `Input`. A reader's
@@ -19,11 +21,13 @@ from truepos._io.workspace import Workspace
 _READERS = {
     b"PAR1\x15": "parquet.ParquetTable",
     b"\x93NUMPY": "npy.NpyTable",
+    b"ARROW1": "ipc.IpcTable",
+    b"\xff\xff\xff\xff": "ipc.IpcTable",
     b"PK\x03\x04": "workbook.WorkbookTable",
     b"\xd0\xcf\x11\xe0": "workbook.WorkbookTable",
 }
 _UNSUPPORTED = {
-    b"ARROW1": "an Arrow or Feather file",
+    b"FEA1": "in the first version of Feather",
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
     b"\xfd7zXZ": "compressed with xz",
     b"BZh9": "compressed with bzip2",
@@ -38,32 +42,53 @@ _JSON_START = re.compile(r'\s*(\[\s*(\{|\]\s*$|\[)|\{\s*["}])')
 _REMARK = re.compile(r"(?:(?:```|//|#).*\n)+")
 
 
-def open_table(
+def open_input(
     workspace: Workspace, name: str, files: Files, declared: Collection[str], origin: str = ""
-) -> Table:
+) -> Input:
     origin = origin or ("standard input" if name == STANDARD_INPUT else name)
     try:
-        source = Input(origin, _rereadable(workspace, name), files, workspace, declared)
-        with source.path.open("rb") as file:
-            start = file.read(16)
+        path = _rereadable(workspace, name)
+        with path.open("rb") as file:
+            return Input(origin, path, files, workspace, declared, file.read(512))
     except OSError as error:
         raise InputError(
             f"{origin} cannot be opened ({error.strerror}). Check the path and its permissions."
         ) from None
+
+
+def open_table(source: Input) -> Table:
+    reader = binary_reader(source)
+    return _text_table(source) if reader is None else reader(source)
+
+
+def binary_reader(source: Input) -> Any:
+    """The `Table` class for a file; None if it is text."""
+    start = source.start
     for mark, reader in _READERS.items():
         if start.startswith(mark):
-            module, _, table = reader.partition(".")
-            return getattr(import_module(f"truepos._io.{module}"), table)(source)
+            module, _, table = ("npz.NpzTable" if _is_npz(start) else reader).partition(".")
+            return getattr(import_module(f"truepos._io.{module}"), table)
     for mark, kind in _UNSUPPORTED.items():
         if start.startswith(mark):
             raise InputError(
-                f"{origin} is {kind}. Save it as CSV, JSON Lines, Parquet, xlsx or .npy."
+                f"{source.origin} is {kind}. Save it as CSV, JSON Lines, Parquet, xlsx or .npy."
             )
-    return _text_table(source, gzipped=start.startswith(_GZIP))
+    return None
 
 
-def _text_table(source: Input, gzipped: bool) -> Table:
-    text = source.text(gzipped)
+def text_of(source: Input) -> TextFile:
+    gzipped = source.start.startswith(_GZIP)
+    return TextFile(source.origin, source.path, gzipped, source.options.encoding)
+
+
+def _is_npz(start: bytes) -> bool:
+    """A zip archive starts with its first member's name, after a header of 30 bytes."""
+    name = start[30 : 30 + int.from_bytes(start[26:28], "little")]
+    return start.startswith(b"PK") and name.endswith(b".npy")
+
+
+def _text_table(source: Input) -> Table:
+    text = text_of(source)
     if _JSON_START.match(text.start):
         from truepos._io.json_records import JsonTable
 

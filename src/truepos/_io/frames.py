@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -15,6 +16,7 @@ from truepos._data.arrays import column_for
 from truepos._data.batch import Batch, Chunk, Column, LabelColumn
 from truepos._data.excerpts import Stretch, stretch_of
 from truepos._data.frames import as_frame
+from truepos._data.records import FieldPath, fields_of, same_cells, values_at
 from truepos._data.roles import ColumnRole
 from truepos._errors import InputError
 from truepos._io.files import default_memory_limit
@@ -22,6 +24,8 @@ from truepos._io.names import Header, described
 from truepos._io.selection import Selection, resolve
 from truepos._io.source import Source
 from truepos._types import Array
+
+_SAMPLED_RECORDS = 100
 
 
 def frame_batch(
@@ -39,24 +43,26 @@ class FrameSource(Source):
         self._lazy = None if self._whole else _as_lazy(data)
         self._parts: Iterator[_Eager] | None = None
         if self._whole:
-            names = self._whole.names
+            header = self._whole.header
         elif self._lazy is not None:
-            names = self._lazy.collect_schema().names()
+            schema = self._lazy.collect_schema()
+            paths = (path for name, own in schema.items() for path in _typed_paths(own, (name,)))
+            header = Header(None, schema.names()).with_paths(paths)
         else:
             parts = map(_eager, _iterable(data))
             first = next(parts, None)
             if first is None:
                 raise InputError("data= has no batches. If it is a generator, make a new one.")
-            names, self._parts = first.names, chain([first], parts)
-        self._names = names
-        self.headers = [Header(None, names)]
-        self.columns, _, self.notes = resolve(selection, self.headers[0])
+            header, self._parts = first.header, chain([first], parts)
+        self.headers = [header]
+        self.columns, _, self.notes, self.findings = resolve(selection, header)
 
     def estimated_rows(self) -> int | None:
         if self._whole is None:
             return None
         name = next(iter(self.columns.values()))
-        column = self._whole.column(self._names.index(name))
+        header = self._whole.header
+        column = self._whole.stored(header.stored(header.position(name))[0])
         return len(column) if isinstance(column, Sized) else None
 
     def batches(self) -> Iterator[Batch]:
@@ -67,9 +73,8 @@ class FrameSource(Source):
     ) -> Iterator[Stretch]:
         first = next(iter(self.columns.values()))
         for frame in self._frames([first, *names]):
-            header = Header(None, frame.names)
-            columns = {name: frame.column(header.position(name)) for name in names}
-            yield stretch_of(columns, len(frame.column(header.position(first))), as_written)
+            columns = {name: frame.column(name) for name in names}
+            yield stretch_of(columns, len(frame.column(first)), as_written)
 
     def _numbered(self, frames: Iterable[_Eager]) -> Iterator[Batch]:
         first_row = 0
@@ -86,7 +91,8 @@ class FrameSource(Source):
             import narwhals as nw
 
             # By position, since Polars takes some names for patterns.
-            places = {self._names.index(name) for name in names}
+            [header] = self.headers
+            places = {header.stored(header.position(name))[0] for name in names}
             needed = self._lazy.select(nw.nth(*places))
             native = needed.to_native()
             streams = hasattr(native, "collect_batches")
@@ -98,11 +104,19 @@ class FrameSource(Source):
 
 
 class _Eager:
-    """Columns in memory, by position."""
+    """Columns in memory."""
 
     def __init__(self, keys: Iterable[Any], columns: Any) -> None:
         self._keys, self._columns = list(keys), columns
-        self.names = [str(key) for key in self._keys]
+
+    @cached_property
+    def header(self) -> Header:
+        names = [str(key) for key in self._keys]
+        dtypes = list(self._columns.dtypes) if hasattr(self._columns, "iloc") else None
+        # Looking at every column of a wide pandas frame would be slow.
+        places = [at for at in range(len(names)) if not dtypes or dtypes[at].kind == "O"]
+        paths = (path for at in places for path in _paths(self.stored(at), names[at]))
+        return Header(None, names).with_paths(paths)
 
     @classmethod
     def of(cls, data: Any) -> _Eager | None:
@@ -113,20 +127,72 @@ class _Eager:
         arrow = sys.modules.get("pyarrow")
         if arrow and isinstance(data, arrow.RecordBatch):
             data = arrow.Table.from_batches([data])
+        # These may repeat a name, which narwhals refuses.
+        if arrow and isinstance(data, arrow.Table):
+            return cls(data.column_names, data)
+        if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
+            return cls(data.columns, data)
         frame = as_frame(data)
         return None if frame is None else cls(frame.columns, frame.to_native())
 
-    def column(self, place: int) -> Any:
-        return self._columns[self._keys[place]]
+    def stored(self, position: int) -> Any:
+        if hasattr(self._columns, "iloc"):
+            return self._columns.iloc[:, position]
+        by_position = hasattr(self._columns, "column_names") and hasattr(self._columns, "schema")
+        return self._columns[position if by_position else self._keys[position]]
+
+    def column(self, name: str, origin: str | None = None) -> Any:
+        header = self.header if origin is None else replace(self.header, origin=origin)
+        position, path = header.stored(header.position(name))
+        column = self.stored(position)
+        if not all(same_cells(column, self.stored(at)) for at in header.positions(name)[1:]):
+            raise header.unequal_copies(name)
+        for depth, key in enumerate(path[1:]):
+            if (
+                type(column).__module__.startswith("polars")
+                and column.dtype.base_type().__name__ == "Struct"
+            ):
+                column = column.struct.field(key)
+            else:
+                return values_at(_python_values(column), path[depth:])
+        return column
+
+
+def _paths(column: Any, name: str) -> Iterable[FieldPath]:
+    """The fields in a column's first records."""
+    if isinstance(column, np.ndarray) and column.dtype != object:
+        return ()
+    if not (
+        isinstance(column, Sequence | np.ndarray)
+        or hasattr(column, "to_list")
+        or hasattr(column, "to_pylist")
+    ):
+        return ()
+    rows = column.iloc if hasattr(column, "iloc") else column
+    cells = _python_values(rows[:_SAMPLED_RECORDS])
+    nested = (cell for cell in cells if isinstance(cell, dict | list | np.ndarray))
+    return {path: None for cell in nested for path, _ in fields_of(cell, (name,))}
+
+
+def _typed_paths(dtype: Any, path: FieldPath) -> Iterator[FieldPath]:
+    for field in getattr(getattr(dtype, "inner", dtype), "fields", ()):
+        yield (*path, field.name)
+        yield from _typed_paths(field.dtype, (*path, field.name))
+
+
+def _python_values(column: Any) -> Iterable[Any]:
+    if hasattr(column, "to_pylist"):
+        return column.to_pylist()
+    return column.to_list() if hasattr(column, "to_list") else column
 
 
 def _batch(
     frame: _Eager, columns: Mapping[ColumnRole, str], origin: str | None, first_row: int
 ) -> Batch:
-    header = Header(f"The batch from row {first_row:,}" if first_row else origin, frame.names)
+    called = f"The batch from row {first_row:,}" if first_row else origin
     chunk: Chunk = {}
     for role, name in columns.items():
-        values = frame.column(header.position(name))
+        values = frame.column(name, called)
         chunk[role] = column_for(role.kind, values, described(name))
     return Batch(chunk, origin, first_row)
 

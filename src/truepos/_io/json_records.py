@@ -11,16 +11,22 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import json
 
+from truepos._data.records import FieldPath, as_objects, fields_of, values_at
+from truepos._data.vectors import is_spark_vector
 from truepos._errors import InputError
 from truepos._io import arrow
+from truepos._io.conversion import as_text
 from truepos._io.json_parser import RecordParser, unreadable
 from truepos._io.ledger import Ledger
 from truepos._io.names import Header
 from truepos._io.parallel import map_ahead
+from truepos._io.structs import cells_at
 from truepos._io.tables import Cells, Input, Kind, Table, Wanted
 from truepos._io.text import TextFile
 
 _SAMPLED_RECORDS = 20_000
+# Records whose keys are ids have fields without end.
+_MOST_FIELDS = 5_000
 _BLOCK_SIZE = 2**20
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
@@ -39,20 +45,22 @@ class JsonTable(Table):
         self._examples = self._first_values()
         if not self._examples:
             raise self._unreadable("it has no data rows")
-        self.header = Header(self.origin, list(self._examples))
-        self.kinds = list(map(_kind, self._examples.values()))
+        outer = [path[0] for path in self._examples if len(path) == 1]
+        self.header = Header(self.origin, outer).with_paths(p for p in self._examples if p[1:])
+        self._paths = [*((name,) for name in outer), *self.header.paths.values()]
+        self.kinds = [_kind(self._examples[path]) for path in self._paths]
 
     def estimated_rows(self) -> int:
         return self._estimate
 
     def read(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
-        keys = [self.header.names[column.position] for column in wanted]
-        parser, schema = RecordParser(self.origin, self._is_array), self._schema(keys)
+        paths = [self._paths[column.position] for column in wanted]
+        parser, schema = RecordParser(self.origin, self._is_array), self._schema(paths)
         for block, table in map_ahead(partial(self._typed_lines, schema), self._blocks()):
             if table is not None and not parser.unfinished:
                 parser.line += len(table)
                 ledger.records += len(table)
-                yield [_booleans_as_text(table.column(key).chunk(0)) for key in keys]
+                yield [_booleans_as_text(cells_at(table[p[0]].chunk(0), p)) for p in paths]
             elif records := parser.feed(block):
                 ledger.records += len(records)
                 yield [self._cells(records, column) for column in wanted]
@@ -62,30 +70,57 @@ class JsonTable(Table):
         # An array of any size may be on one line.
         return self._file.blocks(_BLOCK_SIZE, whole_lines=not self._is_array)
 
-    def _first_values(self) -> dict[str, Any]:
-        """A value of each key in the first records: one that is not empty, or a fraction."""
-        examples: dict[str, Any] = {}
+    def _first_values(self) -> dict[FieldPath, Any]:
+        """A value of each field in the first records: one that is not empty, or a fraction."""
+        examples: dict[FieldPath, Any] = {}
+
+        def see(path: FieldPath, value: Any) -> None:
+            known = examples.get(path)
+            if known is None or known == [] or (type(known), type(value)) == (int, float):
+                examples[path] = value
+
         parser, seen = RecordParser(self.origin, self._is_array), 0
         for block in self._blocks():
             records = parser.feed(block)[: _SAMPLED_RECORDS - seen]
             for record in records:
                 for key, value in record.items():
-                    known = examples.get(key)
-                    if known is None or known == [] or (type(known), type(value)) == (int, float):
-                        examples[key] = value
+                    see((key,), value)
+                    if isinstance(value, dict | list) and len(examples) < _MOST_FIELDS:
+                        for path, own in fields_of(value, (key,)):
+                            see(path, own)
             if (seen := seen + len(records)) == _SAMPLED_RECORDS:
                 return examples
         parser.finish()
+        if seen == 1 and all(
+            isinstance(own, dict | list) for p, own in examples.items() if not p[1:]
+        ):
+            # One record of whole columns is not one prediction with lists for labels.
+            return {path: {} for path in examples if not path[1:]}
         return examples
 
-    def _schema(self, keys: Sequence[str]) -> Any:
-        def arrow_type(value: Any) -> Any:
-            is_list = _kind(value) == "list"
-            return pa.list_(pa.float64()) if is_list else _ARROW_TYPES.get(type(value), pa.string())
+    def _schema(self, paths: Sequence[FieldPath]) -> Any:
+        """None where only Python's parser will do."""
 
-        if not all(map(str.isprintable, keys)):  # JSON allows half of a surrogate pair
-            return None
-        return pa.schema({key: arrow_type(self._examples[key]) for key in keys})
+        def arrow_type(path: FieldPath) -> Any:
+            value = self._examples[path]
+            if path not in paths:
+                return pa.struct(fields(path))
+            if not isinstance(value, list):
+                return _ARROW_TYPES.get(type(value), pa.string())
+            return pa.list_(pa.float64() if _kind(value) == "list" else pa.string())
+
+        def fields(parent: FieldPath) -> dict[str, Any]:
+            depth = len(parent)
+            inner = [path[: depth + 1] for path in paths if path[:depth] == parent]
+            return {path[-1]: arrow_type(path) for path in inner}
+
+        plain = all(
+            "".join(path).isprintable()  # JSON allows half of a surrogate pair
+            and not isinstance(self._examples[path], dict)
+            and not any(path[:depth] in paths for depth in range(len(path)))
+            for path in paths
+        )
+        return pa.schema(fields(())) if plain else None
 
     def _typed_lines(self, schema: Any, block: str) -> tuple[str, Any]:
         """The block, and its records as a table if each line is one that fits the schema."""
@@ -104,13 +139,16 @@ class JsonTable(Table):
         return block, table if len(table) == lines else None
 
     def _cells(self, records: list[dict[str, Any]], column: Wanted) -> Cells:
-        key = self.header.names[column.position]
-        values = [record.get(key) for record in records]
-        if self.kinds[column.position] == "list":
+        path, kind = self._paths[column.position], self.kinds[column.position]
+        values = values_at((record.get(path[0]) for record in records), path)
+        types = set(map(type, values))
+        if kind == "list" and not column.categorical and dict not in types:
             return self._lists(values, column.name)
-        if not {dict, list}.isdisjoint(map(type, values)):
+        if types.isdisjoint([dict, list]):
+            return arrow.from_texts(list(map(as_text, values)))
+        if kind == "text" and not (column.categorical and dict not in types):
             raise self._unreadable(f"{column.name} mixes single values with lists or records")
-        return arrow.from_texts(list(map(_as_text, values)))
+        return as_objects(values)
 
     def _lists(self, values: list[Any], name: str) -> Cells:
         try:
@@ -126,15 +164,15 @@ class JsonTable(Table):
         return unreadable(self.origin, reason)
 
 
-def _as_text(value: Any) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def _booleans_as_text(cells: Any) -> Any:
     return cells.cast(pa.string()) if pa.types.is_boolean(cells.type) else cells
 
 
 def _kind(value: Any) -> Kind:
-    if isinstance(value, list) and {int, float, type(None)}.issuperset(map(type, value)):
+    if isinstance(value, dict):
+        return "list" if is_spark_vector(value) else "nested"
+    if not isinstance(value, list):
+        return "text"
+    if {int, float, type(None)}.issuperset(map(type, value)):
         return "list"
-    return "nested" if isinstance(value, list | dict) else "text"
+    return "words" if {dict, list}.isdisjoint(map(type, value)) else "nested"

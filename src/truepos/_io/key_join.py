@@ -11,7 +11,6 @@ import pyarrow as pa
 from truepos._errors import InputError, option, plural, quote
 from truepos._io import arrow
 from truepos._io.ledger import Ledger
-from truepos._io.names import described
 from truepos._io.stack import Stack
 from truepos._io.tables import Wanted
 from truepos._io.workspace import Workspace
@@ -88,9 +87,12 @@ def _load_keys(database: Any, name: str, stack: Stack, key: str) -> None:
                 f"{table.origin} is an array, which has no key column. "
                 f"Leave out {option('key')} to match rows by position."
             )
-        wanted = Wanted(table.header.position(key), described(key))
-        for [cells] in table.read([wanted], Ledger()):
-            database.register("cells", _Stream(pa.Table.from_arrays([cells], ["id"])))
+        wanted = Wanted.of(table.header, key)
+        for [cells] in table.read_checked([wanted], Ledger()):
+            ids = cells
+            if isinstance(cells, np.ndarray):
+                ids = arrow.from_texts(["" if own is None else str(own) for own in cells.tolist()])
+            database.register("cells", _Stream(pa.Table.from_arrays([ids], ["id"])))
             database.execute(_INSERT.format(name)).fetchall()
     place = f"{stack.origin}: column {quote(key)}"
     query = f"SELECT count(*), min(rowid) FROM {name} WHERE id IS NULL"

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from truepos._data.records import FieldPath
 from truepos._data.spelling import tidy
 from truepos._errors import InputError, listing, quote, suggestion
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 _LISTED_COLUMNS = 30
+_NUMBERED_COPY = re.compile(r"(.+)#([1-9]\d{0,5})", re.DOTALL)
 
 
 def loose(name: str) -> str:
     """A name without letter case, outer spaces and accent composition."""
     return tidy(name).casefold()
+
+
+def is_index(name: str) -> bool:
+    return bool(_INDEX_NAME.fullmatch(name.strip()))
 
 
 def described(column: str) -> str:
@@ -35,6 +41,25 @@ class Header:
     advice: str = ""
     # Whether the names are only the columns' numbers.
     numbered: bool = False
+    # The fields inside columns of records. They are the last of `names`, as in `reply.label`.
+    paths: Mapping[str, FieldPath] = field(default_factory=dict)
+
+    def with_paths(self, paths: Iterable[FieldPath]) -> Header:
+        """A column that is really called `reply.label` wins over that field."""
+        inner: dict[str, FieldPath] = {}
+        for path in paths:
+            if loose(name := ".".join(path)) not in self._loose_positions:
+                inner.setdefault(name, path)
+        return replace(self, names=[*self.names, *inner], paths=inner) if inner else self
+
+    def stored(self, position: int) -> tuple[int, FieldPath]:
+        """The position of the column that is or holds this one, and the path from its name."""
+        path = self.paths.get(self.names[position])
+        return (
+            (position, (self.names[position],))
+            if path is None
+            else (self.names.index(path[0]), path)
+        )
 
     @property
     def subject(self) -> str:
@@ -42,19 +67,39 @@ class Header:
 
     @cached_property
     def named(self) -> list[str]:
-        """The columns, without an unnamed index."""
-        return [name for name in self.names if not _INDEX_NAME.fullmatch(name.strip())]
+        """The columns, without an unnamed index and without fields."""
+        return [name for name in self.names if not (is_index(name) or name in self.paths)]
+
+    def positions(self, name: str) -> list[int]:
+        """Every column of this name: the exact name first, then a loose match, then `name#2`."""
+        alike = self._loose_positions.get(loose(name), [])
+        if not alike and (copy := _NUMBERED_COPY.fullmatch(name.strip())):
+            copies, number = self.positions(copy[1]), int(copy[2])
+            return copies[number - 1 : number] if len(copies) > 1 else []
+        return [position for position in alike if self.names[position] == name] or alike
 
     def find(self, name: str) -> int | None:
-        """The position of a column: the exact name first, then a loose match."""
-        alike = self._loose_positions.get(loose(name), [])
-        positions = [position for position in alike if self.names[position] == name] or alike
-        if len(positions) > 1:
+        """The first column of this name. Whoever reads it must check that any copies are equal."""
+        return next(iter(self.positions(name)), None)
+
+    def exact(self, name: str) -> str:
+        """A column's name as the header spells it, unless that would name other columns too."""
+        spelled = self.names[self.position(name)]
+        if len(alike := list({tidy(self.names[at]): None for at in self.positions(name)})) > 1:
             raise InputError(
-                f"{self.subject} has {len(positions)} columns named {quote(name)} "
-                f"(columns {listing([at + 1 for at in positions])}). Rename all but one."
+                f"{self.subject} has {len(alike)} columns named {quote(name)} but for letter "
+                f"case. Name one exactly: {listing(alike, last='or')}."
             )
-        return positions[0] if positions else None
+        return spelled if self.positions(spelled) == self.positions(name) else name
+
+    def unequal_copies(self, name: str) -> InputError:
+        positions, name = self.positions(name), tidy(name)
+        picks = [f"{name}#{number}" for number in range(1, len(positions) + 1)]
+        return InputError(
+            f"{self.subject} has {len(positions)} columns named {quote(name)} (columns "
+            f"{listing([at + 1 for at in positions])}), and they differ. Pick one as "
+            f"{listing(picks, last='or')}."
+        )
 
     def position(self, name: str) -> int:
         position = self.find(name)
@@ -67,10 +112,11 @@ class Header:
         first, *middle, last = map(re.escape, re.split(r"\*+", tidy(pattern)))
         # Atomic groups keep a pattern of many stars from taking exponential time.
         expression = f"{first}({''.join(f'(?>.*?{part})' for part in middle)}.*){last}"
-        for flags in (re.DOTALL, re.DOTALL | re.IGNORECASE):
-            matches = [(re.fullmatch(expression, tidy(name), flags), name) for name in self.named]
-            if found := [(_starred(match), name) for match, name in matches if match]:
-                return found
+        for names in (dict.fromkeys(self.named), self.paths):
+            for flags in (re.DOTALL, re.DOTALL | re.IGNORECASE):
+                matches = [(re.fullmatch(expression, tidy(name), flags), name) for name in names]
+                if found := [(_starred(match), name) for match, name in matches if match]:
+                    return found
         return []
 
     def lacks(self, name: str) -> InputError:
@@ -79,11 +125,11 @@ class Header:
         if any(loose(cell) == loose(name) for row in self.rows_below for cell in row):
             advice = " A lower row holds that text: if it is the header, remove the rows above it."
         else:
-            advice = suggestion(name, map(tidy, self.named))
+            advice = suggestion(name, map(tidy, [*self.named, *self.paths]))
         return InputError(f"{problem}{advice} {self.inventory()}")
 
     def inventory(self) -> str:
-        names = [tidy(name) for name in self.named]
+        names = [tidy(name) for name in (*self.named, *self.paths)]
         opening = "Its only column is" if len(names) == 1 else "Its columns are"
         return f"{opening} {listing(names, _LISTED_COLUMNS)}. {self.advice}".rstrip()
 

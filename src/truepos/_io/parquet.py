@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,8 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from truepos._errors import InputError, option
-from truepos._io.conversion import kind_of
 from truepos._io.ledger import Ledger
-from truepos._io.names import Header
+from truepos._io.structs import cells_at, columns_of
 from truepos._io.tables import Cells, Input, Table, Wanted
 from truepos._kernels import thread_count
 
@@ -33,8 +33,7 @@ class ParquetTable(Table):
         self._memory_limit = source.options.memory_limit
         with self._opened() as file:
             self._metadata, schema = file.metadata, file.schema_arrow
-            self.header = Header(self.origin, schema.names)
-            self.kinds = list(map(kind_of, schema.types))
+            self.header, self.kinds = columns_of(self.origin, schema)
         self._rows = range(self._metadata.num_rows)
 
     def estimated_rows(self) -> int:
@@ -51,8 +50,15 @@ class ParquetTable(Table):
         if not self._rows:
             return
         ledger.records += len(self._rows)
-        names = [self.header.names[column.position] for column in wanted]
-        coded = [name for name, column in zip(names, wanted, strict=True) if column.categorical]
+        places = [self.header.stored(column.position) for column in wanted]
+        names = [path[0] for _, path in places]
+        # Which of the columns of that name each one is.
+        copies = [self.header.names[:at].count(path[0]) for at, path in places]
+        coded = [
+            path[0]
+            for (_, path), column in zip(places, wanted, strict=True)
+            if column.categorical and len(path) == 1
+        ]
         groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
         bounds = np.cumsum([0, *(group.num_rows for group in groups)])
         needed = np.flatnonzero((bounds[1:] > self._rows.start) & (bounds[:-1] < self._rows.stop))
@@ -63,7 +69,14 @@ class ParquetTable(Table):
             for batch in file.iter_batches(size, needed.tolist(), list(set(names)), threads):
                 first, end = max(self._rows.start, start), min(self._rows.stop, start + len(batch))
                 if first < end:
-                    yield [batch.column(name).slice(first - start, end - first) for name in names]
+                    part, find = (
+                        batch.slice(first - start, end - first),
+                        batch.schema.get_all_field_indices,
+                    )
+                    yield [
+                        cells_at(part.column(find(path[0])[copy]), path)
+                        for (_, path), copy in zip(places, copies, strict=True)
+                    ]
                 if (start := start + len(batch)) >= self._rows.stop:
                     return
             raise pa.ArrowInvalid(f"it holds {start:,} of its {self._metadata.num_rows:,} rows")
@@ -73,7 +86,7 @@ class ParquetTable(Table):
         columns = [
             column
             for column in map(group.column, range(group.num_columns))
-            if column.path_in_schema in names or column.path_in_schema.rsplit(".", 2)[0] in names
+            if not names.isdisjoint(accumulate(column.path_in_schema.split("."), "{}.{}".format))
         ]
         needed = sum(min(2 * column.total_uncompressed_size, _COLUMN_BYTES) for column in columns)
         if needed > max(self._memory_limit, _ALWAYS_ALLOWED_BYTES):

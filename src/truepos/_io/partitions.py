@@ -13,7 +13,7 @@ from truepos._data.joining import join_batches
 from truepos._data.roles import ColumnRole
 from truepos._io.cells import CellCheck
 from truepos._io.files import Files
-from truepos._io.formats import open_table
+from truepos._io.formats import open_input, open_table
 from truepos._io.ids import ParsedIds
 from truepos._io.ledger import Ledger
 from truepos._io.stack import table_batches
@@ -46,7 +46,9 @@ class Partition:
         """The rows, if there are any, with labels that are not yet typed."""
         check, ledger, first_row = CellCheck(self.missing), Ledger(), 1
         with Workspace() as workspace:
-            table = open_table(workspace, self.path, self.files, self.declared, self.origin)
+            table = open_table(
+                open_input(workspace, self.path, self.files, self.declared, self.origin)
+            )
             if self.rows is not None:
                 table.restrict(self.rows)
                 first_row += self.rows.start

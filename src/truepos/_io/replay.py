@@ -23,7 +23,7 @@ class Replay:
         for batch in stream:
             self._held.append(batch)
             self.rows += len(batch)
-            if (room := room - _size(batch)) < 0:
+            if (room := room - size_of(batch)) < 0:
                 break
         else:
             return
@@ -41,7 +41,7 @@ class Replay:
                     yield pickle.load(file)
 
 
-def _size(batch: Batch) -> int:
+def size_of(batch: Batch) -> int:
     return sum(
         column.codes.nbytes + _BYTES_PER_LABEL * len(column.values)
         if isinstance(column, LabelColumn)

@@ -10,8 +10,9 @@ from truepos._data.slices import Unreadable, slice_parts
 from truepos._data.spelling import tidy
 from truepos._errors import InputError, listing, option, quote
 from truepos._io import conventions
+from truepos._io.advice import Advice
 from truepos._io.names import Header
-from truepos._message import Note
+from truepos._message import Message, Note
 
 # A name, a `*` pattern, `NAME=COLUMN`, or a (name, column) pair.
 Item: TypeAlias = str | tuple[str, str]
@@ -29,6 +30,7 @@ class Resolved(NamedTuple):
     columns: dict[ColumnRole, str]
     from_truth_file: frozenset[ColumnRole]
     notes: list[Note]
+    findings: list[Message]
 
 
 class _Asked(NamedTuple):
@@ -59,12 +61,13 @@ def resolve(
         named[index] = finder.matching(items[index])
     roles = {asked.role for asked in items}
     chosen: dict[str, str] = {}
+    advice = Advice(main, selection.asked, finder.taken(main), selection.compared, truth_file)
     if "truth" not in roles:
         header = truth_file or main
-        alone = truth_file is not None
-        chosen |= conventions.conventional_truth(header, finder.taken(header), alone=alone)
+        chosen |= conventions.conventional_truth(header, finder.taken(header), advice)
+    findings = conventions.doubts_on(chosen, advice)
     if not roles & {"pred", "score"}:
-        chosen |= conventions.conventional_outputs(main, finder.taken(main))
+        chosen |= conventions.conventional_outputs(main, finder.taken(main), advice)
     named += [finder.named(_Asked(role, column)) for role, column in chosen.items()]
 
     columns = _by_role([found for group in named for found in group])
@@ -72,6 +75,7 @@ def resolve(
         {role: found.column for role, found in columns.items()},
         frozenset(role for role, found in columns.items() if found.header is truth_file),
         [conventions.note_on(chosen)] if chosen else [],
+        findings,
     )
 
 
@@ -81,7 +85,7 @@ class _Finder:
     def __init__(self, main: Header, truth_file: Header | None, key: str | None) -> None:
         self._main, self._truth_file = main, truth_file
         self._found = [
-            _Found(ColumnRole("key"), header.names[header.position(key)], header)
+            _Found(ColumnRole("key"), header.exact(key), header)
             for header in (main, truth_file)
             if header and key is not None
         ]
@@ -109,8 +113,8 @@ class _Finder:
             readings = [item]
         for key, name in readings:
             for header in self._headers(asked.role):
-                if (index := header.find(name)) is not None:
-                    column = header.names[index]
+                if header.find(name) is not None:
+                    column = header.exact(name)
                     return self._keep(
                         asked, [(tidy(column) if key is None else key, column)], header
                     )
@@ -141,9 +145,7 @@ class _Finder:
                 lacking = parts.text
                 continue
             return [
-                _Found(
-                    ColumnRole("by", key or text, None, part), h.names[h.position(part.column)], h
-                )
+                _Found(ColumnRole("by", key or text, None, part), h.exact(part.column), h)
                 for part in parts
                 if (h := holder(part.column))
             ]
@@ -244,7 +246,6 @@ def _column_name(role: str, name: object) -> str:
 def _by_role(columns: list[_Found]) -> dict[ColumnRole, _Found]:
     roles: dict[ColumnRole, _Found] = {}
     for found in sorted(columns, key=lambda found: found.role.rank):
-        found.header.position(found.column)  # refuses a name that the header repeats
         if (role := found.role) in roles:
             both = listing([roles[role].column, found.column])
             argument = option(ROLES[role.name].argument)

@@ -11,7 +11,7 @@ from truepos._data.excerpts import Stretch
 from truepos._data.joining import join_batches
 from truepos._data.roles import ColumnRole
 from truepos._io.names import Header
-from truepos._message import Note
+from truepos._message import Message, Note
 from truepos._types import Array
 
 # Called with the rows read so far, and the expected total if there is one.
@@ -30,6 +30,8 @@ class Source(ABC):
     # Of the first file and then of any truth file, or of the frame.
     headers: list[Header]
     notes: list[Note]
+    # Doubts about the shape of the data as a whole.
+    findings: list[Message]
     memory_limit: int
     # Whether a score column may hold a list in each row, whose length only reading shows.
     may_hold_matrix = True

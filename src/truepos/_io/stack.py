@@ -7,11 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from truepos._data.batch import Batch, Chunk
 from truepos._data.joining import origin_of
 from truepos._data.roles import ColumnRole
-from truepos._errors import InputError
+from truepos._errors import InputError, listing
 from truepos._io.cells import CellCheck
 from truepos._io.conversion import UNCONVERTIBLE, as_column
 from truepos._io.ledger import Ledger
-from truepos._io.names import described
 from truepos._io.parallel import map_ahead
 from truepos._io.tables import Cells, Kind, Table, Wanted
 from truepos._message import Note
@@ -26,13 +25,13 @@ class Stack:
         tables: Sequence[Table],
         columns: Mapping[ColumnRole, str],
         *,
-        is_truth_file: bool = False,
+        names_its_file: bool = False,
     ) -> None:
         self.tables = tables
         self.origin = origin_of([table.origin for table in tables])
         # What was left out; known after the last row.
         self.notes: list[Note] = []
-        suffix = f" of {self.origin}" if is_truth_file else ""
+        suffix = f" of {self.origin}" if names_its_file else ""
         self.wanted = [
             {role: _wanted(table, role, name, suffix) for role, name in columns.items()}
             for table in tables
@@ -84,7 +83,7 @@ def table_batches(
         return chunk
 
     row = first_row
-    for chunk in map_ahead(convert, table.read(list(wanted.values()), ledger)):
+    for chunk in map_ahead(convert, table.read_checked(list(wanted.values()), ledger)):
         batch = Batch(check.checked(chunk, table.origin, row), table.origin, row)
         row += len(batch)
         yield batch
@@ -94,11 +93,15 @@ def table_batches(
 
 
 def _wanted(table: Table, role: ColumnRole, name: str, suffix: str) -> Wanted:
-    position, called = table.header.position(name), described(name) + suffix
-    kind = table.kinds[position]
-    if kind == "nested" or (kind == "list" and not role.holds_numbers):
-        raise InputError(
-            f"{table.origin}: {called} holds lists or records. Save the data with one "
-            "row or record for each prediction, and one value in each cell."
+    wanted = Wanted.of(table.header, name, suffix, role.holds_classes)
+    if table.kinds[wanted.position] == "nested":
+        own = table.header.names[wanted.position]
+        fields = [path for path in table.header.paths if path.startswith(f"{own}.")]
+        advice = (
+            f"Name one of its fields: {listing(fields, last='or')}."
+            if fields
+            else "Save the data with one row or record for each prediction, and one value in "
+            "each cell."
         )
-    return Wanted(position, called, categorical=role.holds_classes)
+        raise InputError(f"{table.origin}: {wanted.name} holds lists or records. {advice}")
+    return wanted

@@ -7,15 +7,16 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from truepos._data.records import same_cells
 from truepos._io.files import Files
 from truepos._io.ledger import Ledger
-from truepos._io.names import Header
-from truepos._io.text import TextFile
+from truepos._io.names import Header, described
 from truepos._io.workspace import Workspace
 from truepos._message import Note
 
 # "text" has no type until its cells are seen; "string" is text by the file's own word.
-Kind: TypeAlias = Literal["text", "string", "number", "list", "nested"]
+# A "list" holds numbers, or is Spark's vector; "words" are any other list of single values.
+Kind: TypeAlias = Literal["text", "string", "number", "list", "words", "nested"]
 # Some rows of one column, in the file's own type: an Arrow array or a NumPy array.
 Cells: TypeAlias = Any
 
@@ -29,9 +30,8 @@ class Input(NamedTuple):
     workspace: Workspace
     # The classes that the user listed, which are data whatever they look like.
     declared: Collection[str]
-
-    def text(self, gzipped: bool) -> TextFile:
-        return TextFile(self.origin, self.path, gzipped, self.options.encoding)
+    # Its first bytes, which show the format.
+    start: bytes
 
 
 class Wanted(NamedTuple):
@@ -39,6 +39,13 @@ class Wanted(NamedTuple):
     name: str  # as a message says it
     # Whether few values repeat through the column, so that a dictionary pays.
     categorical: bool = False
+    # The name as it was asked for, if other columns have it too.
+    repeated: str | None = None
+
+    @classmethod
+    def of(cls, header: Header, name: str, suffix: str = "", categorical: bool = False) -> Wanted:
+        repeated = name if len(header.positions(name)) > 1 else None
+        return cls(header.position(name), described(name) + suffix, categorical, repeated)
 
 
 class Table(ABC):
@@ -58,6 +65,20 @@ class Table(ABC):
 
         The ledger gets the number of records in the file, and of those that are not data.
         """
+
+    def read_checked(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
+        """As `read`, and refuses a column whose namesakes differ from it."""
+        copies = [
+            (index, column._replace(position=position))
+            for index, column in enumerate(wanted)
+            if column.repeated is not None
+            for position in self.header.positions(column.repeated)[1:]
+        ]
+        for cells in self.read([*wanted, *(copy for _, copy in copies)], ledger):
+            for (index, copy), own in zip(copies, cells[len(wanted) :], strict=True):
+                if not same_cells(cells[index], own):
+                    raise self.header.unequal_copies(str(copy.repeated))
+            yield cells[: len(wanted)]
 
     def split(self, rows: int) -> Sequence[range | None]:
         """Ranges of about this many rows that can be read apart. None is the whole file."""

@@ -54,7 +54,7 @@ class Vocabulary:
 
     def see(self, column: LabelColumn) -> None:
         cells = self._cells.setdefault(column.name, set())
-        cells.update(cell for cell in column.values if not isinstance(cell, tuple))
+        cells.update(own for c in column.values for own in (c if isinstance(c, tuple) else [c]))
         if self._role.holds_classes and len(cells) > _MANY_CLASSES:
             most = MAX_CLASSES if len(cells) > MAX_CLASSES else _MANY_CLASSES
             if most == MAX_CLASSES or _are_fractions(column.values[-100:]):
@@ -78,9 +78,12 @@ class Vocabulary:
         return notes + self._check_look_alikes(words)
 
     def typed(self, column: LabelColumn) -> LabelColumn:
-        return column.mapped(
-            [own if isinstance(own, tuple) else self._meaning(own) for own in column.values]
-        )
+        def meaning(cell: Any) -> Any:
+            if isinstance(cell, tuple):
+                return tuple(own for own in map(self._meaning, cell) if own is not None)
+            return self._meaning(cell)
+
+        return column.mapped(list(map(meaning, column.values)))
 
     def _infer_from_text(self) -> list[Note]:
         texts = {cell: tidy(str(cell)) for cells in self._cells.values() for cell in cells}

@@ -29,27 +29,36 @@ _DAMAGED_ARCHIVE = (KeyError, NotImplementedError, RuntimeError, OSError, Unicod
 
 class WorkbookTable(DelimitedTable):
     def __init__(self, source: Input) -> None:
-        try:
-            name, names, rows = _read_sheet(source)
-        except (*_DAMAGE, *_DAMAGED_ARCHIVE) as error:
-            raise InputError(
-                f"{source.origin} cannot be read as a workbook ({error}). "
-                "Save it as xlsx with no password or, if it is an archive, unpack it."
-            ) from None
+        rows, chosen = sheet_cells(source)
         with (
             source.workspace.writing() as copy,
             copy.open("w", encoding="utf-8", newline="") as text,
         ):
-            csv.writer(text).writerows(map(_cell, row) for row in rows)
+            csv.writer(text).writerows(rows)
         super().__init__(source, TextFile(source.origin, copy), Dialect())
-        if source.options.sheet is None and len(names) > 1:
-            note = Message("sheet_chosen", origin=source.origin, sheet=name, sheets=tuple(names))
-            self.notes = [note, *self.notes]
+        if chosen is not None:
+            self.notes = [chosen, *self.notes]
+            name, names = chosen["sheet"], chosen["sheets"]
             advice = (
                 f"This is sheet {quote(name)}, out of {listing(names)}. "
                 f"Choose another with {option('sheet')}."
             )
             self.header = replace(self.header, advice=advice)
+
+
+def sheet_cells(source: Input) -> tuple[list[list[Any]], Message | None]:
+    """The rows of the sheet, and a note if it was one of several."""
+    try:
+        name, names, rows = _read_sheet(source)
+    except (*_DAMAGE, *_DAMAGED_ARCHIVE) as error:
+        raise InputError(
+            f"{source.origin} cannot be read as a workbook ({error}). "
+            "Save it as xlsx with no password or, if it is an archive, unpack it."
+        ) from None
+    for row in rows:
+        row[:] = map(_cell, row)
+    note = Message("sheet_chosen", origin=source.origin, sheet=name, sheets=tuple(names))
+    return rows, note if source.options.sheet is None and len(names) > 1 else None
 
 
 def _read_sheet(source: Input) -> tuple[str, list[str], list[list[Any]]]:

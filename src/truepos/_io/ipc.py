@@ -1,0 +1,62 @@
+"""Arrow's own files (Feather) and streams."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import ipc
+
+from truepos._errors import InputError
+from truepos._io.ledger import Ledger
+from truepos._io.structs import cells_at, columns_of
+from truepos._io.tables import Cells, Input, Table, Wanted
+
+_CELLS_PER_BATCH = 2**20
+
+
+class IpcTable(Table):
+    """One stored batch of the wanted columns is in memory at a time."""
+
+    def __init__(self, source: Input) -> None:
+        self.origin, self._path = source.origin, source.path
+        with self._opened([0]) as (_, batches):
+            self._rows = sum(map(len, batches))
+        with self._opened([]) as (schema, _):
+            self.header, self.kinds = columns_of(self.origin, schema)
+
+    def estimated_rows(self) -> int:
+        return self._rows
+
+    def read(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
+        ledger.records += self._rows
+        places = [self.header.stored(column.position) for column in wanted]
+        fields = sorted({position for position, _ in places})
+        step = max(1, _CELLS_PER_BATCH // max(len(wanted), 64 if "list" in self.kinds else 4))
+        with self._opened(fields) as (_, batches):
+            for batch in batches:
+                # The format has no checksum, and damaged offsets would be followed blindly.
+                batch.validate(full=True)
+                for start in range(0, len(batch), step):
+                    part = batch.slice(start, step)
+                    yield [cells_at(part.column(fields.index(at)), path) for at, path in places]
+
+    @contextmanager
+    def _opened(self, fields: list[int]) -> Iterator[tuple[Any, Iterator[Any]]]:
+        options = ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+        try:
+            with pa.OSFile(os.fsencode(self._path)) as file:
+                is_file = file.read(6) == b"ARROW1"
+                file.seek(0)
+                if is_file:
+                    reader = ipc.open_file(file, options=options)
+                    yield reader.schema, map(reader.get_batch, range(reader.num_record_batches))
+                else:
+                    reader = ipc.open_stream(file, options=options)
+                    yield reader.schema, iter(reader)
+        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+            reason = str(error).partition("\n")[0].rstrip(". ")
+            raise InputError(f"{self.origin} cannot be read ({reason}). Save it again.") from None

@@ -1,0 +1,57 @@
+"""Notes and findings on files that are not one plain table of predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from truepos._errors import option, quote
+from truepos._report.language import _
+from truepos._report.sentences.registry import finding, wording
+from truepos._report.sentences.words import names, paragraph
+
+
+@wording
+def matrix_read(flipped: bool, assumed: bool, totals: bool) -> str:
+    return paragraph(
+        _("The file's rows were read as the predicted classes, and its columns as the true ones.")
+        if flipped
+        else _("The file's rows were read as the true classes, and its columns as the predicted."),
+        _("If it is the other way round, pass --transpose.") if assumed else "",
+        _("Its totals were left out.") if totals else "",
+    )
+
+
+@wording
+def file_for_each_model(key: str | None) -> str:
+    if key is None:
+        return _(
+            "Each file is one model, and rows were matched by position. To match them by an id, "
+            "name its column with {option}."
+        ).format(option=option("key"))
+    return _("Each file is one model, and rows were matched by {key}.").format(key=quote(key))
+
+
+@wording
+def files_stacked(models: Sequence[str]) -> str:
+    return _(
+        "The files' rows were stacked, and {models} were compared. To compare the files "
+        "themselves, name their id column with {option}."
+    ).format(models=names(models), option=option("key"))
+
+
+@finding
+def square_of_counts(origin: str) -> str:
+    return _(
+        "{origin} looks like a confusion matrix, but each of its rows was read as one prediction. "
+        "If it is a matrix, these figures mean nothing: give it as --matrix FILE or, in Python, "
+        "as a ConfusionMatrix."
+    ).format(origin=origin)
+
+
+@finding
+def label_may_be_prediction(label: str, score: str, command: str) -> str:
+    return _(
+        "{label} was taken for the truth because of its name. PyCaret and Hugging Face give that "
+        "name to the prediction, beside its confidence, and the first values of {score} look like "
+        "one. If so, these figures mean nothing. Name the true column: {command}"
+    ).format(label=quote(label), score=quote(score), command=command)

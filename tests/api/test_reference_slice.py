@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import recall_score, roc_auc_score
 from statsmodels.stats.proportion import confint_proportions_2indep
 from support.cli import document, output, run
+from support.scale import streamed
+from support.scale import table as synthetic_rows
 
 import truepos
 
@@ -185,3 +187,39 @@ def test_a_trend_draws_each_slices_value_in_order():
     )
     expected = [roc_auc_score(TRUTH[month == m], SCORE[month == m]) for m in range(12)]
     assert ax.lines[0].get_ydata() == pytest.approx(expected)
+
+
+def test_subjects_that_a_slice_shares_with_the_reference_pair_the_gap():
+    right = np.arange(400) % 2 == 0
+    spoilt, other = right & (np.arange(400) >= 40), np.arange(400) % 3 == 0
+    table = truepos.evaluate(
+        np.ones(1200, bool),
+        np.concatenate([spoilt, right, other]),
+        by=np.repeat(list("abc"), 400),
+        unit=np.arange(1200) % 400,
+        reference={"by": "b"},
+    ).gaps("by", "accuracy")
+    for index, own in ((0, spoilt), (2, other)):
+        half_width = (table["gap_high"][index] - table["gap_low"][index]) / 2
+        assert half_width == pytest.approx(1.966 * np.std(own * 1.0 - right, ddof=1) / 20, rel=0.08)
+
+
+@pytest.mark.parametrize("design", [{"sample_weight": "w"}, {"unit": "ward"}])
+def test_past_memory_the_figures_are_the_same(design, tmp_path):
+    frame = synthetic_rows(24_000)
+    frame.to_parquet(tmp_path / "rows.parquet")
+    options = {"y_true": "y", "y_score": "p", "by": "shift", "reference": {"shift": 1}} | design
+    on_disk = streamed(truepos.Files(tmp_path / "rows.parquet", memory_limit="1MB"), **options)
+    rules = ["psi.high@shift<1", "roc_auc.ratio_low@shift>0", "recall.gap_high@shift>0"]
+    found, expected = (
+        [check.value for check in ev.check(rules).checks]
+        for ev in (on_disk, truepos.evaluate(data=frame, **options))
+    )
+    assert found == pytest.approx(expected)
+
+
+def test_psi_may_be_asked_for_by_name(saved):
+    assert output(f"report {FLAGS} --metric psi") == output(f"report {FLAGS}")
+    assert document(f"report {FLAGS} --metric psi") == document(f"report {FLAGS}")
+    assert run(f"plot trend {FLAGS} --metric psi -o psi.svg").code == 0
+    assert run("report rows.csv --truth y --score p --metric psi").code == 2

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import nan
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from truepos._analysis.binned import quantile_cuts
+from truepos._analysis.keys import asked
 from truepos._analysis.settings import Settings
 from truepos._data.roles import ColumnRole
 from truepos._data.rows import Rows
@@ -22,6 +23,7 @@ from truepos._errors import InputError, UnknownKeyError, listing, option, plural
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.stability import Binned, stability_index, stability_interval
 from truepos._types import Array, Label
+from truepos.metrics._records import Metric
 from truepos.metrics._stability import psi
 
 
@@ -90,6 +92,11 @@ class Reference:
         scored = _scored(self.sample)
         edges = quantile_cuts(scored.ranking, 10)[-2::-1]
         return edges, _binned(scored, edges)[0]
+
+
+def beside_psi(settings: Settings, metrics: Iterable[str | Metric]) -> list[str]:
+    """The other asked metrics. With a reference, a report gives PSI in a place of its own."""
+    return [metric.key for metric in asked(metrics) if not (settings.reference and metric is psi)]
 
 
 def has_one_score(task: Task) -> bool:

@@ -14,7 +14,7 @@ from truepos._analysis.gaps import against_reference, gap_records
 from truepos._analysis.gate import GateResult
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.model_crossings import crossing_points
-from truepos._analysis.reference import has_one_score
+from truepos._analysis.reference import beside_psi, has_one_score
 from truepos._analysis.slice_estimates import with_estimates
 from truepos._analysis.standings import clearly_behind
 from truepos._analysis.verdict import outcome_of
@@ -33,7 +33,7 @@ _CONFUSED_PAIRS = 20
 
 def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> dict[str, Any]:
     task = ev.task
-    asked, by_class = keys.split(task, extra)
+    asked, by_class = keys.split(task, beside_psi(ev.settings, extra))
     overall = [*ev.keys(), *asked]
     has_matrix = task.has_predictions and task.kind in ("binary", "multiclass")
     ranked = task.has_scores and task.positive is not None
@@ -74,7 +74,7 @@ def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> d
 def comparison_document(
     diff: ComparisonAnalysis, metrics: Iterable[str | Metric]
 ) -> dict[str, Any]:
-    extra = [metric.key for metric in keys.asked(metrics)]
+    extra = beside_psi(diff.settings, metrics)
     return {
         "schema_version": SCHEMA_VERSION,
         "baseline": diff.baseline,

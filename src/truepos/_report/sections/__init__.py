@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.gate import GateResult
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.reference import beside_psi
 from truepos._report.language import _
 from truepos._report.model import Block, Detail, Group, Report, Section, Slider
 from truepos._report.sections import (
@@ -98,7 +99,7 @@ def report_of(
         contents, listed = _OF_A_CHECK if is_check else _OF_A_MODEL, analysis.keys()
     if every and detail is _PAGE:
         metrics = [*listed, *metrics]
-    request = Request(detail, metrics, every, gate)
+    request = Request(detail, beside_psi(analysis.settings, metrics), every, gate)
     sections: list[Section] = []
     for make, details in contents:
         for section in make(analysis, request) if detail in details else ():

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from math import ceil, isfinite, isnan, log10, nan
+from math import ceil, isclose, isfinite, isnan, log10, nan
 
 from truepos._report.language import _
+from truepos._report.sentences.words import percent
 
 _MOST_PLACES = 12
 _ROUNDING_ERROR = 1e-15
@@ -33,6 +34,20 @@ def places_for(low: float = nan, high: float = nan, least: int = 3) -> int:
     """Enough decimal places to tell an interval's ends apart."""
     width = high - low
     return max(least, min(ceil(-log10(width / 2)), 8)) if 1e-12 < width < 1 else least
+
+
+def places_apart(value: float, mark: float, least: int) -> int:
+    """Enough decimal places that the value does not round onto or past a mark that it misses."""
+    if not isfinite(value) or isclose(value, mark, rel_tol=1e-12, abs_tol=_ROUNDING_ERROR):
+        return least
+    apart = (p for p in range(least, 17) if (round(value, p) - mark) * (value - mark) > 0)
+    return next(apart, 17)
+
+
+def strict_percent(share: float) -> str:
+    """As `percent`, but 94.96% is not taken for 95%."""
+    places = places_apart(share, round(share, 2), 3)
+    return percent(share) if places == 3 or not 0.01 < share < 0.99 else f"{share:.{places - 2}%}"
 
 
 def interval(low: float, high: float, *, signed: bool = False) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from truepos._report.escaping import visible
 from truepos._report.model import Report
+from truepos._report.names import directional_runs
 from truepos._report.passages import Passage, passages_of
 
 # An underscore inside a word is plain, so keys such as roc_auc stay as they are.
@@ -43,6 +44,9 @@ def _line(text: str) -> str:
 
 
 def _inline(text: str) -> str:
-    escaped = _MARKUP.sub(r"\\\g<0>", visible(text)).translate(_ENTITIES)
+    escaped = ""
+    for run, is_isolated in directional_runs(visible(text)):
+        inert = _MARKUP.sub(r"\\\g<0>", run).translate(_ENTITIES)
+        escaped += f"&#x2068;{inert}&#x2069;" if is_isolated else inert
     # A word joiner keeps a label from notifying someone in a pull-request comment.
     return _MENTION.sub("@&#8288;", escaped)

@@ -44,7 +44,10 @@ class Name:
 
     label: object
     note: str = ""
+    # A requirement or a rule, which reads from the left whatever its names' script.
     is_code: bool = False
+    # What the page sorts by, for names that have an order of their own, as bins do.
+    rank: float | None = None
 
     @property
     def text(self) -> str:
@@ -73,6 +76,10 @@ class Interval:
     signed: bool = False
     # The column of the slider that it follows.
     follows: str | None = None
+    # Of a proportion, as "60/100".
+    counts: str = ""
+    # Whether it gets more digits where it would be taken for a whole percentage.
+    strict: bool = False
 
     @property
     def text(self) -> str:
@@ -81,6 +88,8 @@ class Interval:
     @property
     def value_text(self) -> str:
         places = figures.places_for(self.low, self.high)
+        if self.strict:
+            places = figures.places_apart(self.value, round(self.value, 2), places)
         return figures.figure(self.value, places, signed=self.signed)
 
     @property
@@ -118,6 +127,7 @@ class Paragraph(Block):
     role: Literal["plain", "verdict", "lead", "aside"] = "plain"
     # A last sentence about the page's controls, shown only where they work.
     hint: str = ""
+    tone: Tone = ""
 
 
 @dataclass(frozen=True)

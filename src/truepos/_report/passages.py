@@ -22,10 +22,8 @@ from truepos._report.model import (
     flattened,
     text_of,
 )
+from truepos._report.names import column_numbers
 from truepos._report.sentences.words import amount
-
-# Longer than this in all, a matrix's column names give way to the rows' numbers.
-_HEADER_LETTERS = 48
 
 # Words may wrap and numbers may not.
 Alignment: TypeAlias = Literal["words", "left", "right"]
@@ -90,9 +88,9 @@ def _alignment(cell: Cell) -> Alignment:
 
 def _as_table(matrix: Matrix) -> Table:
     names, columns = matrix.heat_map.rows, matrix.heat_map.columns
-    if names == columns and len(names) > 2 and sum(map(len, names)) > _HEADER_LETTERS:
-        columns = [f"({number})" for number in range(1, len(names) + 1)]
-        names = [f"{number} {name}" for number, name in zip(columns, names, strict=True)]
+    if numbers := column_numbers(names, columns):
+        columns = [*numbers, *columns[len(numbers) :]]
+        names = [f"{number} {name}" for number, name in zip(numbers, names, strict=True)]
     rows: list[list[Cell]] = [
         [name, *(Number(amount(value)) for value in row)]
         for name, row in zip(names, matrix.heat_map.values.tolist(), strict=True)

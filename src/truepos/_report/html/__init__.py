@@ -8,13 +8,15 @@ from hashlib import sha256
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from truepos._report import model
 from truepos._report.charts.spec import PALETTE
 from truepos._report.escaping import visible
-from truepos._report.html import cells, svg
+from truepos._report.html import cells, svg, tables
 from truepos._report.html.slider import stops_of
-from truepos._report.language import _
+from truepos._report.language import _, language_tag
+from truepos._report.names import directional_runs, shortened
 
 # A longer name is cut, so that the page's size has a bound.
 _LONGEST_NAME = 120
@@ -43,7 +45,12 @@ def _environment() -> Environment:
     environment.filters.update(
         kind=lambda part: type(part).__name__,
         text=model.text_of,
-        shortened=_shortened,
+        shortened=lambda text, most=_LONGEST_NAME: shortened(text, most),
+        plain=_plain,
+        is_long=lambda text: tables.longest_word(text) > tables.LONGEST_WORD,
+        name_keys=tables.name_keys,
+        fits_paper=tables.fits_paper,
+        headings=tables.headings,
         sort_key=cells.sort_key,
         bar=cells.bar,
         shaded=cells.shaded,
@@ -57,6 +64,7 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         _=_,
+        language_tag=language_tag,
         style=style,
         script=script,
         policy=policy,
@@ -66,8 +74,19 @@ def _environment() -> Environment:
 
 
 def _inert(value: object) -> object:
-    """A page may be written to a terminal, so control characters are spelled out in it too."""
-    return visible(value, keep_lines=True) if type(value) is str else value
+    """Every string that a template writes, with right-to-left names isolated."""
+    if type(value) is not str:
+        return value
+    runs = directional_runs(visible(value, keep_lines=True))
+    return Markup("").join(Markup("<bdi>{}</bdi>").format(run) if own else run for run, own in runs)
+
+
+def _plain(text: str) -> Markup:
+    """For a lone name, an attribute or a drawing, where no element may stand.
+
+    A page may be written to a terminal, so control characters are spelled out in it too.
+    """
+    return escape(visible(text, keep_lines=True))
 
 
 def _asset(name: str) -> str:
@@ -84,7 +103,3 @@ def _palette() -> str:
 
 def _digest(text: str) -> str:
     return "sha256-" + b64encode(sha256(text.encode()).digest()).decode()
-
-
-def _shortened(name: str, most: int = _LONGEST_NAME) -> str:
-    return f"{name[:most]}…" if len(name) > most else name

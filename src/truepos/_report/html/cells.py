@@ -6,9 +6,10 @@ from math import ceil, isfinite, isnan, sqrt
 from typing import NamedTuple
 
 from truepos._report.charts.spec import HeatMap
+from truepos._report.figures import strict_percent
 from truepos._report.html.svg import position, visibility
 from truepos._report.model import Interval
-from truepos._report.sentences.words import amount, percent
+from truepos._report.sentences.words import amount
 
 _SHADES = 8
 
@@ -55,9 +56,9 @@ def shade(weight: float, row_total: float, kind: str) -> Shaded:
     """By the root of its share of the true class, so that small mistakes still show."""
     share = weight / row_total if row_total else 0
     depth = f"s{min(ceil(_SHADES * sqrt(share)), _SHADES)}" if share else ""
-    return Shaded(amount(weight), percent(share) if row_total else "–", f"{kind} {depth}".strip())
+    return Shaded(amount(weight), strict_percent(share) if row_total else "–", f"{kind} {depth}".strip())
 
 
 def sort_key(value: float) -> str:
     """As JavaScript reads a number."""
-    return f"{value:.9g}".replace("inf", "Infinity")
+    return f"{value:.15g}".replace("inf", "Infinity")

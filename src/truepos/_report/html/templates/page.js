@@ -58,6 +58,24 @@ function makeSortable(table) {
   });
 }
 
+// Says so under a table for as long as it is wider than its frame.
+function watchWidth(frame) {
+  new ResizeObserver(() => {
+    const overflows = frame.scrollWidth > frame.clientWidth + 1;
+    frame.classList.toggle("overflows", overflows);
+    frame.nextElementSibling.hidden = !overflows;
+  }).observe(frame);
+}
+
+// For browsers whose style sheets cannot unfold a part.
+function unfoldInPrint(part) {
+  let wasOpen;
+  addEventListener("beforeprint", () => ([wasOpen, part.open] = [part.open, true]));
+  addEventListener("afterprint", () => (part.open = wasOpen));
+}
+
+document.querySelectorAll(".scroll").forEach(watchWidth);
+document.querySelectorAll("details").forEach(unfoldInPrint);
 document.querySelectorAll(".control").forEach(startSlider);
 document.querySelectorAll("table.sortable").forEach(makeSortable);
 document.querySelectorAll(".needs-script").forEach((element) => (element.hidden = false));

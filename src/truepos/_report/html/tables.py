@@ -1,0 +1,78 @@
+"""How a table is set: what its names sort by, and whether it fits on paper."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import nan
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from truepos._data.slices import MISSING
+from truepos._report.html.cells import sort_key
+from truepos._report.model import Bar, Cell, Interval, Matrix, Name, Table, text_of
+from truepos._report.names import column_numbers
+from truepos._report.sentences.words import amount
+
+# In letters. A longer word may break anywhere; a shorter one never does.
+LONGEST_WORD = 16
+# The letters across an A4 page, and those that a cell's padding takes.
+_PAPER_WIDTH, _PADDING = 108, 1.5
+_NAME_WIDTH, _BAR_WIDTH = 14, 16
+
+
+class Headings(NamedTuple):
+    # For the rows and their columns, where the columns go by number.
+    numbers: Sequence[str]
+    is_turned: bool
+    fits_paper: bool
+
+
+def longest_word(text: str) -> int:
+    return max(map(cell_len, text.split()), default=0)
+
+
+def name_keys(table: Table) -> list[str]:
+    """For the first column, if its names are all numbers or have an order of their own."""
+
+    def key(cell: Cell) -> float:
+        if isinstance(cell, Name) and cell.rank is not None:
+            return cell.rank
+        return nan if text_of(cell) == MISSING else float(text_of(cell))
+
+    try:
+        return [sort_key(key(row[0])) for row in table.rows]
+    except ValueError:
+        return []
+
+
+def fits_paper(table: Table) -> bool:
+    columns = zip(*filter(None, [table.header, *table.rows]), strict=True)
+    return _fits(max(map(_least_width, column)) for column in columns)
+
+
+def headings(matrix: Matrix) -> Headings:
+    found = matrix.heat_map
+    widest = max(map(cell_len, found.columns))
+    crowded = matrix.is_dense or (
+        len(found.columns) > 2 and sum(map(longest_word, found.columns)) > 48
+    )
+    can_turn = matrix.is_dense and widest <= LONGEST_WORD
+    numbers = [] if can_turn else column_numbers(found.rows, found.columns)
+    figures = [len(amount(value)) for value in found.values.max(axis=0).tolist()]
+    least = 2 if matrix.is_dense else 7
+    fits = _fits([LONGEST_WORD, *(max(width, least) for width in figures), *[6] * found.is_partial])
+    return Headings(numbers, crowded and not numbers and widest > 3, fits)
+
+
+def _fits(widths: Iterable[int]) -> bool:
+    return sum(width + _PADDING for width in widths) <= _PAPER_WIDTH
+
+
+def _least_width(cell: Cell) -> int:
+    if isinstance(cell, Bar):
+        return _BAR_WIDTH
+    if isinstance(cell, Interval):
+        return longest_word(f"{cell.value_text} {cell.limits_text} {cell.counts}")
+    width = min(longest_word(text_of(cell)), LONGEST_WORD + 2)
+    return max(width, _NAME_WIDTH) if isinstance(cell, Name) and len(cell.text) > width else width

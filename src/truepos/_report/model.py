@@ -61,6 +61,8 @@ class Number:
     value: float = nan
     note: str = ""
     flush_left: bool = False
+    # The slider's words that it follows.
+    follows: str | None = None
 
 
 @dataclass(frozen=True)
@@ -194,14 +196,26 @@ class Group(Block):
 
 
 @dataclass(frozen=True)
+class Target:
+    """A bound that the reader can type, on one of the slider's columns."""
+
+    label: str
+    column: str
+    is_floor: bool
+    # Which of the stops that meet it is taken: the one of the lowest threshold, or the highest.
+    takes_lowest: bool
+    is_share: bool = False
+
+
+@dataclass(frozen=True)
 class Slider(Block):
     """Blocks that follow a threshold. Each column has a value for every stop, lowest first."""
 
     columns: Mapping[str, Sequence[float]]
+    # Words for every stop: the "status", the "workload", and any that a cell follows.
+    texts: Mapping[str, Sequence[str]]
     start: int
-    # What is said of the threshold at the start, and anywhere else.
-    at_start: str
-    moved: str
+    targets: Sequence[Target]
     blocks: Sequence[Block]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepos._analysis.curves import COLUMNS, count_metric
 from truepos._errors import InputError, option
+from truepos._report.charts.axes import score_axis
 from truepos._report.charts.scene import Scene, Subject
 from truepos._report.charts.scores import histogram, is_reversed, widest_gap
 from truepos._report.charts.spec import (
@@ -59,7 +60,7 @@ def ks(scene: Scene, *, classes: Any = None) -> Chart:
         y = _("Share of the class at or above it")
     return Chart(
         scene.words(_("Kolmogorov–Smirnov (KS) plot"), _("Separation (KS)")),
-        Axis(_("Threshold")),
+        score_axis(_("Threshold"), subjects),
         scene.share_axis(y, _("Share flagged")),
         series,
         caption=_(
@@ -76,12 +77,10 @@ def distribution(scene: Scene, *, classes: Any = None) -> Chart:
     fewest = min(subject.model.sample.effective_support.min() for subject in subjects)
     bins = int(np.clip(np.sqrt(fewest), 12, _MOST_BINS // min(len(subjects), 2)))
     series: list[Series] = []
-    tallest, has_infinite = 0.0, False
+    axis, tallest, has_infinite = score_axis(_("Score"), subjects), 0.0, False
     for colour, subject in enumerate(subjects):
         ranking = subject.model.sample.ranking
-        edges, positives, negatives = histogram(ranking, _MOST_BINS if scene.for_page else bins)
-        if is_reversed(scene):
-            edges, positives, negatives = 0 - edges[::-1], positives[::-1], negatives[::-1]
+        edges, positives, negatives = histogram(subject, bins, axis)
         tallest = max(tallest, positives.max(), negatives.max())
         has_infinite |= bool(np.isinf([ranking.lowest, ranking.highest]).any())
         if len(subjects) == 1:
@@ -97,7 +96,7 @@ def distribution(scene: Scene, *, classes: Any = None) -> Chart:
             ]
     return Chart(
         scene.words(_("Scores by true class"), _("Scores of each class")),
-        Axis(_("Score")),
+        axis,
         Axis(_("Share of the class"), (0, min(1, 1.05 * tallest)), percent=True),
         series + _threshold_rules(scene, subjects),
         caption=_(
@@ -135,7 +134,7 @@ def thresholds(scene: Scene, *, metrics: Any = None, classes: Any = None) -> Cha
     y = _(rates[0].title) if len(rates) == 1 else _("Value")
     return Chart(
         scene.words(_("Metrics against threshold"), _("The trade-off")),
-        Axis(_("Threshold")),
+        score_axis(_("Threshold"), subjects),
         scene.share_axis(y, y) if all(rate.range == (0, 1) for rate in rates) else Axis(y),
         series + _threshold_rules(scene, subjects),
         caption=_("What each threshold gives. Raising it finds more, and raises more false alarms.")

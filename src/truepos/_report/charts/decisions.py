@@ -12,6 +12,7 @@ from truepos._analysis.binned import Edges
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.reliability import rare_event_edges, smooth_curve
 from truepos._engine.views import with_probabilities
+from truepos._report.charts.axes import bent, low_share_axis
 from truepos._report.charts.scene import Scene, Subject
 from truepos._report.charts.scores import is_reversed
 from truepos._report.charts.spec import Axis, Chart, Line, Points, Series, guide
@@ -93,7 +94,8 @@ def calibration(
 
 def gain(scene: Scene, *, classes: Any = None) -> Chart:
     subjects = scene.subjects(classes)
-    series: list[Series] = []
+    series: list[Line] = []
+    flagged = low_share_axis(_flagged_axis(scene), subjects)
     for colour, subject in enumerate(subjects):
         table = scene.rates(subject, ("flagged_share", "recall"))
         x, y = (np.append(0, table[key]) for key in ("flagged_share", "recall"))
@@ -104,9 +106,9 @@ def gain(scene: Scene, *, classes: Any = None) -> Chart:
         series.append(guide(*perfect, _("Perfect model"), "dotted"))
     return Chart(
         scene.words(_("Cumulative gain"), _("Gain")),
-        _flagged_axis(scene),
+        flagged,
         Axis(scene.words(_("Share of positives found"), _("Found (recall)")), (0, 1), percent=True),
-        series,
+        [bent(flagged, line) for line in series],
         caption=_("Checking rows from the lowest score up finds this share of the positives.")
         if is_reversed(scene)
         else scene.caption(

@@ -13,6 +13,7 @@ from truepos._errors import InputError, option, quote
 from truepos._report.charts.scene import Scene, chosen_classes
 from truepos._report.charts.spec import HeatMap
 from truepos._report.language import _
+from truepos._report.sentences.words import percent
 from truepos._summaries.cells import Cells, pool
 from truepos._types import Array
 
@@ -94,7 +95,7 @@ def heat_map(
             values, title = values / totals[normalize][0], totals[normalize][1]
     down, along = [labels[i] for i in rows.tolist()], [across[i] for i in columns.tolist()]
     return HeatMap(
-        _("Matching matrix") if clustering else _("Confusion matrix"),
+        _("Matching matrix") if clustering else matrix_title(model),
         _("Cluster") if clustering else _("Predicted class"),
         _("True class"),
         list(map(str, down)),
@@ -117,6 +118,12 @@ def heat_map(
 
 def invalid_name() -> str:
     return _("(invalid)")
+
+
+def matrix_title(model: ModelAnalysis) -> str:
+    if (share := model.task.prevalence) is not None:
+        return _("Confusion matrix, reweighted to {share} positives").format(share=percent(share))
+    return _("Confusion matrix (weighted)") if model.sample.weighted else _("Confusion matrix")
 
 
 def size_name(model: ModelAnalysis) -> str:

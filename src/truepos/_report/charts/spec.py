@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,8 @@ PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 # Each round of the palette takes the next dash pattern.
 DASHES = ("solid", "dashed", "dashdot", "dotted")
 MOST_LINES = len(PALETTE) * len(DASHES)
+# The length of a "symlog" axis's linear stretch, in decades.
+SYMLOG_GAP = 0.3
 
 Values: TypeAlias = "Sequence[float] | Array"
 # Data has a number, from 0. What the data is read by is grey or ink, and ends the legend.
@@ -28,11 +30,35 @@ class Axis:
     # None fits the data. With `low` above `high`, the axis runs backwards.
     limits: tuple[float, float] | None = None
     _: KW_ONLY
-    # "symlog" is linear up to 1 and logarithmic above; "probit" is the normal deviate.
-    scale: Literal["linear", "log", "symlog", "probit"] = "linear"
+    # "symlog" is logarithmic above `linear_to`; "probit" is the normal deviate; "rank" spaces the
+    # `knots` evenly.
+    scale: Literal["linear", "log", "symlog", "probit", "rank"] = "linear"
+    linear_to: float = 1
+    knots: Values = ()
     percent: bool = False
     # Values with their texts, in place of round numbers: for categories, dates or ranks.
     ticks: Sequence[tuple[float, str]] = ()
+
+    def positions(self, values: Any) -> Array:
+        """Equal steps of these are equal distances along the axis."""
+        values = np.asarray(values, np.float64)
+        match self.scale:
+            case "probit":
+                from scipy.special import ndtri
+
+                return ndtri(values)
+            case "symlog":
+                values = values / self.linear_to
+                return np.where(values > 1, SYMLOG_GAP + np.log10(values), SYMLOG_GAP * values)
+            case "rank":
+                return np.interp(values, self.knots, range(len(self.knots)))
+        return np.log10(values) if self.scale == "log" else values
+
+    def values(self, positions: Any) -> Array:
+        """The inverse of `positions`, on an axis of scores."""
+        if self.scale == "rank":
+            return np.interp(positions, range(len(self.knots)), self.knots)
+        return np.power(10.0, positions) if self.scale == "log" else np.asarray(positions)
 
 
 class Follows(NamedTuple):

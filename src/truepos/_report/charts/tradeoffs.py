@@ -11,6 +11,7 @@ import numpy as np
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model_crossings import leader_crossings
 from truepos._errors import InputError, option
+from truepos._report.charts.axes import bent, low_share_axis
 from truepos._report.charts.mean_curves import mean_series, spread_note
 from truepos._report.charts.scene import Scene, Subject
 from truepos._report.charts.scores import is_reversed
@@ -104,6 +105,9 @@ def _bands_note(subjects: Sequence[Subject]) -> str:
 
 def _roc(scene: Scene, subjects: Sequence[Subject], bands: bool) -> Chart:
     series: list[Series] = []
+    alarms = scene.share_axis(_("False positive rate (1 − specificity)"), _("False alarms (FPR)"))
+    if not subjects[0].model.folds:
+        alarms = low_share_axis(alarms, subjects)
     for colour, subject in enumerate(subjects):
         name = scene.label_with(subject, _("AUC"), "roc_auc")
         if subject.model.folds:
@@ -116,14 +120,12 @@ def _roc(scene: Scene, subjects: Sequence[Subject], bands: bool) -> Chart:
         # Above the highest score nothing is flagged: the origin, if the rates are defined.
         origin = 0 * (table["fpr"][0] + table["recall"][0])
         x, y = (np.append(origin, table[key]) for key in ("fpr", "recall"))
-        series.append(Line(x, y, name=name, colour=colour))
-    series.append(guide([0, 1], [0, 1], scene.words(_("Chance"), _("Guessing"))))
+        series.append(bent(alarms, Line(x, y, name=name, colour=colour)))
+    series.append(bent(alarms, guide([0, 1], [0, 1], scene.words(_("Chance"), _("Guessing")))))
     series += _crossings(scene, subjects) + _operating_points(scene, subjects, "fpr", "recall")
     return Chart(
         _("ROC curve"),
-        scene.share_axis(
-            _("False positive rate (1 − specificity)"), _("False alarms (false positive rate)")
-        ),
+        alarms,
         scene.share_axis(_("True positive rate (recall)"), _("Found (recall)")),
         series,
         caption=_(

@@ -59,6 +59,6 @@ def shade(weight: float, row_total: float, kind: str) -> Shaded:
     return Shaded(amount(weight), strict_percent(share) if row_total else "–", f"{kind} {depth}".strip())
 
 
-def sort_key(value: float) -> str:
+def sort_key(value: float, digits: int = 15) -> str:
     """As JavaScript reads a number."""
-    return f"{value:.15g}".replace("inf", "Infinity")
+    return f"{value:.{digits}g}".replace("inf", "Infinity")

@@ -15,9 +15,11 @@ Stops = Iterator[tuple[str, Sequence[str]]]
 def stops_of(slider: Slider) -> dict[str, Sequence[str]]:
     """For each name that an element of the page follows, its value at every stop."""
     thresholds = [repr(threshold) for threshold in slider.columns["threshold"]]
-    status = [slider.moved] * len(thresholds)
-    status[slider.start] = slider.at_start
-    stops: dict[str, Sequence[str]] = {"threshold": thresholds, "status": status}
+    stops: dict[str, Sequence[str]] = {"threshold": thresholds, **slider.texts}
+    for target in slider.targets:
+        values = slider.columns[target.column]
+        exact = target.column == "threshold"
+        stops[f"{target.column}.exact"] = [cells.sort_key(value, 17 if exact else 12) for value in values]
     for block in flattened(slider.blocks):
         if isinstance(block, Matrix):
             stops.update(_of_matrix(slider, block.heat_map))
@@ -25,7 +27,8 @@ def stops_of(slider: Slider) -> dict[str, Sequence[str]]:
             stops.update(s for row in block.rows for cell in row for s in _of_cell(slider, cell))
         elif isinstance(block, Charts):
             stops.update(stop for chart in block.charts for stop in _of_chart(slider, chart))
-    return stops
+    # What never changes is in the page already.
+    return {n: own for n, own in stops.items() if len(set(own)) > 1 or n.endswith('.exact')}
 
 
 def _of_matrix(slider: Slider, matrix: HeatMap) -> Stops:

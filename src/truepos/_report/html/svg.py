@@ -39,7 +39,7 @@ class Scale:
     def along(self, values: Any) -> Array:
         """From 0 to 1 within the limits. Halves are taken so that no range overflows."""
         with np.errstate(all="ignore"):
-            at, low, high = (self._straightened(v) / 2 for v in (values, self.low, self.high))
+            at, low, high = (self.axis.positions(v) / 2 for v in (values, self.low, self.high))
             return (at - low) / (high - low)
 
     @property
@@ -48,24 +48,16 @@ class Scale:
         ticks = [(float(self.along(at)), text) for at, text in self.axis.ticks or self._round()]
         return [(share, text) for share, text in ticks if -1e-9 <= share <= 1 + 1e-9]
 
-    def _straightened(self, values: Any) -> Array:
-        values = np.asarray(values, np.float64)
-        if self.axis.scale == "probit":
-            from scipy.special import ndtri
-
-            return ndtri(values)
-        if self.axis.scale == "symlog":
-            return np.where(values > 1, 0.3 + np.log10(values), 0.3 * values)
-        return np.log10(values) if self.axis.scale == "log" else values
-
     def _round(self) -> list[tuple[float, str]]:
         """Up to six round values."""
         low, high = sorted((self.low, self.high))
         factor, unit = (100, "%") if self.axis.percent else (1, "")
         if self.axis.scale in ("log", "symlog"):
             powers = range(ceil(log10(low)) if low > 0 else 0, floor(log10(high)) + 1)
-            chosen = powers[:: 1 + len(powers) // 7]
-            return [(10.0**power, f"{10.0**power * factor:g}{unit}") for power in chosen]
+            marks = [10.0**power for power in powers[:: 1 + len(powers) // 6]]
+            if len(powers) < 3:
+                marks = [size * 10.0**n for n in range(powers.start - 1, powers.stop) for size in (1, 3)]
+            return [(at, f"{at * factor:,g}{unit}") for at in marks]
         rough = high / 5 - low / 5
         if not rough > 1e-300:
             return []
@@ -132,9 +124,10 @@ def scales(chart: Chart) -> tuple[Scale, Scale]:
 
 def places(x: Scale, y: Scale, across: Any, up: Any) -> list[Place]:
     """The attributes of a marker at each point."""
-    left, down = np.clip(np.broadcast_arrays(np.atleast_1d(x.along(across)), 1 - y.along(up)), 0, 1)
-    pairs = zip(left.tolist(), down.tolist(), strict=True)
-    return [Place(position(a), position(b), visibility(a + b)) for a, b in pairs]
+    shares = np.array(np.broadcast_arrays(np.atleast_1d(x.along(across)), 1 - y.along(up)))
+    # At the edge, a marker from beyond it would be read as the edge's value.
+    shares[np.abs(shares - 0.5) > 0.501] = np.nan
+    return [Place(position(a), position(b), visibility(a + b)) for a, b in shares.T.tolist()]
 
 
 def position(share: float) -> str:

@@ -14,6 +14,7 @@ from scipy.special import ndtr, ndtri
 from truepos._report.charts.spec import (
     DASHES,
     PALETTE,
+    SYMLOG_GAP,
     Axis,
     Band,
     Bars,
@@ -115,10 +116,12 @@ def _set_axis(canvas: Canvas, ax: Axes, name: str, spec: Axis, widen: bool) -> N
     if spec.scale == "probit":
         set_scale("function", functions=(lambda p: ndtri(np.clip(p, 1e-12, 1 - 1e-12)), ndtr))
     elif spec.scale == "symlog":
-        set_scale("symlog", linthresh=1, linscale=0.3)
+        set_scale("symlog", linthresh=spec.linear_to, linscale=SYMLOG_GAP)
         axis.set_major_formatter("{x:,.0f}")
     elif spec.scale == "log":
         set_scale("log")
+    elif spec.scale == "rank":
+        set_scale("function", functions=(spec.positions, spec.values))
     if spec.percent:
         axis.set_major_formatter(PercentFormatter(1))
     if spec.ticks:

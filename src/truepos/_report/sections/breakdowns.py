@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from math import isnan
 from typing import NamedTuple
 
 from truepos._analysis import keys
 from truepos._analysis.model import ModelAnalysis
+from truepos._data.roles import ColumnRole
 from truepos._errors import on_command_line, quote
 from truepos._report import figures
 from truepos._report.charts.matrix import size_name
 from truepos._report.language import _
 from truepos._report.model import Cell, Group, Name, Number, Section, Table, lead
-from truepos._report.sections.meanings import definitions
-from truepos._report.sections.metrics import interval_of, shown_keys
+from truepos._report.sections import reweighting
+from truepos._report.sections.meanings import column_heading, definitions
+from truepos._report.sections.metrics import counted_interval, defined_keys, interval_of, shown_keys
 from truepos._report.sections.request import Request
 from truepos._report.selection import largest_classes, worst
-from truepos._report.sentences.words import amount
+from truepos._report.sentences.words import amount, percent
 from truepos._report.sentences.words import names as name_list
 from truepos._types import Label
 from truepos.metrics._rates import f1
@@ -36,13 +39,15 @@ class _Part(NamedTuple):
     name: Label
     size: float
     model: ModelAnalysis
+    # Its place in the column's own order, if there is one.
+    rank: float | None = None
 
 
 def by_class(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     if model.task.kind == "clustering":
         return
     asked, labels = keys.split(model.task, request.metrics)[1], model.task.kind == "multilabel"
-    title = _("By label") if labels else _("By class")
+    title = reweighting.titled(model, _("By label") if labels else _("By class"))
     header = [_("Label") if labels else _("Class"), size_name(model)]
     if request.is_text:
         yield Section("classes", "", [_classes_as_text(model, title, header, asked, request.every)])
@@ -68,14 +73,15 @@ def by_slice(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     tables = [
         _slices_as_text(model, column, usual, request)
         if request.is_text
-        else _slices_on_page(model, column, usual[0], shown_keys(model, request))
+        else _slices_on_page(model, column, usual[0], defined_keys(model, shown_keys(model, request)))
         for column in model.slices
     ]
     how = _(
         "The main figures for each slice of the rows. Small groups have wide intervals, so a gap "
         "between two may be chance."
     )
-    blocks = lead(how, hint=_("Select a heading to sort by it.")), Group("stack", tables)
+    hint = _("Select a heading to sort by it.")
+    blocks = lead(how, reweighting.of_slices(model), hint=hint), Group("stack", tables)
     yield Section("slices", "" if request.is_text else _("By group"), blocks, link=_("By group"))
 
 
@@ -92,8 +98,23 @@ def _worst_classes(model: ModelAnalysis, key: str, most: int) -> list[int]:
     return worst(find(key), [model.of_class(i)[key].value for i in range(count)], most)
 
 
-def _slices(parts: Mapping[Label, ModelAnalysis]) -> list[_Part]:
-    return [_Part(value, part.rows or 0, part) for value, part in parts.items()]
+def _slices(model: ModelAnalysis, column: str) -> list[_Part]:
+    ordered = getattr(model.sample.group_values[ColumnRole("by", column)], "order", None)
+    return [
+        _Part(value, part.rows or 0, part, rank if ordered else None)
+        for rank, (value, part) in enumerate(model.slices[column].items())
+    ]
+
+
+def _prevalence(model: ModelAnalysis) -> list[Cell]:
+    """A cell for a slice of reweighted rows, which is not at the prevalence of the whole."""
+    if model.task.prevalence is None:
+        return []
+    return [Number(percent(share := reweighting.prevalence_of(model)), share)]
+
+
+def _slice_header(model: ModelAnalysis, column: str) -> list[Cell]:
+    return [Name(column), _("Rows"), *[_("Prevalence")] * (model.task.prevalence is not None)]
 
 
 def _worst_slices(parts: Sequence[_Part], key: str, most: int) -> list[int]:
@@ -126,13 +147,17 @@ def _slices_as_text(model: ModelAnalysis, column: str, usual: list[str], request
     # Three fit on a line, and those asked for take the place of the last.
     shown = usual[: max(1, 3 - len(set(asked) - set(usual[:2])))]
     shown = list(dict.fromkeys([*(keys.main_keys(model.task) if request.every else shown), *asked]))
-    parts, title = _slices(model.slices[column]), _("By {column}").format(column=column)
+    parts, title = _slices(model, column), _("By {column}").format(column=column)
     if cut := len(parts) > _TEXT_ROWS and not request.every:
         title = _("The {shown} worst of {count:,} values of {column}, by {metric}").format(
             shown=_WORST_ROWS, count=len(parts), column=column, metric=usual[0]
         )
         parts = [parts[index] for index in _worst_slices(parts, usual[0], _WORST_ROWS)]
-    return _text_table(model, title, [Name(column), _("Rows")], parts, shown, (), cut)
+    table = _text_table(model, title, _slice_header(model, column), parts, shown, (), cut)
+    if note := reweighting.of_slices(model):
+        rows = [[*r[:2], *_prevalence(p.model), *r[2:]] for r, p in zip(table.rows, parts, strict=True)]
+        return replace(table, rows=rows, notes=[note, *table.notes])
+    return table
 
 
 def _text_table(
@@ -148,7 +173,7 @@ def _text_table(
     rows: list[list[Cell]] = []
     reasons: dict[tuple[str, str], list[Label]] = {}
     omissions: dict[str, list[tuple[Label, str]]] = {}
-    for name, size, model in parts:
+    for name, size, model, _rank in parts:
         rows.append([Name(name), Number(amount(size))])
         for key in shown:
             found = model[key]
@@ -202,12 +227,12 @@ def _classes_on_page(
 
 
 def _slices_on_page(model: ModelAnalysis, column: str, key: str, shown: Sequence[str]) -> Table:
-    parts, notes = _slices(model.slices[column]), []
+    parts, notes = _slices(model, column), []
     if len(parts) > (most := max(_WORST_ROWS, _PAGE_SLICES // len(model.slices))):
         notes.append(_worst_note(most, len(parts), key))
         parts = [parts[index] for index in sorted(_worst_slices(parts, key, most))]
     total = _Part(_("All rows"), model.rows or 0, model)
-    return _page_table([Name(column), _("Rows")], parts, len(parts), shown, notes, total)
+    return _page_table(_slice_header(model, column), parts, len(parts), shown, notes, total)
 
 
 def _worst_note(shown: int, count: int, key: str) -> str:
@@ -225,11 +250,14 @@ def _page_table(
 ) -> Table:
     def row(part: _Part, bars: bool) -> list[Cell]:
         size = Number(amount(part.size), part.size)
-        return [Name(part.name), size, *(interval_of(part.model, key, bars) for key in shown)]
+        # A long table goes without bars and counts, to keep the page small.
+        cell = counted_interval if bars else interval_of
+        cells = (cell(part.model, key, bars) for key in shown)
+        return [Name(part.name, rank=part.rank), size, *_prevalence(part.model), *cells]
 
     return Table(
         "",
-        [*header, *(_(find(key).title) for key in shown)],
+        [*header, *map(column_heading, shown)],
         [row(part, count <= _ROWS_WITH_BARS) for part in parts],
         [" ".join([*notes, _("The JSON report has them all.")])] if notes else [],
         style="sortable",

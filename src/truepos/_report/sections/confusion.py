@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from truepos._analysis.counted import counted
 from truepos._analysis.model import ModelAnalysis
 from truepos._errors import InputError
-from truepos._report.charts.matrix import heat_map, invalid_name, size_name
+from truepos._report.charts.matrix import heat_map, invalid_name, matrix_title, size_name
 from truepos._report.charts.spec import HeatMap
 from truepos._report.language import _
 from truepos._report.model import (
@@ -24,6 +25,7 @@ from truepos._report.model import (
     Table,
     lead,
 )
+from truepos._report.sections import reweighting
 from truepos._report.sections.request import Request
 from truepos._report.sentences.words import amount, percent
 from truepos._types import Label
@@ -49,9 +51,7 @@ def text_blocks(model: ModelAnalysis, every: bool) -> list[Block]:
         return []
     blocks: list[Block] = []
     if (count := len(model.labels)) <= _TEXT_CLASSES[every]:
-        found = heat_map(model, count)
-        title = _("Confusion matrix (weighted)") if model.sample.weighted else found.title
-        blocks.append(Matrix(replace(found, title=title), _("True \\ Predicted")))
+        blocks += [Matrix(heat_map(own, count), _("True \\ Predicted")) for own in _views(model)]
     if count > _TEXT_CLASSES[0] or (every and count > 2):
         rows: list[list[Cell]] = [
             [Name(true), _answer(predicted), Number(size), Number(share)]
@@ -69,19 +69,21 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         return
     if not has_own_section(model):
         return
-    (matrix,) = shaded(model)
+    matrix, *real = shaded(model)
     card: list[Block] = [matrix]
     if _PAGE_CLASSES < size <= _FOLDED_CLASSES:
         card.append(Group("folded", shaded(model, size, explained=False), _("The whole matrix")))
-    cards = [Group("card", card, matrix.heat_map.title), *_mistakes(model)]
+    cards = [Group("card", card, matrix.heat_map.title)]
+    cards += [*(Group("card", [own], own.heat_map.title) for own in real), *_mistakes(model)]
+    is_narrow = len(matrix.heat_map.columns) <= 3 or sum(map(len, matrix.heat_map.columns)) <= 12
     how = _("Each line of the matrix takes one true class and shows where the model put its rows.")
     clustering = model.task.kind == "clustering"
     yield Section(
         "matrix",
         _("Classes against clusters") if clustering else _("Truth against prediction"),
         [
-            lead(how, _("The totals are weights.") * model.sample.weighted),
-            Group("grid" if len(matrix.heat_map.columns) <= 5 else "stack", cards),
+            lead(how, reweighting.totals(model)),
+            Group("grid" if is_narrow and len(matrix.heat_map.columns) <= 5 else "stack", cards),
         ],
         link=_("Matrix"),
     )
@@ -100,12 +102,14 @@ def has_own_section(model: ModelAnalysis) -> bool:
 
 
 def shaded(model: ModelAnalysis, most: int = _PAGE_CLASSES, explained: bool = True) -> list[Matrix]:
-    """The matrix, if the model has one."""
+    """Any matrix that the model has and, after a reweighted one, that of the real rows."""
     if not _has_matrix(model):
         return []
     if (positive := model.task.positive) is not None and not model.task.allows_invalid:
-        counts = [each[positive].item() for each in model.sample.outcomes]
-        return [outcome_matrix(model, counts, explained)]
+        return [
+            outcome_matrix(own, [each[positive].item() for each in own.sample.outcomes], explained and own is model)
+            for own in _views(model)
+        ]
     return [_on_page(model, heat_map(model, most), explained)]
 
 
@@ -119,7 +123,7 @@ def outcome_matrix(model: ModelAnalysis, counts: Sequence[float], explained: boo
         [("fp", _("false alarms")), ("tn", _("cleared"))],
     ]
     found = HeatMap(
-        _("Confusion matrix"),
+        matrix_title(model),
         _("Predicted class"),
         _("True class"),
         labels,
@@ -158,6 +162,11 @@ def _answer(predicted: Label | None) -> Name:
     return Name(invalid_name() if predicted is None else predicted)
 
 
+def _views(model: ModelAnalysis) -> list[ModelAnalysis]:
+    real = None if model.task.prevalence is None else counted(model)
+    return [model] if real is None else [model, real]
+
+
 def _has_matrix(model: ModelAnalysis) -> bool:
     return model.task.kind != "multilabel" and model.task.has_predictions
 
@@ -174,6 +183,8 @@ def _most_confused(model: ModelAnalysis, most: int) -> list[tuple[Label, Label, 
 def _mistakes(model: ModelAnalysis, only_with_examples: bool = False) -> list[Group]:
     if model.task.kind == "clustering" or not _has_matrix(model):
         return []
+    # Rows to look at are real ones.
+    model = _views(model)[-1]
     pairs = _most_confused(model, _PAGE_PAIRS[len(model.labels) > _FEW_CLASSES])
     rows: list[list[Cell]] = [
         [

@@ -17,6 +17,7 @@ from truepos._report.charts.tradeoffs import pr, roc
 from truepos._report.language import _
 from truepos._report.model import Charts, Section, lead
 from truepos._report.sections.request import Request
+from truepos._report.sections.reweighting import titled
 from truepos._report.sections.threshold import has_slider
 
 _OVERLAID = (partial(roc, bands=False), partial(pr, bands=False))
@@ -26,9 +27,11 @@ _WITH_SPREAD = (partial(roc, bands=True), partial(pr, bands=True))
 def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     task = model.task
     if has_slider(model):
+        if not model.sample.support.all():
+            return
         kinds = [gain, ks] if task.improper else [calibration, net_benefit, gain, ks]
         yield Section(
-            "curves", _("More about the scores"), [_charts(model, kinds)], link=_("Curves")
+            "curves", titled(model, _("More about the scores")), [_charts(model, kinds)], link=_("Curves")
         )
     elif task.has_confidence:
         charts = _charts(model, [calibration, rejection])

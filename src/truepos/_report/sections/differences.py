@@ -25,9 +25,11 @@ from truepos._report.model import (
     lead,
 )
 from truepos._report.sections.meanings import definitions, glossed
-from truepos._report.sections.metrics import interval_of, remarks
+from truepos._report.sections.metrics import counted_interval, remarks
 from truepos._report.sections.request import Request
+from truepos._report.sections.reweighting import of_slices, prevalence_of, titled
 from truepos._report.selection import worst
+from truepos._report.sentences.words import percent
 from truepos._types import Label
 from truepos.metrics._registry import find
 
@@ -69,7 +71,7 @@ def overall(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
         * (len(diff) > 1),
     )
     blocks = [lead(how), *tables, about_p, definitions(shown)]
-    yield Section("differences", _("Differences"), blocks, link=_("Differences"))
+    yield Section("differences", titled(diff.models[diff.baseline], _("Differences")), blocks, link=_("Differences"))
 
 
 def by_slice(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
@@ -83,7 +85,7 @@ def by_slice(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
             "The difference in {metric} within each group. Here p is raised to allow for the "
             "number of groups, so a bar can clear zero while the reading stays unclear."
         ).format(metric=_(find(diff.deciding_key).title))
-        blocks = [lead(how), *(_slices_on_page(diff, *pair) for pair in pairs)]
+        blocks = [lead(how, of_slices(diff.models[diff.baseline])), *(_slices_on_page(diff, *pair) for pair in pairs)]
         yield Section("slices", _("By group"), blocks, link=_("By group"))
 
 
@@ -173,10 +175,16 @@ def _slices_on_page(diff: ComparisonAnalysis, name: str, column: str) -> Table:
     return Table(
         title.format(model=name, baseline=diff.baseline, column=column),
         [Name(column), *_forest_header(diff, name)],
-        [[Name(value), *_forest_cells(parts[value], name, key, extent, tests)] for value in shown],
+        [[_slice(parts[value], value), *_forest_cells(parts[value], name, key, extent, tests)] for value in shown],
         notes,
         style="forest",
     )
+
+
+def _slice(part: ComparisonAnalysis, value: Label) -> Name:
+    if (model := part.models[part.baseline]).task.prevalence is None:
+        return Name(value)
+    return Name(value, _("prevalence {share}").format(share=percent(prevalence_of(model))))
 
 
 def _metric(key: str) -> Words:
@@ -200,7 +208,7 @@ def _forest_cells(
     reading = _reading(diff, name, key, tests)
     if p := figures.pvalue(min(found.pvalue_holm * tests, 1)):
         reading = replace(reading, note=f"p {p}" if p.startswith("<") else f"p = {p}")
-    sides = (interval_of(diff.models[model], key, False) for model in (diff.baseline, name))
+    sides = (counted_interval(diff.models[model], key, False) for model in (diff.baseline, name))
     return [*sides, change, Bar(replace(change, scale=(-extent, extent)), reading.tone), reading]
 
 

@@ -10,13 +10,14 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._engine.provenance import Provenance
 from truepos._errors import quote
 from truepos._report.language import _, ngettext
-from truepos._report.model import Block, Bullets, Paragraph, Section
-from truepos._report.sections import verdicts
+from truepos._report.model import Bullets, Paragraph, Section
+from truepos._report.sections import requirements, verdicts
 from truepos._report.sections.request import Request
+from truepos._report.sections.reweighting import real_prevalence
 from truepos._report.sentences import sentence, verdict_text
 from truepos._report.sentences.thresholds import threshold_text
 from truepos._report.sentences.words import names as name_list
-from truepos._report.sentences.words import percent
+from truepos._report.sentences.words import paragraph, percent
 
 
 def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
@@ -56,17 +57,19 @@ def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Sectio
 
 
 def header(analysis: ModelAnalysis | ComparisonAnalysis, request: Request) -> Iterator[Section]:
-    blocks: list[Block]
     if isinstance(analysis, ModelAnalysis):
         clustering = analysis.task.kind == "clustering"
         title = _("Clustering report") if clustering else _("Classifier report")
         facts = _facts(analysis, alone=True)
-        blocks = [Paragraph(verdicts.of_model(analysis), "verdict")]
+        headline, more = verdicts.of_model(analysis)
     else:
         title = _("Comparison of models")
         facts = _facts(analysis.models[analysis.baseline], alone=False)
-        headline = verdicts.of_comparison(analysis)
-        blocks = [Paragraph(headline, "verdict"), Paragraph(verdict_text(analysis, False), "lead")]
+        headline, more = verdicts.of_comparison(analysis), verdict_text(analysis, False)
+    blocks = [Paragraph(headline, "verdict"), *[Paragraph(more, "lead")] * bool(more)]
+    if request.gate is not None and not request.gate.passed:
+        failure = Paragraph(requirements.failure(request.gate), "verdict", tone="worse")
+        blocks = [failure, Paragraph(paragraph(headline, more), "lead")]
     yield Section("heading", title, [Bullets(facts, "facts"), *blocks])
 
 
@@ -149,4 +152,4 @@ def _prevalence(model: ModelAnalysis) -> list[str]:
     if (share := model.task.prevalence) is None:
         return []
     words = _("Figures are as they would be at a prevalence of {share}.")
-    return [words.format(share=percent(share))]
+    return [*filter(None, [words.format(share=percent(share)), real_prevalence(model)])]

@@ -3,32 +3,62 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import isnan
+from math import isclose, isnan
 
+import numpy as np
+
+from truepos._analysis.counted import counted, fractions
 from truepos._analysis.model import ModelAnalysis
 from truepos._report.charts.scene import Subject
-from truepos._report.figures import figure
+from truepos._report.figures import figure, strict_percent
 from truepos._report.language import _, ngettext
 from truepos._report.model import Detail, Terms, Words
-from truepos._report.sentences.words import amount, class_name, percent
+from truepos._report.sentences.words import amount, class_name, paragraph, percent
 from truepos.metrics._registry import find
+
+_SAME_AT_ANY_PREVALENCE = ("recall", "specificity", "roc_auc", "ks", "fpr", "fnr")
 
 
 def glossed(key: str) -> Words:
     """A metric's title, with any everyday words for it."""
     glosses = {
         "accuracy": _("right overall"),
-        "precision": _("flags that are right"),
+        "precision": _("flags that are right; also called PPV"),
         "recall": _("found; also called sensitivity"),
-        "specificity": _("negatives cleared"),
-        "npv": _("all-clears that are right"),
+        "specificity": _("negatives cleared; true negative rate"),
+        "npv": _("all-clears that are right; NPV"),
         "f1": _("precision and recall in one"),
         "mcc": _("all four counts in one"),
         "flagged_share": _("of all rows"),
-        "roc_auc": _("how well the scores rank"),
+        "roc_auc": _("how well the scores rank; c-statistic"),
         "average_precision": _("precision over all thresholds"),
     }
     return Words(_(find(key).title), glosses.get(key, ""))
+
+
+def column_heading(key: str) -> Words:
+    """A metric's title, with any clinical name for it."""
+    clinical = {"precision": _("PPV"), "recall": _("sensitivity"), "npv": _("NPV")}
+    return Words(_(find(key).title), clinical.get(key, ""))
+
+
+def out_of(part: float, whole: float) -> str:
+    return f"{amount(float(part))}/{amount(float(whole))}"
+
+
+def counts_of(model: ModelAnalysis, key: str) -> str:
+    """`60/100`, where the figure is that share of a number of rows."""
+    metric = find(key)
+    if model.has_weights or model.folds or not metric.proportion:
+        return ""
+    if metric.rate is None or metric.rate.whole or model.task.positive is None:
+        whole, value = model.rows or 0, model[key].value
+        is_count = abs(value * whole - np.round(value * whole)) < 1e-4 and metric.is_row_mean
+        return out_of(round(value * whole), whole) if whole and is_count else ""
+    parts = fractions(metric, model.sample.outcomes.pick(model.task.positive))
+    # With invalid answers, a figure may count them otherwise.
+    agrees = parts and parts[1] and isclose(parts[0] / parts[1], model[key].value)
+    return out_of(*map(float, parts)) if parts and agrees else ""
 
 
 def definitions(keys: Iterable[str]) -> Terms:
@@ -36,8 +66,8 @@ def definitions(keys: Iterable[str]) -> Terms:
     return Terms(pairs, "aside", detail=Detail.PAGE)
 
 
-def meaning(model: ModelAnalysis, key: str) -> str:
-    """A sentence, or else the metric's definition."""
+def meaning(model: ModelAnalysis, key: str, shown: str = "") -> str:
+    """A sentence, or else the metric's definition. `shown` takes the place of the bare share."""
     value, positive = model[key].value, model.task.positive
     if isnan(value):
         return _("Undefined: {reason}.").format(reason=model[key].reason)
@@ -50,13 +80,41 @@ def meaning(model: ModelAnalysis, key: str) -> str:
             values[part] = _("undefined") if isnan(share) else percent(share)
     elif key == "average_precision":
         values["prevalence"] = percent(Subject("", model).prevalence)
-    if key in ("accuracy", "precision", "recall", "specificity") and not (
-        model.sample.weighted or model.folds
-    ):
+    is_count = key in ("accuracy", "precision", "recall", "specificity")
+    if is_count and not (model.sample.weighted or model.folds):
         return _in_rows(model, key, values)
-    if (words := _sentences().get(key)) is None:
-        return _(find(key).description)
-    return words.format(share=percent(value), value=figure(value), **values)
+    values |= {"share": shown or strict_percent(value), "value": figure(value)}
+    words = _sentences().get(key)
+    said = words.format(**values) if words else _(find(key).description)
+    if not model.has_weights:
+        return said
+    rows = counted(model)
+    counts = counts_of(rows, key) if rows and is_count else ""
+    if (assumed := model.task.prevalence) is not None:
+        if key in _SAME_AT_ANY_PREVALENCE:
+            return _in_rows(rows, key, values) if rows and counts and _agree(model, rows, key) else said
+        words = _reweighted().get(key, _("Reweighted to {assumed} positives: {meaning}"))
+        said = words.format(assumed=percent(assumed), meaning=said, **values)
+    elif is_count:
+        said = _("By weight: {meaning}").format(meaning=said)
+    if rows is None or not counts:
+        return said
+    real = _("On the real rows it is {share} ({counts}).")
+    return paragraph(said, real.format(share=percent(rows[key].value), counts=counts))
+
+
+def _agree(model: ModelAnalysis, rows: ModelAnalysis, key: str) -> bool:
+    """False where the user's own weights, or a mean over folds, set the two apart."""
+    return isclose(model[key].value, rows[key].value)
+
+
+def _reweighted() -> dict[str, str]:
+    return {
+        "accuracy": _("If {assumed} of the rows were {positive}, it would be right on {share}."),
+        "precision": _(
+            "If {assumed} of the rows were {positive}, {share} of its flags would be right."
+        ),
+    }
 
 
 def _in_rows(model: ModelAnalysis, key: str, values: dict[str, str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from math import isfinite, isnan
 
 from truepos._analysis import keys
@@ -21,7 +22,8 @@ from truepos._report.model import (
     Table,
     lead,
 )
-from truepos._report.sections.meanings import glossed, meaning
+from truepos._report.sections import reweighting
+from truepos._report.sections.meanings import column_heading, counts_of, glossed, meaning
 from truepos._report.sections.request import Request
 from truepos._stats.estimate import Estimate
 from truepos.metrics._registry import find
@@ -34,9 +36,10 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     shown, level = shown_keys(model, request), figures.level(model.settings.confidence)
     interval = _("{level} interval").format(level=level)
     if request.is_text:
-        yield Section("figures", _("Metrics"), [_listed(model, shown, interval, request.every)])
+        yield Section("figures", reweighting.titled(model, _("Metrics")), [_listed(model, shown, interval, request.every)])
         return
     rows: list[list[Cell]]
+    every, shown = shown, defined_keys(model, shown)
     if request.detail is Detail.NOTEBOOK:
         rows = [
             [
@@ -48,28 +51,33 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
             for key in shown
             for found in [interval_of(model, key)]
         ]
-        yield Section("figures", "", [Table("", [_("Figure"), _("Value"), interval, ""], rows)])
+        yield Section("figures", "", [Table("", [reweighting.titled(model, _("Figure")), _("Value"), interval, ""], rows)])
         return
     header = [_("Figure"), _("Value"), _("What it means")]
-    rows = [[glossed(key), interval_of(model, key), _with_note(model, key)] for key in shown]
+    rows = [[glossed(key), counted_interval(model, key), _with_note(model, key)] for key in shown]
     how = _(
         "The dot is the value on these rows. The bar is its {level} confidence interval: where "
         "the true value plausibly lies, given that the rows are only a sample."
     )
+    if model.has_weights or model.folds:
+        how = _(
+            "The dot is the estimate. The bar is its {level} confidence interval: where the true "
+            "value plausibly lies, given that the rows are only a sample."
+        )
+    undefined = remarks({_(find(key).title): model[key] for key in every if key not in shown})
     blocks: list[Block] = [
         lead(how.format(level=level)),
-        Table("", header, rows, style="figures", keys=shown),
+        Table("", header, rows, undefined, style="figures", keys=shown),
     ]
-    if others := folded_keys(model, request):
-        rows = [
-            [_(find(k).title), interval_of(model, k, False), _defined(model, k)] for k in others
-        ]
-        left_out = [_(find(key).title) for key in model if key not in (*shown, *others)]
+    folded = folded_keys(model, request)
+    if others := [key for key in folded if not isnan(model[key].value)]:
+        rows = [[column_heading(k), counted_interval(model, k, False), _defined(model, k)] for k in others]
+        left_out = [_(find(key).title) for key in model if key not in (*every, *folded)]
         note = _("Left out at this size: {metrics}. The JSON report has them.")
         notes = [note.format(metrics=", ".join(left_out))] * bool(left_out)
         title = _("{count} more figures").format(count=len(others))
         blocks.append(Group("folded", [Table("", header, rows, notes, keys=others)], title))
-    yield Section("figures", _("Main figures"), blocks, link=_("Main figures"))
+    yield Section("figures", reweighting.titled(model, _("Main figures")), blocks, link=_("Main figures"))
 
 
 def shown_keys(model: ModelAnalysis, request: Request) -> list[str]:
@@ -89,6 +97,17 @@ def folded_keys(model: ModelAnalysis, request: Request) -> list[str]:
 def interval_of(model: ModelAnalysis, key: str, with_bar: bool = True) -> Interval:
     found = model[key]
     return Interval(found.value, found.low, found.high, find(key).range if with_bar else None)
+
+
+def counted_interval(model: ModelAnalysis, key: str, with_bar: bool = True) -> Interval:
+    """As the page shows a figure: a proportion with its counts."""
+    found = interval_of(model, key, with_bar)
+    return replace(found, counts=counts_of(model, key), strict=find(key).proportion)
+
+
+def defined_keys(model: ModelAnalysis, shown: Sequence[str]) -> list[str]:
+    """Those that have a value, unless none has."""
+    return [key for key in shown if not isnan(model[key].value)] or list(shown)
 
 
 def remarks(estimates: Mapping[str, Estimate]) -> list[str]:

@@ -23,7 +23,7 @@ def section(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
         facts = [_("baseline")] * (name == diff.baseline)
         if model.threshold is not None:
             facts.append(_("threshold {threshold}").format(threshold=model.threshold))
-        blocks = [aside(verdicts.of_model(model)), *confusion.shaded(model, explained=not cards)]
+        blocks = [aside(*verdicts.of_model(model)), *confusion.shaded(model, explained=not cards)]
         cards.append(Group("card", blocks, Name(name, " · ".join(facts))))
     group = Group("stack" if len(model.labels) > 4 else "grid", cards)
     yield Section("models", _("Each model"), [group], link=_("Each model"))

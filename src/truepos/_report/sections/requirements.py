@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import isnan
+from math import isclose, isnan
 
 from truepos._analysis.gate import Check, GateResult
-from truepos._report.figures import figure
+from truepos._analysis.requirement import bound_of
 from truepos._report.language import _, ngettext
 from truepos._report.model import Cell, Name, Number, Paragraph, Report, Section, Table, Words
 from truepos._report.sections.request import Request
 from truepos._report.sentences import sentence
+from truepos._report.sentences.words import paragraph
 
 _MOST_CHECKS = 200
 
@@ -35,7 +36,7 @@ def section(analysis: object, request: Request) -> Iterator[Section]:
     rows: list[list[Cell]] = [
         [
             Name(check.requirement, check.where, is_code=True),
-            Number(figure(check.value, 6)),
+            Number(_value(check)),
             Words(_("Met"), check.reason or "", "better")
             if check.passed
             else Words(_("Not met"), check.reason or "", "worse"),
@@ -54,6 +55,18 @@ def section(analysis: object, request: Request) -> Iterator[Section]:
         [Table("", [_("Requirement"), _("Value"), _("Result")], rows, notes)],
         tone="worse" if failed else "better",
     )
+
+
+def failure(gate: GateResult) -> str:
+    """The first check that failed, for the top of the page."""
+    first, *others = (check for check in gate.checks if not check.passed)
+    words = (
+        _("The check failed: {requirement} is not met where {where}. The value is {value}.")
+        if first.where
+        else _("The check failed: {requirement} is not met. The value is {value}.")
+    ).format(requirement=first.requirement, where=first.where, value=_value(first))
+    more = ngettext("{count:,} more check failed.", "{count:,} more checks failed.", len(others))
+    return paragraph(words, more.format(count=len(others)) * bool(others))
 
 
 def gate_summary(gate: GateResult) -> str:
@@ -80,7 +93,7 @@ def gate_report(gate: GateResult) -> Report:
     """For a notebook, with the failures first."""
     checks = sorted(gate.checks, key=lambda check: check.passed)[:_MOST_CHECKS]
     rows: list[list[Cell]] = [
-        [_result(c), Name(c.requirement), Name(c.where), Number(_value(c)), Name(c.reason or "")]
+        [_result(c), Name(c.requirement, is_code=True), c.where, Number(_value(c)), c.reason or ""]
         for c in checks
     ]
     table = Table("", [_("Result"), _("Requirement"), _("Where"), _("Value"), ""], rows)
@@ -102,8 +115,11 @@ def _result(check: Check) -> str:
 
 
 def _value(check: Check) -> str:
-    """A failing value gets more digits where it would be rounded to a short bound."""
+    """With more digits where it would be rounded onto its bound, or past it."""
     if isnan(check.value):
         return _("undefined")
-    text = f"{check.value:.6g}"
-    return f"{check.value:.13g}" if not check.passed and len(text) < 7 else text
+    value, bound = check.value, bound_of(check.requirement)
+    texts = [f"{value:.{digits}g}" for digits in range(6, 18)]
+    if isclose(value, bound, rel_tol=1e-12):
+        return texts[6]
+    return next(t for t in texts if float(t) != bound and (float(t) > bound) == (value > bound))

@@ -2,42 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import isnan
 
 import numpy as np
 
 from truepos._analysis import keys
+from truepos._analysis.counted import counted, fractions
 from truepos._analysis.model import ModelAnalysis
+from truepos._analysis.stops import stop_table
 from truepos._analysis.table import ColumnTable
 from truepos._data.scale import Scale
 from truepos._report.charts import by_score, tradeoffs
-from truepos._report.charts.scene import PAGE_POINTS, Scene
+from truepos._report.charts.scene import Scene
 from truepos._report.charts.spec import Chart, Follows, Points, Rule, Series
 from truepos._report.figures import level
-from truepos._report.language import _
+from truepos._report.language import _, ngettext
 from truepos._report.model import (
     Bar,
+    Block,
     Cell,
     Charts,
     Group,
     Interval,
+    Number,
     Section,
     Slider,
     Table,
+    Target,
     aside,
     lead,
 )
-from truepos._report.sections import confusion
-from truepos._report.sections.meanings import glossed
+from truepos._report.sections import confusion, reweighting
+from truepos._report.sections.meanings import glossed, out_of
 from truepos._report.sections.request import Request
+from truepos._report.sentences.words import amount, percent
 from truepos._summaries.outcomes import Outcomes
+from truepos._types import Array
 from truepos.metrics._registry import find
 
 _KEYS = ("recall", "precision", "specificity", "npv", "accuracy", "f1", "mcc", "flagged_share")
-_FEWEST_STOPS = 12
-# With subjects, each limit at each stop costs a pass over the rows: this many rows in all.
-_ROWS_FOR_LIMITS = 250_000_000
+# Each figure is stored for every stop, so this bounds the page's size.
+_MOST_KEYS = 14
+
+Columns = Mapping[str, Sequence[float]]
 
 
 def has_slider(model: ModelAnalysis) -> bool:
@@ -58,10 +67,11 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         )
         * apart,
         _("No threshold was given, so this one is only an example.") * (not predicts),
-        _("The totals are weights.") * model.sample.weighted,
+        _("Here the rows of all folds are taken together.") * bool(model.folds),
+        reweighting.totals(model),
         hint=_(
-            "Move the slider to try another: everything inside the frame follows it, and nothing "
-            "outside does."
+            "Move the slider or type a target to try another: everything inside the frame follows "
+            "it, and nothing outside does."
         ),
     )
     caution = aside(
@@ -85,32 +95,38 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     yield Section(
         "threshold",
         _("At the threshold") if is_own else _("If the scores were cut at a threshold"),
-        [how, _slider(model, request), caution],
+        [how, _slider(model.pooled, request), caution],
         link=_("Threshold") if apart else _("Matrix and threshold"),
     )
 
 
 def _slider(model: ModelAnalysis, request: Request) -> Slider:
     asked = [key for key in keys.split(model.task, request.metrics)[0] if find(key).rate]
-    shown = list(dict.fromkeys([*_KEYS, *asked]))
-    wanted, points = list(dict.fromkeys([*shown, "fpr"])), PAGE_POINTS
-    if (design := model.sample.design).unit_count:
-        points = min(points, max(_FEWEST_STOPS, _ROWS_FOR_LIMITS // (design.length * len(wanted))))
-    table = model.curve("thresholds", metrics=wanted, points=points, bands=True)
+    others = [key for key in asked if key not in _KEYS][len(_KEYS) - _MOST_KEYS :]
+    wanted = list(dict.fromkeys([*_KEYS, *others, "fpr"]))
+    table = stop_table(model, wanted)
     columns, start = _stops(model, table, wanted)
-    if model.task.scale is Scale.REVERSED:
-        columns = {name: column[::-1] for name, column in columns.items()}
-        start = len(columns["threshold"]) - 1 - start
     at = {name: column[start] for name, column in columns.items()}
+    texts = {"status": _status(model, len(columns["threshold"]), start)}
+    texts["workload"] = _workload(model, columns)
 
     rows: list[list[Cell]] = []
+    shown = [key for key in (*_KEYS, *others) if not all(map(isnan, columns[key]))]
     for key in shown:
-        found = Interval(at[key], at[f"{key}_low"], at[f"{key}_high"], follows=key)
+        ends = at[key], at[f"{key}_low"], at[f"{key}_high"]
+        found = Interval(*ends, follows=key, strict=True)
+        if not model.sample.weighted and (parts := fractions(find(key), _outcomes(columns))):
+            texts[f"{key}.counts"] = list(map(out_of, *parts))
+            found = replace(found, counts=texts[f"{key}.counts"][start])
         rows.append([glossed(key), found, Bar(replace(found, scale=find(key).range))])
     matrix = confusion.outcome_matrix(model, [at[name] for name in Outcomes._fields])
+    card: list[Block] = [matrix]
+    if "rows_tp" in columns:
+        real, words = _real_counts(columns, start)
+        card, texts = [matrix, real], texts | words
     cards = [
-        Group("card", [matrix], matrix.heat_map.title),
-        Group("card", [Table("", (), rows, style="live", keys=shown)], _("Figures")),
+        Group("card", card, matrix.heat_map.title),
+        Group("card", [Table("", (), rows, style="live", keys=shown)], reweighting.titled(model, _("Figures"))),
     ]
 
     def marked(chart: Chart, to: Follows) -> Chart:
@@ -122,38 +138,100 @@ def _slider(model: ModelAnalysis, request: Request) -> Slider:
         return replace(chart, series=[*chart.series, marker])
 
     def charts() -> list[Chart]:
-        scene = Scene(model, for_page=True, known_rates=table)
+        scene = Scene(model, for_page=True, known_rates=ColumnTable(table))
         trade_off = by_score.thresholds(scene, metrics=("recall", "specificity", "precision"))
+        curves = (
+            (tradeoffs.roc, Follows("roc", "fpr", "recall")),
+            (tradeoffs.pr, Follows("pr", "recall", "precision")),
+        )
         return [
-            marked(tradeoffs.roc(scene), Follows("roc", "fpr", "recall")),
-            marked(tradeoffs.pr(scene), Follows("pr", "recall", "precision")),
+            *(marked(make(scene), to) for make, to in curves if model.sample.support.all()),
             marked(by_score.distribution(scene), Follows("scores", "threshold")),
             marked(trade_off, Follows("trade", "threshold")),
         ]
 
+    blocks = [Group("grid", cards), Charts(charts)]
+    return Slider(columns, texts, start, _targets(model, columns, shown), blocks)
+
+
+def _stops(
+    model: ModelAnalysis, table: Mapping[str, Array], wanted: Sequence[str]
+) -> tuple[Columns, int]:
+    """The table's columns from the lowest threshold up, with the report's own, and the start."""
+    columns = {name: table[name][::-1].tolist() for name in table}
+    if model.threshold is None:
+        start = int(np.nan_to_num(np.add(columns["recall"], columns["specificity"])).argmax())
+    else:
+        own = {"threshold": model.threshold}
+        for prefix, rows in (("", model), ("rows_", counted(model) or model)):
+            counts = rows.sample.outcomes.pick(model.task.positive or 0)
+            own |= {prefix + name: count.item() for name, count in counts._asdict().items()}
+        for key, found in ((key, model[key]) for key in wanted):
+            own |= {key: found.value, f"{key}_low": found.low, f"{key}_high": found.high}
+        # By what is flagged, not by value: a threshold is compared in the scores' own type.
+        flagged = table["tp"] + table["fp"]
+        same = np.isclose(flagged, own["tp"] + own["fp"], rtol=1e-13, atol=0)
+        start = int(np.count_nonzero((flagged > own["tp"] + own["fp"]) & ~same))
+        for name, column in columns.items():
+            column[start : start + int(same.any())] = [own[name]]
+    columns["workload"] = _outcomes(columns).flagged.tolist()
+    if "rows_tp" in columns:
+        columns["rows"] = _outcomes(columns, "rows_").flagged.tolist()
+    if model.task.scale is Scale.REVERSED:
+        return {name: own[::-1] for name, own in columns.items()}, len(columns["tp"]) - 1 - start
+    return columns, start
+
+
+def _outcomes(columns: Columns, prefix: str = "") -> Outcomes:
+    return Outcomes(*(np.array(columns[prefix + name]) for name in Outcomes._fields))
+
+
+def _status(model: ModelAnalysis, count: int, start: int) -> list[str]:
     at_start, moved = _("A start that balances recall and specificity"), _("Moved from the start")
     if model.threshold is not None:
         at_start = _("The report's own threshold")
         moved = _("Moved from the report's {threshold}").format(threshold=repr(model.threshold))
-    return Slider(columns, start, at_start, moved, [Group("grid", cards), Charts(charts)])
+    return [at_start if stop == start else moved for stop in range(count)]
 
 
-def _stops(
-    model: ModelAnalysis, table: ColumnTable, wanted: Sequence[str]
-) -> tuple[dict[str, list[float]], int]:
-    """The table's columns from the most rows flagged down, with the report's own, and the start."""
-    columns = {name: table[name][::-1].tolist() for name in table}
-    if model.threshold is None:
-        balance = np.nan_to_num(np.add(columns["recall"], columns["specificity"]))
-        return columns, int(balance.argmax())
-    counts = (each[model.task.positive].item() for each in model.sample.outcomes)
-    own = {"threshold": model.threshold, **dict(zip(Outcomes._fields, counts, strict=True))}
-    for key in wanted:
-        own |= {key: model[key].value, f"{key}_low": model[key].low, f"{key}_high": model[key].high}
-    # By what is flagged, not by value: a threshold is compared in the scores' own type.
-    flagged = table["tp"] + table["fp"]
-    same = np.isclose(flagged, own["tp"] + own["fp"], rtol=1e-13, atol=0)
-    start = int(np.count_nonzero((flagged > own["tp"] + own["fp"]) & ~same))
-    for name, column in columns.items():
-        column[start : start + int(same.any())] = [own[name]]
-    return columns, start
+def _workload(model: ModelAnalysis, columns: Columns) -> list[str]:
+    def words(count: float, share: float, rows: float) -> str:
+        if not model.sample.weighted:
+            said = ngettext("Flags {count} row ({share})", "Flags {count} rows ({share})", count)
+        elif model.task.prevalence is not None:
+            said = _("Would flag {share}; flags {rows} of these rows")
+        else:
+            said = _("Flags {count} by weight ({share}); {rows} of these rows")
+        if isnan(rows) and model.sample.weighted:
+            said = _("Flags {count} by weight ({share})")
+        known = "" if isnan(rows) else amount(rows)
+        return said.format(count=amount(count), share=percent(share), rows=known)
+
+    rows = columns.get("rows", [np.nan] * len(columns["workload"]))
+    return list(map(words, columns["workload"], columns["flagged_share"], rows))
+
+
+def _real_counts(columns: Columns, start: int) -> tuple[Table, dict[str, list[str]]]:
+    """Under a matrix of weights, the rows in each of its cells."""
+    names = {"tp": _("found"), "fn": _("missed"), "fp": _("false alarms"), "tn": _("cleared")}
+    texts = {f"rows_{name}.text": list(map(amount, columns[f"rows_{name}"])) for name in names}
+    counts = [Number(own[start], follows=name.removesuffix(".text")) for name, own in texts.items()]
+    return Table("", ["", *names.values()], [[_("Real rows"), *counts]], style="compact"), texts
+
+
+def _targets(model: ModelAnalysis, columns: Columns, shown: Sequence[str]) -> list[Target]:
+    """Each takes the stop that finds most; a floor on recall, the one that flags least."""
+    plain = model.task.scale is not Scale.REVERSED
+    budgets = {"workload": _("Rows flagged, at most")}
+    if model.sample.weighted:
+        budgets = {"workload": _("Weight flagged, at most"), "rows": _("Real rows flagged, at most")}
+    floors = {"recall": _("Recall, at least"), "precision": _("Precision, at least")}
+    return [
+        *(Target(label, name, False, plain) for name, label in budgets.items() if name in columns),
+        *(
+            Target(label, key, True, plain == (key == "precision"), is_share=True)
+            for key, label in floors.items()
+            if key in shown
+        ),
+        Target(_("Threshold"), "threshold", plain, plain),
+    ]

@@ -2,79 +2,54 @@
 
 from __future__ import annotations
 
-from math import isnan
+from math import ceil, floor, isclose, isnan
 
 from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.counted import counted
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.model_crossings import leader_crossings
 from truepos._analysis.verdict import leader_of, reading_of
 from truepos._errors import quote
+from truepos._report.figures import level, strict_percent
 from truepos._report.language import _, ngettext
-from truepos._report.sections.meanings import meaning
+from truepos._report.sections.meanings import counts_of, meaning
+from truepos._report.sections.reweighting import real_prevalence
 from truepos._report.sentences import sentence
-from truepos._report.sentences.words import class_name, in_a_sentence, paragraph, percent
+from truepos._report.sentences.words import amount, class_name, in_a_sentence, paragraph, percent
 from truepos._report.sentences.words import names as name_list
 from truepos.metrics._rates import recall
 from truepos.metrics._registry import find
 
 
-def of_model(model: ModelAnalysis) -> str:
-    def share(key: str) -> str:
-        return percent(model[key].value)
-
+def of_model(model: ModelAnalysis) -> tuple[str, str]:
+    """The headline, and what follows it in smaller type."""
     task = model.task
     if task.kind == "clustering":
-        matched = _(
-            "With clusters and classes paired one to one, {share} of the rows are in the right "
-            "group."
-        )
-        clusters, classes = len(task.clusters), len(task.labels)
-        sizes = ngettext(
-            "The rows form {clusters:,} cluster, and the number of classes is {classes:,}.",
-            "The rows form {clusters:,} clusters, and the number of classes is {classes:,}.",
-            clusters,
-        )
-        return paragraph(matched, sizes).format(
-            share=share("matched_accuracy"), clusters=clusters, classes=classes
-        )
-    if not task.has_predictions:
+        headline, more = _of_clusters(model)
+    elif not task.has_predictions:
         key = "roc_auc_macro" if task.kind == "multilabel" else "roc_auc"
         if isnan(model[key].value):
-            return _("The scores cannot be judged: {reason}.").format(reason=model[key].reason)
-        return meaning(model, key)
-    if task.kind == "multilabel":
-        return _(
+            return _("The scores cannot be judged: {reason}.").format(reason=model[key].reason), ""
+        headline, more = meaning(model, key, _share(model, key)), ""
+    elif task.kind == "multilabel":
+        headline = _(
             "The model gets every label right on {right} of the rows. "
             "Of all its yes-or-no decisions, {wrong} are wrong."
-        ).format(right=share("subset_accuracy"), wrong=share("hamming_loss"))
-    support = model.sample.support
-    values = {
-        "accuracy": share("accuracy"),
-        "baseline": percent(support.max() / support.sum()),
-        "commonest": class_name(model, int(support.argmax())),
-    }
-    if task.positive is None:
-        overall = _(
+        ).format(right=_share(model, "subset_accuracy"), wrong=_share(model, "hamming_loss"))
+        counts, more = model.sample.outcomes, ""
+        headline = paragraph(headline, _commoner_mistake(model, counts.fp.sum(), counts.fn.sum()))
+    elif task.positive is None:
+        words = _(
             "The model is right on {accuracy} of all rows, against {baseline} for always "
             "answering {commonest}."
         )
-        return paragraph(overall.format(**values), _weakest_class(model))
-    counts = model.sample.outcomes.pick(task.positive)
-    if not counts.positives:
-        found = _("No row is truly {positive}, so there was nothing for the model to find.")
-    elif not counts.flagged:
-        found = _("The model flags no row as {positive}, so it misses every one.")
+        headline = paragraph(_against_baseline(model, words), _weakest_class(model))
+        more = _commonest_mistake(model)
     else:
-        values |= {"recall": share("recall"), "precision": share("precision")}
-        found = _(
-            "The model finds {recall} of the {positive} rows, and {precision} of the rows that it "
-            "flags really are {positive}."
-        )
-    overall = _(
-        "It is right on {accuracy} of all rows, against {baseline} for always answering "
-        "{commonest}."
-    )
-    return paragraph(found, overall).format(positive=class_name(model, task.positive), **values)
+        headline, more = _of_a_positive(model, task.positive)
+    about = _("A range in brackets is where the true share plausibly lies ({level} confidence).")
+    weighted = _("Rows count by their weights.") * (model.has_weights and task.prevalence is None)
+    return headline, paragraph(more, weighted, about.format(level=level(model.settings.confidence)))
 
 
 def of_comparison(diff: ComparisonAnalysis) -> str:
@@ -96,6 +71,112 @@ def of_comparison(diff: ComparisonAnalysis) -> str:
     if leader_crossings(diff):
         sentences.append(_("But the curves cross, so the better choice depends on the threshold."))
     return paragraph(*sentences)
+
+
+def _share(model: ModelAnalysis, key: str) -> str:
+    """`60% (50% to 69%)`. The ends are rounded outwards."""
+    found = model[key]
+    if isnan(found.low):
+        return strict_percent(found.value)
+    low, high = percent(found.low), percent(found.high)
+    if found.high - found.low > 0.05 and found.low > 0.02 and found.high < 0.98:
+        low, high = f"{floor(100 * found.low)}%", f"{ceil(100 * found.high)}%"
+    words = _("{share} ({low} to {high})")
+    return words.format(share=strict_percent(found.value), low=low, high=high)
+
+
+def _of_clusters(model: ModelAnalysis) -> tuple[str, str]:
+    matched = _(
+        "With clusters and classes paired one to one, {share} of the rows are in the right group."
+    ).format(share=_share(model, "matched_accuracy"))
+    clusters, classes = len(model.task.clusters), len(model.labels)
+    sizes = ngettext(
+        "The rows form {clusters:,} cluster, and the number of classes is {classes:,}.",
+        "The rows form {clusters:,} clusters, and the number of classes is {classes:,}.",
+        clusters,
+    )
+    return paragraph(matched, sizes.format(clusters=clusters, classes=classes)), ""
+
+
+def _of_a_positive(model: ModelAnalysis, index: int) -> tuple[str, str]:
+    counts, assumed = model.sample.outcomes.pick(index), model.task.prevalence
+    values = {"positive": class_name(model, index), "assumed": percent(assumed or 0)}
+    overall = (
+        _("It is right on {accuracy} of all rows, against {baseline} for always answering {commonest}.")
+        if assumed is None
+        else _(
+            "At that prevalence it would be right on {accuracy} of all rows, against {baseline} "
+            "for always answering {commonest}."
+        )
+    )
+    more = paragraph(_against_baseline(model, overall), real_prevalence(model))
+    if not counts.positives:
+        found = _("No row is truly {positive}, so there was nothing for the model to find.")
+        return found.format(**values), more
+    if not counts.flagged:
+        return _("The model flags no row as {positive}, so it misses every one.").format(**values), more
+    values |= {"recall": _share(model, "recall"), "precision": _share(model, "precision")}
+    mistake = _commoner_mistake(model, counts.fp.item(), counts.fn.item())
+    if not counts.negatives:
+        mistake = ""
+        found = _(
+            "The model finds {recall} of the {positive} rows. There are no other rows, so its "
+            "false alarms cannot be judged."
+        )
+    elif assumed is None:
+        found = _(
+            "The model finds {recall} of the {positive} rows, and {precision} of the rows that it "
+            "flags really are {positive}."
+        )
+    else:
+        found = _(
+            "If {assumed} of the rows were {positive}, the model would find {recall} of them, and "
+            "{precision} of its flags would be right."
+        )
+        if (rows := counted(model)) is not None:
+            real = _("On the real rows, {share} of its flags are right ({counts}).").format(
+                share=percent(rows["precision"].value), counts=counts_of(rows, "precision")
+            )
+            more = paragraph(more, real)
+    return paragraph(found.format(**values), mistake), more
+
+
+def _against_baseline(model: ModelAnalysis, words: str) -> str:
+    support = model.sample.support
+    return words.format(
+        accuracy=_share(model, "accuracy"),
+        baseline=percent(support.max() / support.sum()),
+        commonest=class_name(model, int(support.argmax())),
+    )
+
+
+def _commoner_mistake(model: ModelAnalysis, fp: float, fn: float) -> str:
+    if isclose(fp, fn):
+        return _("Misses and false alarms are equally common.") if fp else ""
+    if model.task.prevalence is not None:
+        return _("Most mistakes would be misses.") if fn > fp else _("Most mistakes would be false alarms.")
+    if model.has_weights:
+        return (
+            _("By weight, misses are commoner than false alarms.")
+            if fn > fp
+            else _("By weight, false alarms are commoner than misses.")
+        )
+    return (
+        _("Misses ({fn}) are commoner than false alarms ({fp}).")
+        if fn > fp
+        else _("False alarms ({fp}) are commoner than misses ({fn}).")
+    ).format(fp=amount(fp), fn=amount(fn))
+
+
+def _commonest_mistake(model: ModelAnalysis) -> str:
+    pairs = model.confusion.most_confused(2)
+    if not pairs or (len(pairs) > 1 and pairs[0][2] == pairs[1][2]):
+        return ""
+    true, predicted, _weight = pairs[0]
+    if predicted is None:
+        return _("Its commonest mistake is an invalid answer for {true}.").format(true=quote(true))
+    words = _("Its commonest mistake is to answer {predicted} where the truth is {true}.")
+    return words.format(true=quote(true), predicted=quote(predicted))
 
 
 def _weakest_class(model: ModelAnalysis) -> str:

@@ -5,19 +5,39 @@ function startSlider(control) {
   const stops = JSON.parse(document.getElementById("stops").textContent);
   const slider = control.querySelector("input");
   const reset = control.querySelector("button");
+  const form = document.querySelector("form.target");
+  const message = form.querySelector("[role=status]");
   const followers = document.querySelectorAll("[data-follows]");
 
   function show() {
     for (const element of followers) {
       for (const link of element.dataset.follows.split(" ")) {
         const [attribute, name] = link.split("=");
-        const value = stops[name][slider.value];
+        const value = stops[name]?.[slider.value];
+        if (value === undefined) continue;
         if (attribute === "text") element.textContent = value;
         else element.setAttribute(attribute, value);
       }
     }
     control.classList.toggle("moved", slider.value !== slider.defaultValue);
+    message.textContent = "";
   }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const target = form.querySelector("select").selectedOptions[0];
+    const bound = typedNumber(form.querySelector("input").value, "share" in target.dataset);
+    const meets = stops[`${target.value}.exact`]
+      .map(parseFloat)
+      .map((value) => ("floor" in target.dataset ? value >= bound : value <= bound));
+    const stop = "lowest" in target.dataset ? meets.indexOf(true) : meets.lastIndexOf(true);
+    if (stop < 0) {
+      message.textContent = Number.isNaN(bound) ? form.dataset.unread : form.dataset.unmet;
+    } else {
+      slider.value = stop;
+      show();
+    }
+  });
 
   slider.addEventListener("input", show);
   reset.addEventListener("click", () => {
@@ -26,6 +46,14 @@ function startSlider(control) {
   });
   slider.hidden = reset.hidden = false;
   control.classList.add("live");
+}
+
+// Commas only group thousands. A share above 1 is a percentage, with or without its sign.
+function typedNumber(typed, isShare) {
+  const [, digits, sign] = typed.normalize("NFKC").replace("−", "-").trim().match(/^(.*?)\s*(%?)$/);
+  const bare = /^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(digits) ? digits.replaceAll(",", "") : digits;
+  if (!bare || (sign && !isShare)) return NaN;
+  return Number(sign || (isShare && Number(bare) > 1) ? `${bare}e-2` : bare);
 }
 
 // A cell sorts by its data-sort if it has one, and else by its text. What is undefined goes last.

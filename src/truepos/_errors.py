@@ -63,7 +63,9 @@ def quote(value: object) -> str:
     """A label or name inside a sentence: text in quotes, numbers bare."""
     if not isinstance(value, str):
         return str(value)
-    return f'"{value[:_LONGEST_QUOTE]}…"' if len(value) > _LONGEST_QUOTE else f'"{value}"'
+    # Long names often differ only at the end, so both ends stay.
+    half = _LONGEST_QUOTE // 2
+    return f'"{value[:half]}…{value[-half:]}"' if len(value) > _LONGEST_QUOTE else f'"{value}"'
 
 
 def listing(values: Sequence[object], most: int = 8, last: str = "and") -> str:

@@ -84,8 +84,14 @@ def _parse(
     if rest:
         slices, later = _slices(rest[1:].strip(), columns)
         field = later or field
-    number = float(Decimal(bound[2]) / (100 if bound[3] else 1))
-    return Requirement(text, metric, field or "value", bound[1], number, classes, slices)
+    return Requirement(text, metric, field or "value", bound[1], bound_of(text), classes, slices)
+
+
+def bound_of(text: str) -> float:
+    """The number that a requirement ends in."""
+    if (bound := _BOUND.search(text)) is None:
+        raise _unreadable(text)
+    return float(Decimal(bound[2]) / (100 if bound[3] else 1))
 
 
 def _unreadable(text: str) -> InputError:

@@ -36,8 +36,7 @@ def stop_table(model: ModelAnalysis, keys: Sequence[str]) -> dict[str, Array]:
     count = most = len(thresholds)
     if sample.design.unit_count:
         affordable = _ROWS_FOR_LIMITS // (sample.design.length * len(keys))
-        most = min(count, _ALONG_THE_CURVE if count > 200 else count)
-        most = min(most, max(_FEWEST_WITH_LIMITS, affordable))
+        most = min(count, max(_FEWEST_WITH_LIMITS, affordable))
     some = np.linspace(0, count - 1, most).round().astype(np.intp)
     spans = [(threshold, nan) for threshold in thresholds[some].tolist()]
     counts = [Outcomes(*(column[some] for column in own)) for own in (outcomes, squares)]

@@ -92,7 +92,9 @@ class Rows:
     def scaled(self, factors: Array) -> Rows:
         """With each row's weight multiplied by its factor."""
         weights, squares = self.float_weights * factors, self.float_squares * factors**2
-        return replace(self, weights=weights, squares=squares)
+        # Without sampling weights, the weights of a summary's cells are their counts.
+        counts = self.weights if self.squares is None else self.counts
+        return replace(self, weights=weights, squares=squares, counts=counts)
 
     def as_binary(self, positive: Array, pred: Array | None, scores: Array | None) -> Rows:
         """The same rows in a task of two classes, of which the second is positive."""

@@ -9,9 +9,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-from rich.cells import cell_len
-
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.curves import COLUMNS
 from truepos._analysis.model import ModelAnalysis
@@ -21,8 +18,9 @@ from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._report import figures
 from truepos._report.charts.spec import MOST_LINES, PALETTE, Axis
 from truepos._report.language import _, ngettext
+from truepos._report.names import shortened
 from truepos._report.selection import largest_classes
-from truepos._report.sentences.words import class_name
+from truepos._report.sentences.words import class_name, percent
 
 PAGE_POINTS = 200
 _PLOT_POINTS = 1000
@@ -96,6 +94,12 @@ class Scene:
             self.notes.append(words.format(shown=len(largest), count=len(parts)))
         return {name: part for name, part in parts.items() if name in largest}
 
+    def __post_init__(self) -> None:
+        whole = self.analysis
+        model = whole if isinstance(whole, ModelAnalysis) else whole.models[whole.baseline]
+        if (share := model.task.prevalence) is not None:
+            self.note(_("Reweighted to {share} positives.").format(share=percent(share)))
+
     @property
     def level(self) -> str:
         return figures.level(self.analysis.settings.confidence)
@@ -122,7 +126,10 @@ class Scene:
         """In a plot, one short line for each label; those that would look alike are numbered."""
         if self.for_page:
             return list(map(str, labels))
-        lines = [_shortened(_printable(_shortened(str(label)))) or '""' for label in labels]
+        most = _LONGEST_NAME
+        lines = [
+            shortened(_printable(shortened(str(label), most)), most) or '""' for label in labels
+        ]
         uses = Counter(lines)
         return [f"{line} #{i}" if uses[line] > 1 else line for i, line in enumerate(lines, 1)]
 
@@ -229,15 +236,3 @@ def _printable(text: str) -> str:
         else c.encode("unicode_escape").decode()
         for c in text
     )
-
-
-def _shortened(text: str) -> str:
-    """Both ends stay: long labels often differ only at one of them."""
-    most = _LONGEST_NAME
-    if len(text) <= 2 * most and cell_len(text) <= most:
-        return text
-
-    def fitting(part: str) -> str:
-        return part[: np.searchsorted(np.cumsum([cell_len(c) for c in part]), most // 2)]
-
-    return f"{fitting(text[:most])}…{fitting(text[: -most - 1 : -1])[::-1]}"

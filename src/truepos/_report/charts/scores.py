@@ -17,7 +17,7 @@ from truepos.metrics._rates import fpr, recall
 
 
 class Histogram(NamedTuple):
-    """Each class's share in each bin. A bin holds the edge of least risk, the end bins infinities."""
+    """Each class's share in each bin. A bin holds its edge of least risk; end bins, infinities."""
 
     edges: Array
     positives: Array

@@ -56,7 +56,8 @@ def shade(weight: float, row_total: float, kind: str) -> Shaded:
     """By the root of its share of the true class, so that small mistakes still show."""
     share = weight / row_total if row_total else 0
     depth = f"s{min(ceil(_SHADES * sqrt(share)), _SHADES)}" if share else ""
-    return Shaded(amount(weight), strict_percent(share) if row_total else "–", f"{kind} {depth}".strip())
+    text = strict_percent(share) if row_total else "–"
+    return Shaded(amount(weight), text, f"{kind} {depth}".strip())
 
 
 def sort_key(value: float, digits: int = 15) -> str:

@@ -19,7 +19,9 @@ def stops_of(slider: Slider) -> dict[str, Sequence[str]]:
     for target in slider.targets:
         values = slider.columns[target.column]
         exact = target.column == "threshold"
-        stops[f"{target.column}.exact"] = [cells.sort_key(value, 17 if exact else 12) for value in values]
+        stops[f"{target.column}.exact"] = [
+            cells.sort_key(value, 17 if exact else 12) for value in values
+        ]
     for block in flattened(slider.blocks):
         if isinstance(block, Matrix):
             stops.update(_of_matrix(slider, block.heat_map))
@@ -28,7 +30,7 @@ def stops_of(slider: Slider) -> dict[str, Sequence[str]]:
         elif isinstance(block, Charts):
             stops.update(stop for chart in block.charts for stop in _of_chart(slider, chart))
     # What never changes is in the page already.
-    return {n: own for n, own in stops.items() if len(set(own)) > 1 or n.endswith('.exact')}
+    return {n: own for n, own in stops.items() if len(set(own)) > 1 or n.endswith(".exact")}
 
 
 def _of_matrix(slider: Slider, matrix: HeatMap) -> Stops:

@@ -56,7 +56,9 @@ class Scale:
             powers = range(ceil(log10(low)) if low > 0 else 0, floor(log10(high)) + 1)
             marks = [10.0**power for power in powers[:: 1 + len(powers) // 6]]
             if len(powers) < 3:
-                marks = [size * 10.0**n for n in range(powers.start - 1, powers.stop) for size in (1, 3)]
+                marks = [
+                    size * 10.0**n for n in range(powers.start - 1, powers.stop) for size in (1, 3)
+                ]
             return [(at, f"{at * factor:,g}{unit}") for at in marks]
         rough = high / 5 - low / 5
         if not rough > 1e-300:

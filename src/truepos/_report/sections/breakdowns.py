@@ -73,7 +73,9 @@ def by_slice(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     tables = [
         _slices_as_text(model, column, usual, request)
         if request.is_text
-        else _slices_on_page(model, column, usual[0], defined_keys(model, shown_keys(model, request)))
+        else _slices_on_page(
+            model, column, usual[0], defined_keys(model, shown_keys(model, request))
+        )
         for column in model.slices
     ]
     how = _(
@@ -155,7 +157,9 @@ def _slices_as_text(model: ModelAnalysis, column: str, usual: list[str], request
         parts = [parts[index] for index in _worst_slices(parts, usual[0], _WORST_ROWS)]
     table = _text_table(model, title, _slice_header(model, column), parts, shown, (), cut)
     if note := reweighting.of_slices(model):
-        rows = [[*r[:2], *_prevalence(p.model), *r[2:]] for r, p in zip(table.rows, parts, strict=True)]
+        rows = [
+            [*r[:2], *_prevalence(p.model), *r[2:]] for r, p in zip(table.rows, parts, strict=True)
+        ]
         return replace(table, rows=rows, notes=[note, *table.notes])
     return table
 

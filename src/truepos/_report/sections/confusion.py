@@ -107,7 +107,11 @@ def shaded(model: ModelAnalysis, most: int = _PAGE_CLASSES, explained: bool = Tr
         return []
     if (positive := model.task.positive) is not None and not model.task.allows_invalid:
         return [
-            outcome_matrix(own, [each[positive].item() for each in own.sample.outcomes], explained and own is model)
+            outcome_matrix(
+                own,
+                [each[positive].item() for each in own.sample.outcomes],
+                explained and own is model,
+            )
             for own in _views(model)
         ]
     return [_on_page(model, heat_map(model, most), explained)]

@@ -31,7 +31,10 @@ def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
             return
         kinds = [gain, ks] if task.improper else [calibration, net_benefit, gain, ks]
         yield Section(
-            "curves", titled(model, _("More about the scores")), [_charts(model, kinds)], link=_("Curves")
+            "curves",
+            titled(model, _("More about the scores")),
+            [_charts(model, kinds)],
+            link=_("Curves"),
         )
     elif task.has_confidence:
         charts = _charts(model, [calibration, rejection])

@@ -71,7 +71,12 @@ def overall(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
         * (len(diff) > 1),
     )
     blocks = [lead(how), *tables, about_p, definitions(shown)]
-    yield Section("differences", titled(diff.models[diff.baseline], _("Differences")), blocks, link=_("Differences"))
+    yield Section(
+        "differences",
+        titled(diff.models[diff.baseline], _("Differences")),
+        blocks,
+        link=_("Differences"),
+    )
 
 
 def by_slice(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
@@ -85,7 +90,10 @@ def by_slice(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
             "The difference in {metric} within each group. Here p is raised to allow for the "
             "number of groups, so a bar can clear zero while the reading stays unclear."
         ).format(metric=_(find(diff.deciding_key).title))
-        blocks = [lead(how, of_slices(diff.models[diff.baseline])), *(_slices_on_page(diff, *pair) for pair in pairs)]
+        blocks = [
+            lead(how, of_slices(diff.models[diff.baseline])),
+            *(_slices_on_page(diff, *pair) for pair in pairs),
+        ]
         yield Section("slices", _("By group"), blocks, link=_("By group"))
 
 
@@ -175,7 +183,10 @@ def _slices_on_page(diff: ComparisonAnalysis, name: str, column: str) -> Table:
     return Table(
         title.format(model=name, baseline=diff.baseline, column=column),
         [Name(column), *_forest_header(diff, name)],
-        [[_slice(parts[value], value), *_forest_cells(parts[value], name, key, extent, tests)] for value in shown],
+        [
+            [_slice(parts[value], value), *_forest_cells(parts[value], name, key, extent, tests)]
+            for value in shown
+        ],
         notes,
         style="forest",
     )

@@ -92,7 +92,11 @@ def meaning(model: ModelAnalysis, key: str, shown: str = "") -> str:
     counts = counts_of(rows, key) if rows and is_count else ""
     if (assumed := model.task.prevalence) is not None:
         if key in _SAME_AT_ANY_PREVALENCE:
-            return _in_rows(rows, key, values) if rows and counts and _agree(model, rows, key) else said
+            return (
+                _in_rows(rows, key, values)
+                if rows and counts and _agree(model, rows, key)
+                else said
+            )
         words = _reweighted().get(key, _("Reweighted to {assumed} positives: {meaning}"))
         said = words.format(assumed=percent(assumed), meaning=said, **values)
     elif is_count:

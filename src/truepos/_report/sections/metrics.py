@@ -36,7 +36,11 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     shown, level = shown_keys(model, request), figures.level(model.settings.confidence)
     interval = _("{level} interval").format(level=level)
     if request.is_text:
-        yield Section("figures", reweighting.titled(model, _("Metrics")), [_listed(model, shown, interval, request.every)])
+        yield Section(
+            "figures",
+            reweighting.titled(model, _("Metrics")),
+            [_listed(model, shown, interval, request.every)],
+        )
         return
     rows: list[list[Cell]]
     every, shown = shown, defined_keys(model, shown)
@@ -51,7 +55,11 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
             for key in shown
             for found in [interval_of(model, key)]
         ]
-        yield Section("figures", "", [Table("", [reweighting.titled(model, _("Figure")), _("Value"), interval, ""], rows)])
+        yield Section(
+            "figures",
+            "",
+            [Table("", [reweighting.titled(model, _("Figure")), _("Value"), interval, ""], rows)],
+        )
         return
     header = [_("Figure"), _("Value"), _("What it means")]
     rows = [[glossed(key), counted_interval(model, key), _with_note(model, key)] for key in shown]
@@ -71,13 +79,18 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     ]
     folded = folded_keys(model, request)
     if others := [key for key in folded if not isnan(model[key].value)]:
-        rows = [[column_heading(k), counted_interval(model, k, False), _defined(model, k)] for k in others]
+        rows = [
+            [column_heading(k), counted_interval(model, k, False), _defined(model, k)]
+            for k in others
+        ]
         left_out = [_(find(key).title) for key in model if key not in (*every, *folded)]
         note = _("Left out at this size: {metrics}. The JSON report has them.")
         notes = [note.format(metrics=", ".join(left_out))] * bool(left_out)
         title = _("{count} more figures").format(count=len(others))
         blocks.append(Group("folded", [Table("", header, rows, notes, keys=others)], title))
-    yield Section("figures", reweighting.titled(model, _("Main figures")), blocks, link=_("Main figures"))
+    yield Section(
+        "figures", reweighting.titled(model, _("Main figures")), blocks, link=_("Main figures")
+    )
 
 
 def shown_keys(model: ModelAnalysis, request: Request) -> list[str]:

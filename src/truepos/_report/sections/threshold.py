@@ -126,7 +126,11 @@ def _slider(model: ModelAnalysis, request: Request) -> Slider:
         card, texts = [matrix, real], texts | words
     cards = [
         Group("card", card, matrix.heat_map.title),
-        Group("card", [Table("", (), rows, style="live", keys=shown)], reweighting.titled(model, _("Figures"))),
+        Group(
+            "card",
+            [Table("", (), rows, style="live", keys=shown)],
+            reweighting.titled(model, _("Figures")),
+        ),
     ]
 
     def marked(chart: Chart, to: Follows) -> Chart:
@@ -224,7 +228,10 @@ def _targets(model: ModelAnalysis, columns: Columns, shown: Sequence[str]) -> li
     plain = model.task.scale is not Scale.REVERSED
     budgets = {"workload": _("Rows flagged, at most")}
     if model.sample.weighted:
-        budgets = {"workload": _("Weight flagged, at most"), "rows": _("Real rows flagged, at most")}
+        budgets = {
+            "workload": _("Weight flagged, at most"),
+            "rows": _("Real rows flagged, at most"),
+        }
     floors = {"recall": _("Recall, at least"), "precision": _("Precision, at least")}
     return [
         *(Target(label, name, False, plain) for name, label in budgets.items() if name in columns),

@@ -102,7 +102,10 @@ def _of_a_positive(model: ModelAnalysis, index: int) -> tuple[str, str]:
     counts, assumed = model.sample.outcomes.pick(index), model.task.prevalence
     values = {"positive": class_name(model, index), "assumed": percent(assumed or 0)}
     overall = (
-        _("It is right on {accuracy} of all rows, against {baseline} for always answering {commonest}.")
+        _(
+            "It is right on {accuracy} of all rows, against {baseline} for always answering "
+            "{commonest}."
+        )
         if assumed is None
         else _(
             "At that prevalence it would be right on {accuracy} of all rows, against {baseline} "
@@ -114,7 +117,9 @@ def _of_a_positive(model: ModelAnalysis, index: int) -> tuple[str, str]:
         found = _("No row is truly {positive}, so there was nothing for the model to find.")
         return found.format(**values), more
     if not counts.flagged:
-        return _("The model flags no row as {positive}, so it misses every one.").format(**values), more
+        return _("The model flags no row as {positive}, so it misses every one.").format(
+            **values
+        ), more
     values |= {"recall": _share(model, "recall"), "precision": _share(model, "precision")}
     mistake = _commoner_mistake(model, counts.fp.item(), counts.fn.item())
     if not counts.negatives:
@@ -154,7 +159,11 @@ def _commoner_mistake(model: ModelAnalysis, fp: float, fn: float) -> str:
     if isclose(fp, fn):
         return _("Misses and false alarms are equally common.") if fp else ""
     if model.task.prevalence is not None:
-        return _("Most mistakes would be misses.") if fn > fp else _("Most mistakes would be false alarms.")
+        return (
+            _("Most mistakes would be misses.")
+            if fn > fp
+            else _("Most mistakes would be false alarms.")
+        )
     if model.has_weights:
         return (
             _("By weight, misses are commoner than false alarms.")

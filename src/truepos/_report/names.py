@@ -12,7 +12,7 @@ from rich.cells import cell_len
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 _RIGHT_TO_LEFT = re.compile(_LETTER)
 _QUOTED = re.compile(r'("[^"]*")')
-_PHRASE = re.compile(rf"({_LETTER}+(?:[ _\-\u200c\u200d]+{_LETTER}+)*)")
+_PHRASE = re.compile(rf"({_LETTER}+(?:[ _\-\u200c\u200d]*(?:{_LETTER}|\d))*)")
 # Wider than this in all, a matrix's column names give way to the rows' numbers.
 _HEADER_WIDTH = 48
 

@@ -19,7 +19,7 @@ _POINTS, _KNOTS = 400, 41
 _MUCH, _NARROW = 0.5, 1 / 30
 _FEWEST_SCORES = 30
 # A share's axis is logarithmic if what matters lies below the first, with rows enough to show it.
-_RARE, _FEWEST_NEGATIVES, _MOST_DECADES = 0.02, 1000, 5
+_RARE, _FEWEST_NEGATIVES, _MOST_DECADES = 0.02, 1000, 6
 
 
 def score_axis(title: str, subjects: Sequence[Subject]) -> Axis:
@@ -55,7 +55,7 @@ def low_share_axis(axis: Axis, subjects: Sequence[Subject]) -> Axis:
     negatives = min(np.nan_to_num(ranking.effective_rows[1]) for ranking in rankings)
     if negatives < _FEWEST_NEGATIVES or not all(map(_matters_near_zero, subjects)):
         return axis
-    decades = min(floor(log10(negatives)), _MOST_DECADES)
+    decades = min(max(3, floor(log10(negatives)) - 1), _MOST_DECADES)
     powers = [10.0**power for power in range(-decades, 1)][:: -ceil(decades / 4)]
     ticks = [(at, f"{100 * at:g}%" if axis.percent else f"{at:g}") for at in reversed(powers)]
     title = _("{title}, log scale").format(title=axis.title)

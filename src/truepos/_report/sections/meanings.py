@@ -30,7 +30,7 @@ def glossed(key: str) -> Words:
         "f1": _("precision and recall in one"),
         "mcc": _("all four counts in one"),
         "flagged_share": _("of all rows"),
-        "roc_auc": _("how well the scores rank; c-statistic"),
+        "roc_auc": _("how well the scores rank"),
         "average_precision": _("precision over all thresholds"),
     }
     return Words(_(find(key).title), glosses.get(key, ""))
@@ -83,7 +83,8 @@ def meaning(model: ModelAnalysis, key: str, shown: str = "") -> str:
     is_count = key in ("accuracy", "precision", "recall", "specificity")
     if is_count and not (model.sample.weighted or model.folds):
         return _in_rows(model, key, values)
-    values |= {"share": shown or strict_percent(value), "value": figure(value)}
+    shown = shown or (strict_percent if find(key).proportion else percent)(value)
+    values |= {"share": shown, "value": figure(value)}
     words = _sentences().get(key)
     said = words.format(**values) if words else _(find(key).description)
     if not model.has_weights:

@@ -114,7 +114,7 @@ def _slider(model: ModelAnalysis, request: Request) -> Slider:
     shown = [key for key in (*_KEYS, *others) if not all(map(isnan, columns[key]))]
     for key in shown:
         ends = at[key], at[f"{key}_low"], at[f"{key}_high"]
-        found = Interval(*ends, follows=key, strict=True)
+        found = Interval(*ends, follows=key, strict=find(key).proportion)
         if not model.sample.weighted and (parts := fractions(find(key), _outcomes(columns))):
             texts[f"{key}.counts"] = list(map(out_of, *parts))
             found = replace(found, counts=texts[f"{key}.counts"][start])
@@ -232,9 +232,12 @@ def _targets(model: ModelAnalysis, columns: Columns, shown: Sequence[str]) -> li
             "workload": _("Weight flagged, at most"),
             "rows": _("Real rows flagged, at most"),
         }
+    if model.task.prevalence is not None:
+        del budgets["workload"]
     floors = {"recall": _("Recall, at least"), "precision": _("Precision, at least")}
     return [
         *(Target(label, name, False, plain) for name, label in budgets.items() if name in columns),
+        Target(_("Share flagged, at most"), "flagged_share", False, plain, is_share=True),
         *(
             Target(label, key, True, plain == (key == "precision"), is_share=True)
             for key, label in floors.items()

@@ -129,9 +129,9 @@ def test_tables_sort_by_keyboard_with_undefined_last(show):
 def test_without_javascript_only_the_controls_are_missing(show):
     html = RESULTS["scores"]().to_html()
     plain, live = show(html, java_script_enabled=False), show(html)
-    for part in ("header", "#figures", ".follows .grid >> nth=0", "#slices tbody"):
+    for part in ("header", "#figures", ".workload", ".follows .grid >> nth=0", "#slices tbody"):
         assert plain.inner_text(part) == live.inner_text(part)
-    assert plain.locator(".chart:visible").count() == 8
+    assert plain.locator(".chart:visible").count() == live.locator(".chart:visible").count() >= 8
     assert plain.locator("input:visible, button:visible").count() == 0
     assert "slider" not in plain.inner_text("body")
 

@@ -22,6 +22,10 @@ def render_page(analysis, **options):
 def stops_of(html):
     """Every stop of the slider, and the place of the first one shown."""
     stops = json.loads(re.search(r'id="stops">(.*?)</script>', html)[1])
+    stops["threshold"] = stops["threshold.exact"]
+    # A text that is the same at every stop is only in the page.
+    for name, text in re.findall(r'data-follows="text=([\w.]+)">([^<]*)', html):
+        stops.setdefault(name, [text] * len(stops["threshold"]))
     return stops, int(re.search(r'id="slider".*? value="(\d+)"', html)[1])
 
 
@@ -44,8 +48,11 @@ def test_every_kind_of_result_has_a_page_with_its_findings(kind):
 def test_the_sentences_hold_this_datas_counts():
     matrix = truepos.ConfusionMatrix([[880, 20], [40, 60]], ["well", "ill"], pos_label="ill")
     text = words(truepos.evaluate(matrix).to_html())
-    assert 'finds 60% of the "ill" rows, and 75% of the rows that it flags really are "ill"' in text
-    assert 'right on 94% of all rows, against 90% for always answering "well"' in text
+    # Wilson's limits are 0.502 to 0.691, 0.645 to 0.832, and 0.924 to 0.953.
+    assert 'finds 60% (50% to 70%) of the "ill" rows, and 75% (64% to 84%) of the rows that' in text
+    assert "Misses (40) are commoner than false alarms (20)." in text
+    assert '94% (92.4% to 95.3%) of all rows, against 90% for always answering "well"' in text
+    assert "also called PPV 0.750 60/80" in text
     assert 'finds 60 of the 100 rows that truly are "ill"' in text
     assert 'clears 880 of the 900 rows that are not "ill"' in text
     assert "well 880 cleared 97.8% 20 false alarms 2.2% ill 40 missed 40% 60 found 60%" in text
@@ -54,7 +61,9 @@ def test_the_sentences_hold_this_datas_counts():
 
 def test_weights_are_not_called_rows():
     ev = truepos.evaluate([1, 1, 0], [1, 0, 0], sample_weight=[3, 1, 2])
-    assert "finds 75% of the rows that truly are positive" in words(ev.to_html())
+    text = words(ev.to_html())
+    assert "By weight: The model finds 75% of the rows that truly are positive." in text
+    assert "On the real rows it is 50% (1/2)." in text
 
 
 def test_a_matrix_has_the_truth_down_the_side():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf, isnan
 from typing import Any, NamedTuple
 
@@ -53,13 +54,13 @@ def calibration(ev: ModelAnalysis) -> Findings:
         found = _clear([test for part in parts for test in _tests(*part)], level)
         # A slice that is off as the whole is adds nothing.
         in_slices = [test for test in found if test.side not in {own.side for own in overall}]
-    for _, key, figures, where, index in [*overall, *in_slices[:_MOST_SLICES]]:
-        yield Message(
-            "poor_calibration", key=key, figures=figures, where=where, of=ev.classes(index)
-        )
+    say = partial(Message, "poor_calibration", reweighted=ev.task.prevalence is not None)
+    for order, (_, key, figures, where, index) in enumerate([*overall, *in_slices[:_MOST_SLICES]]):
+        again = 0 < order < len(overall)
+        yield say(key=key, figures=figures, where=where, of=ev.classes(index), again=again)
     if not overall and (error := ev["ece"]).value > _SMALLEST_ERROR and error.low > _SMALLEST_ERROR:
         figures = error.value, error.low, error.high
-        yield Message("poor_calibration", key="ece", figures=figures, where=None, of=ev.classes(0))
+        yield say(key="ece", figures=figures, where=None, of=ev.classes(0), again=False)
 
 
 def _tests(ev: ModelAnalysis, where: tuple[str, Any] | None) -> Iterator[_Test]:

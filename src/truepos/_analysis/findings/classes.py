@@ -33,6 +33,7 @@ def majority_baseline(ev: ModelAnalysis) -> Findings:
         majority=ev.classes(commonest),
         share=share,
         minority=minority,
+        basis=_basis(ev),
     )
 
 
@@ -42,8 +43,12 @@ def absent_classes(ev: ModelAnalysis) -> Findings:
     if ev.task.has_predictions:
         missed = np.flatnonzero((ev.sample.outcomes.flagged == 0) & (support > 0))
         if missed.size:
-            rows = support[missed].sum()
-            yield Message("class_never_predicted", classes=ev.classes(*missed), rows=rows)
+            size = support[missed].sum()
+            share = size / support.sum()
+            rows = None if ev.sample.weighted else size
+            yield Message(
+                "class_never_predicted", classes=ev.classes(*missed), rows=rows, share=share
+            )
     if (absent := np.flatnonzero(support == 0)).size:
         yield Message("class_never_true", classes=ev.classes(*absent))
 
@@ -58,9 +63,15 @@ def unnamed_positive(ev: ModelAnalysis) -> Findings:
 def imbalance(ev: ModelAnalysis) -> Findings:
     support = ev.sample.support
     if ev.task.kind == "binary" and 0 < (share := support.min() / support.sum()) < _RARE_SHARE:
-        rare = ev.classes(int(support.argmin()))
+        rare = int(support.argmin())
+        counts = ev.sample.outcomes.pick(rare) if ev.task.has_predictions else None
         yield Message(
-            "imbalanced", share=share, rare=rare, basis=_basis(ev), scored=ev.task.has_scores
+            "imbalanced",
+            share=share,
+            rare=ev.classes(rare),
+            basis=_basis(ev),
+            scored=ev.task.has_scores,
+            mostly_wrong=counts is not None and bool(counts.fp > counts.tp),
         )
 
 

@@ -27,7 +27,7 @@ def real_prevalence(model: ModelAnalysis) -> str:
         return ""
     positives, total = rows.sample.support[model.task.positive], rows.sample.support.sum()
     return _("In the data, {share} are positive: {positives} of {total}.").format(
-        share=percent(positives / total), positives=amount(positives), total=amount(total)
+        share=percent(positives / total), positives=amount(float(positives)), total=amount(total)
     )
 
 

@@ -13,15 +13,26 @@ from truepos._report.sentences.words import class_names, paragraph, with_limits
 
 @finding
 def poor_calibration(
-    key: str, figures: tuple[float, float, float], where: tuple[str, Any] | None, of: Classes
+    key: str,
+    figures: tuple[float, float, float],
+    where: tuple[str, Any] | None,
+    of: Classes,
+    reweighted: bool,
+    again: bool,
 ) -> str:
-    if where is None:
+    if again:
+        opening = _("The probabilities have a second fault.")
+    elif where is None and reweighted:
+        opening = _("At this prevalence, the probabilities could not be taken at their word.")
+    elif where is None:
         opening = _("The probabilities cannot be taken at their word.")
     else:
         opening = _("Where {column} is {value}, the probabilities cannot be taken at their word.")
         opening = opening.format(column=where[0], value=quote(where[1]))
     if key == "ece":
         fault = _("They are off by {points:.2g} percentage points on average.")
+    elif key == "observed_expected" and reweighted:
+        fault = _("Reweighted, the {name} rows are {figures} times as many as they predict.")
     elif key == "observed_expected":
         fault = _("Observed {name} rows are {figures} times as many as they predict.")
     elif figures[0] < 1:
@@ -32,6 +43,6 @@ def poor_calibration(
         opening,
         fault.format(points=100 * figures[0], name=class_names(of), figures=with_limits(*figures)),
         _("Recalibrate them before reading them as risks; the ranking is not affected.")
-        if where is None
+        if where is None and not again
         else "",
     )

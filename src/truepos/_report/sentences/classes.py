@@ -20,40 +20,64 @@ from truepos._types import Label
 
 @finding
 def accuracy_no_better_than_majority(
-    accuracy: float, majority: Classes, share: float, minority: tuple[Classes, float, float] | None
+    accuracy: float,
+    majority: Classes,
+    share: float,
+    minority: tuple[Classes, float, float] | None,
+    basis: str,
 ) -> str:
-    opening = _("Accuracy ({accuracy}) is no better than always answering {name} ({share}).")
-    opening = opening.format(
-        accuracy=percent(accuracy), name=class_names(majority), share=percent(share)
-    )
+    opening = (
+        _(
+            "At this prevalence, accuracy ({accuracy}) would be no better than always answering "
+            "{name} ({share})."
+        )
+        if basis == "prevalence"
+        else _("Accuracy ({accuracy}) is no better than always answering {name} ({share}).")
+    ).format(accuracy=percent(accuracy), name=class_names(majority), share=percent(share))
     if minority is None:
         return paragraph(opening, _("Look at balanced accuracy, and at each class's recall."))
-    rare, found, rows = minority
-    advice = (
-        _("The model found {found} of {rows} {name} rows: look at specificity.")
-        if majority.positive
-        else _("The model found {found} of {rows} {name} rows: look at recall.")
-    ).format(found=amount(found), rows=amount(rows), name=class_names(rare))
+    rare, found, size = minority
+    advice = {
+        "rows": _("The model found {found} of {rows} {name} rows: look at {metric}."),
+        "weight": _("By weight, the model found {share} of the {name} rows: look at {metric}."),
+        "prevalence": _("The model found {share} of the {name} rows: look at {metric}."),
+    }[basis].format(
+        found=amount(found),
+        rows=amount(size),
+        share=percent(found / size),
+        name=class_names(rare),
+        metric=_("specificity") if majority.positive else _("recall"),
+    )
     return paragraph(opening, advice)
 
 
 @finding
-def class_never_predicted(classes: Classes, rows: float) -> str:
-    return paragraph(
-        ngettext(
+def class_never_predicted(classes: Classes, rows: float | None, share: float) -> str:
+    opening = _("The model never predicts {names}, which is {share} of the truth by weight.")
+    if rows is not None:
+        opening = ngettext(
             "The model never predicts {names}, which the truth has in {rows} row.",
             "The model never predicts {names}, which the truth has in {rows} rows.",
             rows,
-        ).format(names=class_names(classes, either=True), rows=amount(rows)),
-        _("Precision is undefined there, and averages of it leave that out."),
+        )
+    names = class_names(classes, either=True)
+    return paragraph(
+        opening.format(names=names, rows=amount(rows or 0), share=percent(share)),
+        _("The negative predictive value is undefined.")
+        if classes.positive is False
+        else _("Precision is undefined there, and averages of it leave that out."),
     )
 
 
 @finding
 def class_never_true(classes: Classes) -> str:
-    return _(
-        "No row is truly {names}. Recall and AUC are undefined there, and averages of them leave "
-        "that out."
+    return (
+        _("No row is truly {names}. Specificity and AUC are undefined, and no alarm can be false.")
+        if classes.positive is False
+        else _(
+            "No row is truly {names}. Recall and AUC are undefined there, and averages of them "
+            "leave that out."
+        )
     ).format(names=class_names(classes, either=True))
 
 
@@ -66,59 +90,34 @@ def positive_class_not_named(labels: Sequence[Label]) -> str:
 
 
 @finding
-def imbalanced(share: float, rare: Classes, basis: str, scored: bool) -> str:
+def imbalanced(share: float, rare: Classes, basis: str, scored: bool, mostly_wrong: bool) -> str:
+    opening = {
+        "rows": _("Only {share} of the rows are {name}, so {figures} can flatter the model."),
+        "weight": _(
+            "Only {share} of the rows are {name} by weight, so {figures} can flatter the model."
+        ),
+        "prevalence": _(
+            "Only {share} of the rows are {name} at this prevalence, so {figures} can flatter the "
+            "model."
+        ),
+    }[basis]
     if rare.positive is False:
-        advice = _("Read specificity and NPV.")
-        templates = {
-            "rows": _(
-                "Only {share} of the rows are {name}, so {figures} can look good while most "
-                "all-clears are wrong."
-            ),
-            "weight": _(
-                "Only {share} of the rows are {name} by weight, so {figures} can look good while "
-                "most all-clears are wrong."
-            ),
-            "prevalence": _(
-                "Only {share} of the rows are {name} at this prevalence, so {figures} can look "
-                "good while most all-clears are wrong."
-            ),
-        }
+        fault, advice = _("Here most all-clears are wrong."), _("Read specificity and NPV.")
     else:
-        advice = (
-            _("Read the precision-recall curve beside ROC.")
-            if scored
-            else _("Read its precision and recall.")
-        )
-        templates = {
-            "rows": _(
-                "Only {share} of the rows are {name}, so {figures} can look good while most "
-                "alarms are false."
-            ),
-            "weight": _(
-                "Only {share} of the rows are {name} by weight, so {figures} can look good while "
-                "most alarms are false."
-            ),
-            "prevalence": _(
-                "Only {share} of the rows are {name} at this prevalence, so {figures} can look "
-                "good while most alarms are false."
-            ),
-        }
+        fault, advice = _("Here most alarms are false."), _("Read its precision and recall.")
+        if scored:
+            advice = _("Read the precision-recall curve beside ROC.")
     figures = _("accuracy and ROC AUC") if scored else _("accuracy")
-    opening = templates[basis].format(share=percent(share), name=class_names(rare), figures=figures)
-    return paragraph(opening, advice)
+    opening = opening.format(share=percent(share), name=class_names(rare), figures=figures)
+    return paragraph(opening, fault * mostly_wrong, advice)
 
 
 @finding
 def false_negatives_dominate(fp: float, fn: float, basis: str, move: str | None) -> str:
     opening = {
         "rows": _("Most mistakes are misses: {fn} (type II errors) against {fp} (type I)."),
-        "weight": _(
-            "Most mistakes by weight are misses: {fn} (type II errors) against {fp} (type I)."
-        ),
-        "prevalence": _(
-            "Most mistakes at this prevalence are misses: {fn} (type II errors) against {fp} "
-            "(type I)."
-        ),
+        "weight": _("Most mistakes by weight ({share}) are misses, or type II errors."),
+        "prevalence": _("At this prevalence, {share} of the mistakes would be misses."),
     }[basis].format(**_mistakes(fp, fn))
     return paragraph(opening, _move_threshold(move))
 
@@ -127,13 +126,8 @@ def false_negatives_dominate(fp: float, fn: float, basis: str, move: str | None)
 def false_positives_dominate(fp: float, fn: float, basis: str, move: str | None) -> str:
     opening = {
         "rows": _("Most mistakes are false alarms: {fp} (type I errors) against {fn} (type II)."),
-        "weight": _(
-            "Most mistakes by weight are false alarms: {fp} (type I errors) against {fn} (type II)."
-        ),
-        "prevalence": _(
-            "Most mistakes at this prevalence are false alarms: {fp} (type I errors) against {fn} "
-            "(type II)."
-        ),
+        "weight": _("Most mistakes by weight ({share}) are false alarms, or type I errors."),
+        "prevalence": _("At this prevalence, {share} of the mistakes would be false alarms."),
     }[basis].format(**_mistakes(fp, fn))
     return paragraph(opening, _move_threshold(move))
 
@@ -149,4 +143,9 @@ def _move_threshold(move: str | None) -> str:
 def _mistakes(fp: float, fn: float) -> dict[str, str]:
     alarms = ngettext("{count} false positive", "{count} false positives", fp)
     misses = ngettext("{count} false negative", "{count} false negatives", fn)
-    return {"fp": alarms.format(count=amount(fp)), "fn": misses.format(count=amount(fn))}
+    share = percent(max(fp, fn) / (fp + fn))
+    return {
+        "fp": alarms.format(count=amount(fp)),
+        "fn": misses.format(count=amount(fn)),
+        "share": share,
+    }

@@ -88,10 +88,15 @@ function makeSortable(table) {
 
 // Says so under a table for as long as it is wider than its frame.
 function watchWidth(frame) {
+  const hint = document.createElement("p");
+  hint.className = "aside on-screen sideways";
+  hint.textContent = document.body.dataset.sideways;
+  hint.hidden = true;
+  frame.after(hint);
   new ResizeObserver(() => {
     const overflows = frame.scrollWidth > frame.clientWidth + 1;
     frame.classList.toggle("overflows", overflows);
-    frame.nextElementSibling.hidden = !overflows;
+    hint.hidden = !overflows;
   }).observe(frame);
 }
 

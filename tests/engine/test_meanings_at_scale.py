@@ -51,6 +51,8 @@ def assert_same_figures(found, expected):
 
 @pytest.mark.parametrize("case", CASES)
 def test_past_memory(frame, tmp_path, case):
+    # Labels alone take so little room that it needs more of them.
+    frame = frame if "y_score" in CASES[case] else pd.concat([frame] * 4)
     frame.to_csv(path := tmp_path / "rows.csv", index=False)
     found = streamed(truepos.Files(path, memory_limit="1MB"), **CASES[case])
     assert_same_figures(found, truepos.evaluate(data=frame, **CASES[case]))

@@ -53,4 +53,6 @@ class Droppable(NamedTuple):
 def _cells(column: LabelColumn, rows: Array) -> Array:
     values = np.fromiter([*(None if own == "" else own for own in column.values), None], object)
     cells = values[column.codes[rows]]
-    return cells if column.missing is None else np.where(column.missing[rows], None, cells)
+    if column.missing is not None:
+        cells[column.missing[rows]] = None
+    return cells

@@ -36,7 +36,7 @@ def without_one_hot(batch: Batch, meanings: Meanings, given: tuple[Label, ...] |
     if len(truth) == 1:
         return batch
     labels, keys = column_labels(truth, given)
-    columns = {}
+    columns: dict[ColumnRole, Any] = {}
     for role, own in parts.items():
         if role.holds_classes and len(own) > 1:
             names = list(own)

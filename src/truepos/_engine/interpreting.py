@@ -94,7 +94,7 @@ def _name(meanings: Meanings, key: str) -> str:
     return str(meanings.renamed(key, as_text=True))
 
 
-def _true_rows(loaded: Loaded) -> Mapping[Any, int]:
+def _true_rows(loaded: Loaded) -> Counter[Any]:
     def of_chunk(chunk: CleanBatch) -> Counter[Any]:
         rows: Counter[Any] = Counter()
         for column in chunk.batch.keyed("truth").values():

@@ -64,7 +64,7 @@ def scores_like_confidence(ev: ModelAnalysis) -> Findings:
     if has_labels := task.threshold is None:
         ends = np.array(list(sample.chunks.collect(_ends_of_predicted)))
         # Labels that were cut from the scores at a high threshold leave the two sides apart.
-        highest, total, rows = ends[:, 0].max(), *ends[:, 1:].sum(axis=0)
+        highest, total, rows = ends[:, 0].max(), ends[:, 1].sum(), ends[:, 2].sum()
         suspect = (
             highest > -np.inf and highest >= total / max(rows, 1) and highest > task.lowest_score
         )

@@ -122,6 +122,16 @@ def test_thresholds_and_curves_are_those_of_one_machine(client, lazy, frame):
     assert_same_report(*(ev.choose_threshold(maximize="f1").at_prevalence(0.1) for ev in pair))
 
 
+def test_prices_floors_and_operating_points_are_those_of_one_machine(client, lazy, frame):
+    goal = {"cost": {"fp": 1, "fn": "w"}, "at_least": {"recall.low": 0.5}}
+    pair = streamed(lazy, **SCORES), truepos.evaluate(data=frame, **SCORES)
+    found, expected = (
+        [best["recall_at_fpr_0.01"].low, best["cost"].high, best.on_new_data["cost"].value]
+        for best in (ev.choose_threshold(**goal) for ev in pair)
+    )
+    assert found == pytest.approx(expected)
+
+
 def test_rows_do_not_gather_on_the_client(client, lazy, monkeypatch):
     received, gather = [], client.gather
     monkeypatch.setattr(client, "gather", lambda f: received.append(gather(f)) or received[-1])

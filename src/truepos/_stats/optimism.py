@@ -9,7 +9,7 @@ and MacKinnon (2007).
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +19,23 @@ _WEIGHTS_AT_ONCE = 2**17
 
 
 class Optimism(NamedTuple):
-    # For each measure and class, by how much the sample overstates what the threshold flags, for
-    # one unit of the class's weight.
-    excess: Array
+    # For each level of resampling, the totals by (term, measure, outcome, replicate), for one unit
+    # of each class's weight. The outcomes are TP, FP, FN and TN.
+    levels: tuple[Array, Array]
     # The index of each replicate's threshold, where it has one.
     chosen: Array
+
+    def of(self, figure: Callable[[Array], Array]) -> Array:
+        """By how much the sample overstates a figure of one term's totals; NaN if none can say."""
+        means = []
+        with np.errstate(all="ignore"):
+            for level in self.levels:
+                own, own_before, parent, parent_before = map(figure, level)
+                # Going from the earlier choice removes noise whose mean is zero.
+                gains = (own - own_before) - (parent - parent_before)
+                known = np.isfinite(gains)
+                means.append(np.where(known, gains, 0).sum(axis=-1) / known.sum(axis=-1))
+        return 2 * means[0] - means[1]
 
 
 def optimism(
@@ -46,21 +58,23 @@ def optimism(
         draws = rng.poisson(means, (min(batch, count - start), len(means)))
         first, second = pools(draws), pools(rng.poisson(draws))
         chosen, again = choose(first), choose(second)
-        # Going from the earlier choice removes noise whose mean is zero.
-        once = _gain(first, index, chosen) - _gain(sample, index, chosen)
-        twice = _gain(second, chosen, again) - _gain(first, chosen, again)
-        parts.append((once, twice, chosen, again))
+        once = _terms(first, sample, chosen, np.full(len(draws), index))
+        parts.append((once, _terms(second, first, again, chosen), chosen, again))
     once, twice, chosen, again = (np.concatenate(p, axis=-1) for p in zip(*parts, strict=True))
-    once, twice = once[..., chosen >= 0], twice[..., (chosen >= 0) & (again >= 0)]
-    excess = 2 * once.mean(axis=-1) - twice.mean(axis=-1) if twice.size else np.nan
-    weights = sample[0].sum(axis=(1, 2))
+    weights = np.tile(sample[0].sum(axis=(1, 2)), 2)[:, None]
+    once, twice = (level / np.where(weights, weights, 1) for level in (once, twice))
+    found = chosen >= 0
     return Optimism(
-        np.broadcast_to(excess, sample.shape[:2]) / np.where(weights, weights, 1),
-        chosen[chosen >= 0],
+        (once.compress(found, -1), twice.compress(found & (again >= 0), -1)), chosen[found]
     )
 
 
-def _gain(totals: Array, start: Any, stop: Array) -> Array:
-    """What is flagged by moving the cut from one pool to another."""
-    flagged, each = np.cumsum(totals, axis=-1), np.arange(totals.shape[2])
-    return flagged[..., each, stop] - flagged[..., each, start]
+def _terms(own: Array, parent: Array, chosen: Array, before: Array) -> Array:
+    """A replicate's totals at its own choice and at its parent's, and then the parent's."""
+    terms = []
+    for totals in (own, parent):
+        running, each = np.cumsum(totals, axis=-1), np.arange(totals.shape[2])
+        for cut in (chosen, before):
+            flagged = running[..., each, cut]
+            terms.append(np.concatenate([flagged, running[..., -1] - flagged], axis=1))
+    return np.array(terms)

@@ -157,13 +157,16 @@ def cost_estimate(
             variance = design.variance_of(influence)
         if np.isnan(variance):
             return Interval(reason=no_interval_reason(sample))
-        lowest, *by_class = sample.chunks.sum(partial(_price_sums, sample.task.prices))
-        # As in Wilson's interval, z² rows with an outcome that was not seen cannot be ruled out.
+        sums = sample.chunks.sum(partial(_price_sums, sample.task.prices, mean))
+        lowest, (weights, added, scatter) = sums[0].sum(), sums[1:]
         counts = np.array(sample.outcomes)
         counts = counts.sum(1) if sample.task.positive is None else counts[:, sample.task.positive]
         with np.errstate(all="ignore"):
-            flips = np.array(by_class[:2]) / by_class[2:]
-        unseen = value + np.where(counts == 0, np.append(flips, -flips), 0) * z * z
+            # As in Wilson's interval, z² rows with an unseen outcome cannot be ruled out.
+            unseen = value + np.where(counts == 0, added / weights, 0) * z * z
+            # A chosen threshold steers round the large prices that these rows happen to have.
+            if rise and sample.task.positive is not None:
+                variance = max(variance, np.nansum(counts * scatter / weights))
         form, bounds = ("delta", (-np.inf, np.inf)) if lowest or value < 0 else ("log", (0, np.inf))
         spread = Spread(value, variance, np.fmin.reduce([total, *unseen]), np.fmax.reduce(unseen))
         low, high = limits(spread, form, bounds, z)
@@ -179,13 +182,15 @@ def _row_costs(prices: Prices, rows: Rows) -> Array:
     return passed + added * (rows.pred == rows.positive_class)
 
 
-def _price_sums(prices: Prices, rows: Rows) -> Array:
-    """The prices below 0; then by class, what flagging adds by squared weight, and the weight."""
-    passed, added = row_prices(prices, rows)
-    positive = _positive(rows)
-    sums = [
-        (amounts * side).sum()
-        for amounts in (added * rows.float_squares, rows.float_weights)
-        for side in (positive, ~positive)
-    ]
-    return np.array([np.count_nonzero(np.minimum(passed, passed + added) < 0), *sums])
+def _price_sums(prices: Prices, mean: float, rows: Rows) -> Array:
+    """For each outcome, sums over the rows of its class, as if they all had it.
+
+    They are the prices below 0, the weight, and by squared weight what the outcome adds to the
+    row's other one and its squared distance from the mean cost.
+    """
+    (passed, added), positive, sums = row_prices(prices, rows), _positive(rows), []
+    for price, change in ((passed + added, added), (passed, -added)):
+        squares = rows.float_squares
+        amounts = price < 0, rows.float_weights, change * squares, (price - mean) ** 2 * squares
+        sums += [[(own * side).sum() for own in amounts] for side in (positive, ~positive)]
+    return np.array(sums).T

@@ -42,9 +42,7 @@ class Goal:
         if self.metric is not None:
             return self.key + (".low" if self.sign > 0 else ".high") * self.confident
         terms = (
-            f"{price:g} × {outcome}"
-            if isinstance(price, float)
-            else f"{price.key} of each {outcome}"
+            f"{price:g} × {outcome}" if isinstance(price, float) else f"{price.key} × {outcome}"
             for outcome, price in self.prices
         )
         return f"cost ({' + '.join(terms)})"

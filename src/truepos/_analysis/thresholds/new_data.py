@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from math import isnan, nan, sqrt
 
 import numpy as np
@@ -22,7 +23,7 @@ from truepos._stats.statistic import reason_for
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._counts import COST
-from truepos.metrics._records import Metric, Rate
+from truepos.metrics._records import Metric, Rate, mean_over_classes
 
 _METHOD = "optimism-corrected"
 _NEVER_AGAIN = "no resample of these rows met the limits"
@@ -77,7 +78,7 @@ class NewData(Mapping[str, Estimate]):
         return counted or metric is COST
 
     def _estimate(self, metric: Metric) -> Estimate:
-        if not all(np.isfinite(tuning.optimism.excess).all() for tuning in self._tunings):
+        if not all(tuning.optimism.levels[1].size for tuning in self._tunings):
             return Estimate(nan, Interval(), _NEVER_AGAIN)
         if metric is COST:
             found = cost_estimate(self._sample, self._settings, rise=-float(self._excess(1).sum()))
@@ -87,9 +88,14 @@ class NewData(Mapping[str, Estimate]):
         flagged = np.clip(counts[:2] - self._excess(0), 0, totals)
         expected = Outcomes(*flagged, *(totals - flagged))
         if metric.rate and not self._whole:
-            return self._rate(metric.rate, expected.pick(0))
+            [value] = self._corrected(metric.rate, expected)
+            return self._rate(metric.rate, value, expected.pick(0))
         classes = expected if self._whole else expected.pick(0).both_classes()
         value = float(over_all_classes(metric, classes)[0])
+        if self._whole and metric.averaging != "micro" and (rate := metric.unaveraged.rate):
+            shares = expected.positives if metric.averaging == "weighted" else None
+            each = np.array(self._corrected(rate, expected))
+            value = float(mean_over_classes(each, shares).divided()[0])
         return _shifted(self._apparent(metric), value, metric.range)
 
     def _own(self, outcomes: Outcomes) -> Outcomes:
@@ -99,12 +105,25 @@ class NewData(Mapping[str, Estimate]):
     def _excess(self, measure: int) -> Array:
         """By class and label, for these rows' weights."""
         own = self._own(self._sample.outcomes)
-        excess = np.array([tuning.optimism.excess[measure] for tuning in self._tunings]).T
-        return excess * [own.positives, own.negatives]
+        excess = [tuning.optimism.of(lambda t: t[measure, :2]) for tuning in self._tunings]
+        return np.array(excess).T * [own.positives, own.negatives]
 
-    def _rate(self, metric: Rate, expected: Outcomes) -> Estimate:
+    def _corrected(self, metric: Rate, expected: Outcomes) -> list[float]:
+        """For each label, on the figure's own scale; past its range, from the expected counts."""
+        own, values = self._own(self._sample.outcomes), []
+        for index, tuning in enumerate(self._tunings):
+            seen = own.pick(index)
+            weights = np.tile([seen.positives, seen.negatives], 2)[:, None]
+            with np.errstate(invalid="ignore"):
+                value = metric.each(seen) - tuning.optimism.of(partial(_figure, metric, weights))
+            if not metric.range[0] < value < metric.range[1]:
+                value = np.clip(metric.each(expected.pick(index)), *metric.range)
+            values.append(float(value))
+        return values
+
+    def _rate(self, metric: Rate, value: float, expected: Outcomes) -> Estimate:
         """The usual interval, as if the expected counts had been seen."""
-        sample, value = self._sample, float(np.clip(metric.each(expected), *metric.range))
+        sample = self._sample
 
         def interval() -> Interval:
             effect = design_effect(sample, self._settings, metric, self._tunings[0].threshold)
@@ -123,7 +142,9 @@ class NewData(Mapping[str, Estimate]):
             scaled = Outcomes(*np.nan_to_num(typical * expected))
             rows = sample.rows if sample.weighted else None
             spread = rate_spread(metric, expected, scaled, sample.design, z, rows=rows)
-            low, high = map(float, limits(spread, metric.interval, metric.range, z))
+            low, high = map(
+                float, limits(spread._replace(value=value), metric.interval, metric.range, z)
+            )
             if isnan(low):
                 return Interval(reason=self._apparent(metric).reason)
             return Interval(low, high, sqrt(spread.variance * effect), _METHOD)
@@ -147,6 +168,10 @@ class NewData(Mapping[str, Estimate]):
             return Interval(min(shown), max(shown), error, "percentile")
 
         return Estimate(reported(tuning.threshold), interval)
+
+
+def _figure(metric: Rate, class_weights: Array, totals: Array) -> Array:
+    return metric.each(Outcomes(*totals[0] * class_weights))
 
 
 def _shifted(apparent: Estimate, value: float, bounds: tuple[float, float]) -> Estimate:

@@ -146,7 +146,7 @@ class Evaluation(Result[ModelAnalysis]):
     ) -> Table:
         """Searches for rules of up to three conditions where the model is clearly worse.
 
-        Half of the rows, or of the subjects, suggest the rules. The other half tests and measures
+        Two thirds of the rows, or of the subjects, suggest the rules. The others test and measure
         them, so neither noise nor the search makes a slice look weak. Nor does its mix of classes.
 
         Args:

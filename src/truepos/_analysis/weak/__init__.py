@@ -1,1 +1,1 @@
-"""Weak slices: half of the rows suggest rules, and the other half confirms and measures them."""
+"""Weak slices: some of the rows suggest rules, and the others confirm and measure them."""

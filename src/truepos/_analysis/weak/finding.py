@@ -15,7 +15,7 @@ from truepos._analysis.shown_rows import checked_limit
 from truepos._analysis.table import ColumnTable
 from truepos._analysis.weak.columns import SearchedColumns
 from truepos._analysis.weak.confirming import Figures, confirmed
-from truepos._analysis.weak.halves import halves
+from truepos._analysis.weak.splitting import split
 from truepos._analysis.weak.search import Space
 from truepos._analysis.weak.suggesting import Suggestion, suggestions
 from truepos._engine.sample import Sample
@@ -42,7 +42,7 @@ def weak_slices(
 ) -> WeakSlices:
     limit, metrics = checked_limit(limit), _metrics(model, metric)
     searched, settings = SearchedColumns(model, columns), model.settings
-    parts = halves(model.sample, len(searched.names), settings.seed, searched.first_number)
+    parts = split(model.sample, len(searched.names), settings.seed, searched.first_number)
     if parts is None:
         return WeakSlices(_table([]), metrics[0], [Message("too_few_to_search")])
     first, second = parts

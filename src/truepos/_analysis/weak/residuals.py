@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from truepos._analysis.weak.screening import label_sets
+from truepos._analysis.weak.screening import dot, label_sets
 from truepos._data.rows import Rows
 from truepos._engine.sample import Sample
 from truepos._engine.statistics import statistic_of
@@ -64,7 +64,9 @@ class Residuals:
     def skew(self) -> float:
         """The third cumulant of a slice's total, over its variance."""
         cubes = self.squares**2 / np.where(self.weights > 0, self.weights, 1)
-        return float(cubes @ (self.values**2 * self.values) / (self.squares @ self.variances or 1))
+        return float(
+            dot(cubes, self.values**2 * self.values) / (dot(self.squares, self.variances) or 1)
+        )
 
     @cached_property
     def intraclass_correlation(self) -> float:
@@ -72,7 +74,7 @@ class Residuals:
         if self.units is None:
             return 0.0
         found, most = (
-            self._by_unit(self.weights * own) - self.squares @ own**2
+            self._by_unit(self.weights * own) - dot(self.squares, own**2)
             for own in (self.values, np.sqrt(self.variances))
         )
         return float(np.clip(found / most, 0, 1)) if most > 1e-9 else 0.0
@@ -85,9 +87,9 @@ class Residuals:
         """
         contrast = members - self._stratum_means(members)
         terms = contrast * self.values
-        if not (total := self.weights @ terms) > 0:
+        if not (total := dot(self.weights, terms)) > 0:
             return 1.0
-        own, null = self.squares @ terms**2, self.squares @ (contrast**2 * self.variances)
+        own, null = dot(self.squares, terms**2), dot(self.squares, contrast**2 * self.variances)
         units = 0
         if self.units is not None:
             alike = self._by_unit(self.weights * contrast * np.sqrt(self.variances))
@@ -110,7 +112,7 @@ class Residuals:
         """The sum of the squares of the subjects' totals."""
         assert self.units is not None
         totals = np.bincount(self.units, values)
-        return float(totals @ totals)
+        return dot(totals, totals)
 
 
 def _strata(rows: Rows) -> Array:

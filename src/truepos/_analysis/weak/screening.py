@@ -75,7 +75,7 @@ def roughness(feature: Feature, order: Array) -> float:
     else:
         ranks = (np.cumsum(shares) - shares / 2).take(codes)
         steps = np.diff(ranks)
-        found, expected = steps @ steps, 2 * ranks.var()
+        found, expected = dot(steps, steps), 2 * ranks.var()
     return float(found / expected / (len(codes) - 1)) if expected > 1e-12 else 1.0
 
 
@@ -103,3 +103,8 @@ def label_sets(labels: Array) -> Array:
         return labels
     packed = np.ascontiguousarray(np.packbits(labels, axis=1))
     return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
+
+
+def dot(first: Array, second: Array) -> float:
+    """Without BLAS, whose threads cost more than they save here."""
+    return float(np.einsum("i,i", first, second))

@@ -18,7 +18,7 @@ from truepos._types import Array
 Indices: TypeAlias = tuple[int, ...]
 
 MOST_CONDITIONS = 3
-_BEAM_WIDTH = 12
+_BEAM_WIDTH = 16
 
 
 class Space:

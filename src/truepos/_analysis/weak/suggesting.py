@@ -1,4 +1,4 @@
-"""The rules that one half of the rows suggests."""
+"""The rules that one part of the rows suggests."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from truepos._analysis.estimates import estimate
 from truepos._analysis.settings import Settings
 from truepos._analysis.weak.conditions import Rule
 from truepos._analysis.weak.features import Feature
-from truepos._analysis.weak.halves import sample_of
+from truepos._analysis.weak.splitting import sample_of
 from truepos._analysis.weak.residuals import Residuals
 from truepos._analysis.weak.search import Indices, Search, Space
 from truepos._engine.sample import Sample
@@ -89,11 +89,12 @@ def _narrowing(sample: Sample, metric: Metric, feature: Feature) -> float:
         return 0.0
     sizes = np.bincount(feature.codes, minlength=feature.bins)
     groups = ((np.cumsum(sizes) - sizes / 2) * _STRATA // sizes.sum())[feature.codes]
-    if feature.bins <= _STRATA + 2:
-        groups = feature.codes
-    strata = [groups == group for group in np.unique(groups)]
-    values = np.array([estimate_of(sample, metric, own).value for own in strata])
-    weights = np.array([sample.chunks.only().float_weights @ own for own in strata])
+    groups = (feature.codes if feature.bins <= _STRATA + 2 else groups).astype(np.intp)
+    weights = np.bincount(groups, sample.chunks.only().float_weights)
+    values = np.array(
+        [estimate_of(sample, metric, groups == at).value for at in np.flatnonzero(weights)]
+    )
+    weights = weights[weights > 0]
     if not (defined := ~np.isnan(values)).any():
         return 0.0
     within = float(np.average(values[defined], weights=weights[defined]))

@@ -15,16 +15,18 @@ from truepos._engine.sample import Sample
 from truepos._stats.design import Design
 from truepos._types import Array
 
-# The most rows in each half, and the most cells, where rows are wide.
+# Finding a rule takes more evidence than testing one, so the search has more of the rows.
+_SHARES = 2 / 3, 1 / 3
+# The most rows on each side, and the most cells, where rows are wide.
 SEARCH_ROWS, CONFIRMATION_ROWS = 100_000, 500_000
 _MOST_CELLS = 2**23
 # Multiples of these, modulo 1, are spread evenly, alone and in pairs: 1/φ and √2 − 1.
 _SIDE_STEP, _KEEP_STEP = 0x9E3779B97F4A7C15, 0x6A09E667F3BCC909
 
 
-class Half(NamedTuple):
+class Side(NamedTuple):
     sample: Sample
-    # Whether it is a random part of its half.
+    # Whether it is a random part of its side.
     is_thinned: bool
 
     @property
@@ -32,20 +34,20 @@ class Half(NamedTuple):
         return self.sample.chunks.only()
 
 
-def halves(sample: Sample, columns: int, seed: int, first_number: int) -> list[Half] | None:
-    """A subject's rows stay together. None if a half would be empty."""
+def split(sample: Sample, columns: int, seed: int, first_number: int) -> list[Side] | None:
+    """A subject's rows stay together. None if a side would be empty."""
     task, found = sample.task, []
     wide = task.kind == "multilabel" or (task.has_scores and task.positive is None)
     width = len(task.labels) if wide else 1
     offsets = np.random.default_rng(seed).integers(2**64, size=2, dtype=np.uint64)
     for side, (most, cells) in enumerate([(SEARCH_ROWS, columns), (CONFIRMATION_ROWS, 0)]):
-        shares = _kept_shares(sample, min(most, _MOST_CELLS // (width + cells)))
-        job = partial(_half, side, shares, offsets, first_number)
+        shares = _kept_shares(sample, min(most, _MOST_CELLS // (width + cells)) / _SHARES[side])
+        job = partial(_side, side, shares, offsets, first_number)
         if not len(rows := Rows.join(list(sample.chunks.collect(job)))):
             return None
         if shares.min() < shares.max():
             rows = rows.scaled(shares.min() / shares[rows.true])
-        found.append(Half(sample_of(sample, rows), bool(shares.min() < 1)))
+        found.append(Side(sample_of(sample, rows), bool(shares.min() < 1)))
     return found
 
 
@@ -60,23 +62,23 @@ def sample_of(whole: Sample, rows: Rows) -> Sample:
     return Sample(whole.task, design, count)
 
 
-def _kept_shares(sample: Sample, most: int) -> Array:
+def _kept_shares(sample: Sample, most: float) -> Array:
     """Of each class. More of a rare one are kept, and they are then weighted down."""
-    if sample.design.length <= 2 * most:
+    if sample.design.length <= most:
         return np.ones(1)
     assert sample.rows is not None
-    share, classes = 2 * most / sample.rows, len(sample.task.labels)
+    share, classes = most / sample.rows, len(sample.task.labels)
     if sample.task.kind == "multilabel":
         return np.array([share])
     sizes = sample.chunks.sum(lambda rows: np.bincount(rows.true, rows.counts, classes))
-    return np.clip(most / (2 * classes * np.maximum(sizes, 1)), share, 1)
+    return np.clip(most / (4 * classes * np.maximum(sizes, 1)), share, 1)
 
 
-def _half(side: int, shares: Array, offsets: Array, first_number: int, rows: Rows) -> Rows:
+def _side(side: int, shares: Array, offsets: Array, first_number: int, rows: Rows) -> Rows:
     """It goes by the rows' numbers, so it does not depend on how they are cut into chunks."""
     indices = (rows.row_numbers() - first_number).astype(np.uint64)
     keys = indices if rows.units is None else rows.units.astype(np.uint64)
-    on_side = (keys * np.uint64(_SIDE_STEP) + offsets[0]) >> np.uint64(63) == side
+    on_side = (keys * np.uint64(_SIDE_STEP) + offsets[0] >= _SHARES[0] * 2.0**64) == side
     share = shares[rows.true] if len(shares) > 1 else shares[0]
     if rows.counts is None:
         if shares.min() < 1:
@@ -85,7 +87,7 @@ def _half(side: int, shares: Array, offsets: Array, first_number: int, rows: Row
     # A row with a count is that many rows, and each falls on a side of its own.
     rng, counts = np.random.default_rng([offsets[0], indices[0]]), rows.counts * on_side
     if rows.units is None:
-        first = rng.binomial(rows.counts, 0.5)
+        first = rng.binomial(rows.counts, _SHARES[0])
         counts = rows.counts - first if side else first
     counts = rng.binomial(counts, share)
     if rows.squares is None:

@@ -14,6 +14,7 @@ PATIENTS = 240
 APPLICANTS = 6000
 
 MESSAGES = 3000
+SIGNUPS = 20_000
 ACTIONS = ["查询", "开通", "修改", "取消", "续订", "投诉"]
 SERVICES = ["会员", "宽带", "套餐", "流量包", "彩铃", "云盘", "副卡", "漫游", "视频包", "语音包"]
 
@@ -108,12 +109,37 @@ def orders(rng: np.random.Generator) -> dict[str, ArrayLike]:
     return {"day": dates, "returned": returned * 1, "score": _probability(log_odds)}
 
 
+def signups(rng: np.random.Generator) -> dict[str, ArrayLike]:
+    """Two models of who cancels. The first is weak on one group, and a few labels are wrong."""
+    country = rng.choice(["BR", "DE", "IN", "JP", "US"], SIGNUPS)
+    device = rng.choice(["android", "ios", "web"], SIGNUPS)
+    age, plan = rng.integers(18, 71, SIGNUPS), rng.choice(["basic", "plus", "trial"], SIGNUPS)
+    cancels = rng.random(SIGNUPS) < np.where(plan == "trial", 0.5, 0.25)
+    weak, noise = (country == "BR") & (device == "web") & (age < 35), rng.normal(size=SIGNUPS)
+
+    def score(separation: ArrayLike) -> NDArray[np.float64]:
+        evidence = (cancels - 0.5) * separation + 0.95 * noise + 0.3 * rng.normal(size=SIGNUPS)
+        return (1 / (1 + np.exp(0.7 - 1.6 * evidence))).round(4)
+
+    return {
+        "customer": [f"C{number:05}" for number in rng.permutation(SIGNUPS)],
+        "country": country,
+        "device": device,
+        "age": age,
+        "plan": plan,
+        "spend": rng.lognormal(3, 0.8, SIGNUPS).round(2),
+        "cancelled": (cancels ^ (rng.random(SIGNUPS) < 0.003)).astype(int),
+        "current": score(np.where(weak, 0.2, 1.6)),
+        "retrained": score(1.6),
+    }
+
+
 def _probability(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
     return (1 / (1 + np.exp(-log_odds))).round(4)
 
 
 def main() -> None:
-    for make in (fraud, study, intents, hiring, loans, orders):
+    for make in (fraud, study, intents, hiring, loans, orders, signups):
         columns = make(np.random.default_rng(0))
         rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
         with Path(f"{make.__name__}.csv").open("w", encoding="utf-8", newline="") as file:

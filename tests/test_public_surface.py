@@ -213,6 +213,8 @@ def test_a_report_has_one_shape_whatever_the_data(name):
         ("report", f"threshold {LOGISTIC} --maximize f1", False),
         ("report", f"check {LOGISTIC} --by fold --require recall@fold>0", True),
         ("comparison", TWO_MODELS, False),
+        ("comparison", f"{TWO_MODELS} --changes", False),
+        ("diagnosis", f"diagnose {LOGISTIC} --show fold", False),
         ("comparison", f"{TWO_MODELS} --require roc_auc.pvalue<=1", True),
         *[("curve", f"curve {kind} {LOGISTIC}", False) for kind in CURVES],
     ],

@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy.special import expit
-from simulation.trials import Design, alarm, interval
-from simulation.weak_spots import RULE, customers, in_rule, with_auc, with_classes, with_errors
 
 import truepos
+from simulation.trials import Design, alarm, interval
+from simulation.weak_spots import RULE, customers, in_rule, with_auc, with_classes, with_errors
 
 ROWS = 20_000
 FOUND, SILENT = {"fires": (0.9, 1), "covers": (0.92, 1)}, {"fires": (0, 0.05)}
@@ -16,7 +16,7 @@ def planted(name, model, truth=None, metric=None):
 
     def trial(rng):
         columns = customers(rng, ROWS)
-        table = truepos.evaluate(**model(rng, in_rule(columns))).weak_slices(columns, metric)
+        table = truepos.evaluate(**model(rng, columns)).weak_slices(columns, metric)
         first = table["rule"][:1].tolist() == [RULE]
         outcomes = {"first": alarm(first)}
         if first and truth is not None:
@@ -36,11 +36,19 @@ def quiet(name, model, rows=ROWS):
 
 
 def errors(**options):
-    return lambda rng, weak: with_errors(rng, np.where(weak, 0.4, 0.1), **options)
+    return lambda rng, columns: with_errors(rng, np.where(in_rule(columns), 0.4, 0.1), **options)
 
 
-def areas(rng, weak):
-    return with_auc(rng, np.where(weak, 0.56, 0.87))
+def areas(rng, columns):
+    return with_auc(rng, np.where(in_rule(columns), 0.56, 0.87))
+
+
+def fitted(rng, columns, weak=False):
+    """A calibrated model of the columns themselves. On the weak rows its score says nothing."""
+    risk = 1.2 * columns["activity"] + 0.8 * np.log(columns["amount"] / 55) - columns["tenure"] / 40
+    chances = expit(risk + (columns["plan"] == "free") - 1 + 1.2 * rng.normal(size=ROWS))
+    truth = rng.random(ROWS) < np.where(weak, rng.permutation(chances), chances)
+    return {"y_true": truth, "y_score": chances}
 
 
 def everywhere(value, columns):
@@ -95,10 +103,12 @@ DESIGNS = [
     planted("errors 40% against 10%, scores, 10% positive", errors(scored=True, prevalence=0.1)),
     planted(
         "errors 40% against 10%, five classes",
-        lambda rng, weak: with_classes(rng, np.where(weak, 0.4, 0.1), 0.2),
+        lambda rng, columns: with_classes(rng, np.where(in_rule(columns), 0.4, 0.1), 0.2),
         0.6,
     ),
     planted("AUC 0.56 against 0.87", areas),
+    planted("a model of the columns", lambda rng, columns: fitted(rng, columns, in_rule(columns))),
+    quiet("a model of the columns, nothing planted", fitted),
     quiet("noise, labels", noise()),
     quiet("noise, scores", ranked(0.3)),
     quiet("noise, 1% positive", ranked(0.01)),

@@ -20,6 +20,7 @@ from truepos._types import Array
 
 # Between the labels of one row of a multilabel task.
 _SEPARATOR = "|"
+_INVALID = "(invalid)"
 
 
 class Listed(NamedTuple):
@@ -114,6 +115,9 @@ def _listing(model: ModelAnalysis, limit: int | None) -> Callable[..., tuple[Lis
         own, other = rows.take(indices), other[indices]
         total = len(own) if own.counts is None else int(own.counts.sum())
         confidence, score = _confidence(task, cut, own, other)
+        if own.pred.ndim == 1:
+            # An invalid answer is sure of nothing.
+            confidence = np.where(own.pred < len(task.labels), confidence, -np.inf)
         found = Listed(
             own.row_numbers(), confidence, task.scale.outer(score), own.true, own.pred, other
         )
@@ -141,16 +145,16 @@ def _cut(model: ModelAnalysis) -> Any:
 def _confidence(task: Task, cut: Any, rows: Rows, other: Array) -> tuple[Array, Array]:
     """How sure each answer was, and its score. Of several labels, the surest that differs."""
     if task.has_confidence:
-        return rows.others[CONFIDENCE], rows.others[CONFIDENCE]
+        return rows.others[CONFIDENCE].astype(np.float64), rows.others[CONFIDENCE]
     if not task.has_scores or rows.scores is None:
         return np.zeros(len(rows)), np.full(len(rows), np.nan)
     scores, each = rows.scores.astype(np.float64), np.arange(len(rows))
     if scores.ndim == 1:
         return np.where(rows.pred == task.positive, scores - cut, cut - scores), scores
     if rows.true.ndim == 1:
-        valid = rows.pred < scores.shape[1]
-        own = scores[each, rows.pred * valid]
-        return np.where(valid, own, -np.inf), np.where(valid, own, np.nan)
+        valid = rows.pred < len(task.labels)
+        own = np.where(valid, scores[each, rows.pred * valid], np.nan)
+        return own, own
     margins = np.where(rows.pred != other, np.where(rows.pred, scores - cut, cut - scores), -np.inf)
     surest = margins.argmax(axis=1)
     return margins[each, surest], scores[each, surest]
@@ -176,7 +180,7 @@ def _length(part: tuple[Listed, int]) -> int:
 
 
 def _names(task: Task, codes: Array) -> Array:
-    labels = np.array([*task.labels, None], object)
+    labels = np.array([*task.labels, _INVALID], object)
     if codes.ndim == 1:
         return labels[codes]
     return np.array([_SEPARATOR.join(map(str, labels[:-1][row])) for row in codes], object)

@@ -98,10 +98,10 @@ def _numbers_if_exact(cells: Sequence[Any]) -> Sequence[Any]:
     """A file's text becomes numbers only if they print as it was written, unlike 007 or 1.10."""
     numbers: list[Any] = []
     for cell in cells:
-        number = number_in(cell) if isinstance(cell, str) else None
-        if number is not None and len(cell) < 300 and repr(float(number)) == cell:
+        number = number_in(text := str(cell))
+        if number is not None and repr(float(number)) == text:
             number = float(number)
-        if cell != "" and (number is None or repr(number) != cell):
+        if text and (number is None or repr(number) != text):
             return cells
         numbers.append(number)
     return numbers

@@ -59,13 +59,17 @@ def joined(excerpts: Sequence[Excerpt]) -> dict[str, Column]:
     """The columns end to end. One whose type changes on the way becomes labels."""
 
     def whole(parts: list[Column]) -> Column:
-        if len({type(own) is LabelColumn or own.values.dtype.kind == "M" for own in parts}) > 1:
+        if len({_form(own) for own in parts}) > 1:
             parts = [as_labels(own) for own in parts]
         role = ColumnRole("column")
         return join_batches(Batch({role: own}) for own in parts).columns[role]
 
     names = excerpts[0].columns if excerpts else ()
     return {name: whole([own.columns[name] for own in excerpts]) for name in names}
+
+
+def _form(column: Column) -> tuple[type, bool]:
+    return type(column), isinstance(column, NumberColumn) and column.values.dtype.kind == "M"
 
 
 def as_labels(column: Column) -> LabelColumn:

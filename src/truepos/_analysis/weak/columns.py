@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from truepos._analysis.model import ModelAnalysis
-from truepos._analysis.weak.conditions import Rule, kind_of, members
+from truepos._analysis.weak.conditions import Rule, kind_of, members, numbers_of
 from truepos._analysis.weak.features import Feature, feature_of
-from truepos._analysis.weak.screening import Reason, copies, identifying, is_text
+from truepos._analysis.weak.screening import Reason, copies, identifying, is_score, is_text
 from truepos._data.batch import Column, LabelColumn
 from truepos._data.excerpts import joined
 from truepos._data.rows import Rows
+from truepos._data.slices import MISSING
 from truepos._engine.excerpts import OtherColumns, has_columns, rereading_of
 from truepos._errors import InputError, on_command_line, option
 from truepos._types import Array
@@ -38,13 +39,15 @@ class SearchedColumns:
 
     def features(self, rows: Rows) -> list[Feature]:
         """Of the columns that are worth searching, at these rows."""
-        features = []
+        features, predicts = [], self._sample.task.has_predictions
         for name, column in self._at(rows).items():
             if reason := identifying(name, kind := kind_of(column), column):
                 self.left_out[name] = reason
+            elif kind == "numbers" and predicts and is_score(numbers_of(column, kind), rows.pred):
+                self.left_out[name] = "copy"
             elif (feature := feature_of(name, kind, column)).conditions:
                 features.append(feature)
-        flags = copies(features, rows, self._sample.task.has_predictions)
+        flags = copies(features, rows, predicts)
         self.left_out |= {
             own.name: "copy" for own, copy in zip(features, flags, strict=True) if copy
         }
@@ -100,7 +103,9 @@ class SearchedColumns:
     def _by_columns(self, rows: Rows) -> dict[str, Column]:
         values = self._sample.group_values
         return {
-            name: LabelColumn(name, rows.others[role], tuple(values[role]))
+            name: LabelColumn(name, rows.others[role], tuple(values[role])).mapped(
+                [None if value == MISSING else value for value in values[role]]
+            )
             for name, role in self._slices.items()
         }
 

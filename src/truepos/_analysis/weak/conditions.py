@@ -35,11 +35,9 @@ class Condition(NamedTuple):
     def holds(self, column: Column) -> Array:
         if self.kind == "labels":
             labels = labels_of(column)
-            missing = np.zeros(len(labels), bool) if labels.missing is None else labels.missing
             if self.operator == "is missing":
-                return missing
-            equal = np.array([own == self.value for own in labels.values] or [False])
-            return equal[labels.codes] & ~missing
+                return ~labels.where(lambda value: True)
+            return labels.where(lambda value: value == self.value)
         numbers = numbers_of(column, self.kind)
         if self.operator == "is missing":
             return np.isnan(numbers)

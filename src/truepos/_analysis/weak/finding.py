@@ -15,14 +15,14 @@ from truepos._analysis.shown_rows import checked_limit
 from truepos._analysis.table import ColumnTable
 from truepos._analysis.weak.columns import SearchedColumns
 from truepos._analysis.weak.confirming import Figures, confirmed
-from truepos._analysis.weak.splitting import split
 from truepos._analysis.weak.search import Space
+from truepos._analysis.weak.splitting import split
 from truepos._analysis.weak.suggesting import Suggestion, suggestions
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, option
 from truepos._io.steps import steps
 from truepos._message import Message
-from truepos.metrics._counts import COUNTS
+from truepos.metrics._counts import is_total
 from truepos.metrics._records import Metric
 
 # With a lower limit, the slices are the first of these.
@@ -86,7 +86,7 @@ def _metrics(model: ModelAnalysis, key: str | Metric | None) -> list[Metric]:
         usable = [own for own in ("roc_auc", "accuracy", "hamming_loss") if own in model]
         return [keys.resolve(task, own) for own in usable or ["roc_auc_macro"]]
     metric = keys.resolve(task, key)
-    if metric.better is None or metric.key in (*COUNTS, "cost"):
+    if metric.better is None or is_total(metric):
         raise InputError(
             f"{metric.key} does not say whether a slice is better or worse than the other rows. "
             f"Give another {option('metric')}, such as {keys.main_keys(task)[0]}."
@@ -103,7 +103,7 @@ def _clearest(
     sample: Sample, space: Space, metrics: Sequence[Metric]
 ) -> tuple[Metric, Iterator[Suggestion]]:
     """The metric whose first rule has the most evidence, and its suggestions."""
-    streams = [suggestions(sample, space, metric) for metric in metrics]
+    streams = [suggestions(sample, space, own, unexpected=own is not metrics[0]) for own in metrics]
     firsts = [list(islice(own, 1)) for own in steps("Searching", streams, len(streams))]
     merits = [sum(own.merit for own in first) for first in firsts]
     best = int(np.argmax([_PREFERENCE * merits[0], *merits[1:]]))

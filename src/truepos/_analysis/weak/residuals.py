@@ -21,6 +21,7 @@ from truepos.metrics._records import Metric
 
 # Rows whose set of labels is rarer than this are compared by their number of labels.
 _FEWEST_OF_A_SET = 20
+_SCORE_BINS = 40
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,15 @@ class Residuals:
     def without(self, members: Array) -> Residuals:
         return replace(self, weights=self.weights * ~members, squares=self.squares * ~members)
 
-    def allowing_for(self, members: Array) -> Residuals:
-        """With these rows compared only among themselves."""
-        return replace(self, strata=np.unique(2 * self.strata + members, return_inverse=True)[1])
+    def allowing_for(self, groups: Array) -> Residuals:
+        """Less what these groups explain within each stratum."""
+        finer = replace(self, strata=self.strata * (int(groups.max()) + 1) + groups)
+        return replace(self, harm=finer.values)
+
+    def among_like_scores(self, scores: Array) -> Residuals:
+        """With each row compared to those of about its score, and not to those of its class."""
+        edges = np.quantile(scores, np.arange(1, _SCORE_BINS) / _SCORE_BINS, method="lower")
+        return replace(self, strata=np.searchsorted(edges, scores))
 
     @cached_property
     def values(self) -> Array:

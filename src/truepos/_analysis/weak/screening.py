@@ -12,7 +12,7 @@ from truepos._analysis.weak.conditions import Kind, numbers_of
 from truepos._analysis.weak.features import Feature
 from truepos._data.batch import Column, LabelColumn
 from truepos._data.excerpts import Nested
-from truepos._data.rows import Rows
+from truepos._data.rows import CONFIDENCE, Rows
 from truepos._types import Array
 
 Reason: TypeAlias = Literal["id", "text", "copy"]
@@ -23,6 +23,8 @@ _LONGEST_NAMES = 60
 _MANY_VALUES = 100
 # A column is a function of the answers if they leave under this share of its variation.
 _UNEXPLAINED = 0.05
+# The same for numbers of many values, which may be the scores of a similar model.
+_UNEXPLAINED_NUMBERS = 0.2
 _ROWS_TO_JUDGE_BY = 20_000
 
 
@@ -60,7 +62,30 @@ def copies(features: Sequence[Feature], rows: Rows, has_predictions: bool) -> li
     # Shuffled, since ties would keep the order of a file that is sorted by a column.
     some = np.random.default_rng(0).permutation(len(rows))[:_ROWS_TO_JUDGE_BY]
     orders = [some[np.lexsort(keys)] for keys in _keys(rows.take(some), has_predictions)]
-    return [min(roughness(own, order) for order in orders) < _UNEXPLAINED for own in features]
+    return [
+        min(roughness(own, order) for order in orders)
+        < (_UNEXPLAINED_NUMBERS if own.kind == "numbers" and own.bins > 10 else _UNEXPLAINED)
+        for own in features
+    ]
+
+
+def is_score(numbers: Array, pred: Array) -> bool:
+    """Whether the predictions are a cut of these numbers, or they are a class's probability."""
+    known = np.flatnonzero(~np.isnan(numbers))
+    some = np.random.default_rng(0).permutation(known)[:_ROWS_TO_JUDGE_BY]
+    numbers, pred = numbers[some], pred[some]
+    if len(np.unique(numbers)) <= 2:
+        return False
+    order = np.argsort(numbers, kind="stable")
+    flags = pred if pred.ndim == 2 else (pred == pred[order[-1]])[:, None]
+    shares, ordered = flags.mean(axis=0), flags[order]
+    changes = np.count_nonzero(ordered[1:] != ordered[:-1], axis=0)
+    if (changes < _UNEXPLAINED * 2 * shares * (1 - shares) * len(some)).any():
+        return True
+    likely = numbers > 0.5
+    by_chance = shares[0] ** np.count_nonzero(likely)
+    is_share = numbers.min() >= 0 and numbers.max() <= 1
+    return bool(pred.ndim == 1 and is_share and flags[likely].all() and by_chance < 1e-6)
 
 
 def roughness(feature: Feature, order: Array) -> float:
@@ -83,10 +108,11 @@ def _keys(rows: Rows, has_predictions: bool) -> Iterator[list[Array]]:
     """Each list sorts by its last array first."""
     true = label_sets(rows.true)
     pred = label_sets(rows.pred) if has_predictions else np.zeros(len(rows), np.uint8)
-    if (scores := rows.scores) is None:
+    if (scores := rows.others.get(CONFIDENCE, rows.scores)) is None:
         yield [pred, true]
     elif scores.ndim == 1:
         yield [scores, pred, true]
+        yield [scores]
     else:
         yield [scores.max(axis=1), pred, true]
         yield [scores.max(axis=1)]

@@ -87,19 +87,20 @@ class Search:
         self._costs = space.costs(residuals.intraclass_correlation)
         self._rows: dict[Indices, Array] = {(): np.flatnonzero(self._amounts[1])}
         self._children: dict[Indices, list[Indices]] = {}
-        self.merits: dict[Indices, float] = {}
+        self.merits: dict[Indices, float] = {(): 0.0}
 
-    def best(self) -> list[Indices]:
-        """The rules that are worth their conditions, the best first."""
+    def best(self) -> Indices:
+        """The rule with the most merit; empty if none is worth its conditions."""
         beam: list[Indices] = [()]
         for _ in range(MOST_CONDITIONS):
             beam = self._distinct([child for own in beam for child in self._refined(own)])
-        # Each condition of the leader is chosen again given the others, until none changes.
+        # Each condition of the leader is dropped or chosen again, until none changes.
         leader: Indices = ()
-        while self.merits and leader != (leader := max(self.merits, key=self.merits.__getitem__)):
-            for others in combinations(leader, len(leader) - 1):
-                self._refined(others)
-        return self._distinct([own for own, merit in self.merits.items() if merit > 0])
+        while leader != (leader := max(self.merits, key=self.merits.__getitem__)):
+            for size in range(len(leader)):
+                for others in combinations(leader, size):
+                    self._refined(others)
+        return leader
 
     def _distinct(self, rules: Sequence[Indices]) -> list[Indices]:
         kept: dict[frozenset[int], Indices] = {}

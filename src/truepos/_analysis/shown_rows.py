@@ -91,7 +91,10 @@ def _values(column: Column, from_files: bool) -> Array:
         values = np.array([*cells, None], object)[column.codes]
         if column.missing is None and set(map(type, cells)) in ({int}, {float}):
             values = np.array(values.tolist())
-    return values if column.missing is None else np.where(column.missing, None, values)
+    if column.missing is not None:
+        values = values.astype(object)
+        values[column.missing] = None
+    return values
 
 
 def _numbers_if_exact(cells: Sequence[Any]) -> Sequence[Any]:

@@ -47,8 +47,8 @@ class Diagnosis:
         rows = None if wrong is None else _records(wrong.table)
         if render.format == "json":
             facts = {"schema_version": SCHEMA_VERSION, "task": self._ev.task, "rows": self._ev.rows}
-            facts |= {"metric": weak.metric.key, "weak_slices": slices, "mistakes": rows}
-            return render.json(facts | {"notes": self.notes})
+            tables = {"metric": weak.metric.key, "weak_slices": slices, "mistakes": rows}
+            return render.json({**facts, **tables, "notes": self.notes})
         header = ["table", "metric", *weak.table]
         records = [{"table": "weak_slices", "metric": weak.metric.key} | own for own in slices]
         return _one_csv(header, records, [("mistakes", wrong)] if wrong else [])

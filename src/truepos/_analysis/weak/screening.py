@@ -96,7 +96,7 @@ def roughness(feature: Feature, order: Array) -> float:
     codes = feature.codes.take(order)
     shares = np.bincount(codes, minlength=feature.bins) / len(codes)
     if feature.kind == "labels":
-        found, expected = np.count_nonzero(codes[1:] != codes[:-1]), 1 - shares @ shares
+        found, expected = float(np.count_nonzero(codes[1:] != codes[:-1])), 1 - shares @ shares
     else:
         ranks = (np.cumsum(shares) - shares / 2).take(codes)
         steps = np.diff(ranks)

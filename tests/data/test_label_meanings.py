@@ -217,6 +217,15 @@ def test_weighted_kappa_and_slices_follow_an_ordered_column(contain):
     assert list(ev.slices["g"]) == ["low", "medium", "high", "unheard of"]
 
 
+def test_a_parquet_file_keeps_the_order_of_its_categories(tmp_path):
+    frame = pl.DataFrame(
+        {"truth": pl.Series(TRUE_GRADES, dtype=pl.Enum(GRADES)), "pred": PREDICTED_GRADES}
+    )
+    frame.write_parquet(path := tmp_path / "grades.parquet", row_group_size=2)
+    expected = sk.cohen_kappa_score(TRUE_GRADES, PREDICTED_GRADES, labels=GRADES, weights="linear")
+    assert evaluate(data=path)["kappa_linear"].value == approx(expected)
+
+
 def test_every_output_says_when_kappa_assumes_the_alphabet():
     ev = evaluate(TRUE_GRADES, PREDICTED_GRADES, by={"g": [0, 1] * 3})
     diff = compare(TRUE_GRADES, {"old": PREDICTED_GRADES, "new": TRUE_GRADES})

@@ -35,6 +35,8 @@ class ParquetTable(Table):
             self._metadata, schema = file.metadata, file.schema_arrow
             self.header, self.kinds = columns_of(self.origin, schema)
         self._rows = range(self._metadata.num_rows)
+        # These come as codes anyway, and asking for codes would lose their order.
+        self._ordered = {own.name for own in schema if getattr(own.type, "ordered", False)}
 
     def estimated_rows(self) -> int:
         return len(self._rows)
@@ -57,7 +59,7 @@ class ParquetTable(Table):
         coded = [
             path[0]
             for (_, path), column in zip(places, wanted, strict=True)
-            if column.categorical and len(path) == 1
+            if column.categorical and len(path) == 1 and path[0] not in self._ordered
         ]
         groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
         bounds = np.cumsum([0, *(group.num_rows for group in groups)])

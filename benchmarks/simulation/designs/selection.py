@@ -23,7 +23,8 @@ def least_squares(train, truth, test):
 
 
 def neighbours(train, truth, test, count=5):
-    distances = np.square(test[:, None] - train).sum(axis=2)
+    # The squared distance, less the test row's own length.
+    distances = np.square(train).sum(axis=1) - 2 * test @ train.T
     return truth[np.argpartition(distances, count, axis=1)[:, :count]].mean(axis=1)
 
 

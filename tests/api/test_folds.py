@@ -102,6 +102,17 @@ def test_the_mean_and_the_test_are_the_formula(folds, repeats, weighted, seed):
     assert own.method == found.method == "nadeau-bengio"
 
 
+def test_a_verdict_that_needs_the_repeats_degrees_of_freedom_is_flagged():
+    flagged = []
+    for seed in range(6):
+        frame = made(repeats=4, folds=3, seed=seed)
+        mean, low, _, pvalue = corrected(by_fold(frame) - by_fold(frame, "old"), 3)
+        t = abs(mean) / (mean - low) * stats.t(11).ppf(0.975)
+        flagged.append(pvalue < 0.05 and t < stats.t(2).ppf(0.975))
+        assert ("verdict_rests_on_repeats" in codes(compared(frame))) == flagged[-1]
+    assert 0 < sum(flagged) < 6
+
+
 def test_a_fold_is_the_evaluation_of_its_rows():
     frame = made(repeats=3)
     ev, part = over_folds(frame), frame.query("repeat == 2 and fold == 1")

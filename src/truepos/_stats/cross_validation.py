@@ -52,6 +52,13 @@ def corrected_interval(
     return Interval(low, high, error, METHOD, standard_deviation=spread)
 
 
+def holds_on_one_repeat(t: float, scheme: Scheme, confidence: float) -> bool:
+    """Whether a statistic is clear with only the degrees of freedom of one repeat's folds."""
+    from scipy.special import stdtrit
+
+    return bool(abs(t) > stdtrit(max(scheme.folds / scheme.repeats - 1, 1), (1 + confidence) / 2))
+
+
 def corrected_pvalue(differences: Array, test_ratio: float) -> float:
     """Two-sided, for differences that are not all alike."""
     from scipy.special import stdtr

@@ -46,6 +46,14 @@ def units_in_several_folds() -> str:
     )
 
 
+@finding
+def verdict_rests_on_repeats(new: str, old: str) -> str:
+    return _(
+        "The difference between {new} and {old} is only just clear. Repeats reuse the same rows, "
+        "and with them the test finds differences somewhat too often. Confirm it on other rows."
+    ).format(new=quote(new), old=quote(old))
+
+
 @wording
 def mean_curve() -> str:
     return _("Each row is the mean over the folds, with their standard deviation (_sd).")

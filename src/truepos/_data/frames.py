@@ -107,7 +107,7 @@ def numbers(series: Series[Any]) -> tuple[Array, Array | None]:
     """The values in their own type, and the missing rows where that type has no NaN."""
     import narwhals as nw
 
-    if holds_lists(series):
+    if holds_lists(series) or series.dtype == nw.Struct:
         return np.array(series.to_list(), object), None
     if (series.dtype.is_integer() or series.dtype == nw.Boolean) and series.null_count():
         missing = series.is_null().to_numpy()

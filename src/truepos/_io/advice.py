@@ -11,6 +11,7 @@ import shlex
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate, takewhile
 from typing import Any
 
 import numpy as np
@@ -118,9 +119,24 @@ class Advice:
         if len(classes) > 1 and classes <= set(self._free):
             # H2O names each column as its class, and puts them after the prediction.
             after = self._free[self._free.index(preds[0]) + 1 :]
-            ends = [n for n in range(2, len(after) + 1) if self._sum_to_one(after[:n])]
-            if ends and classes <= set(after[: ends[0]]):
-                return after[: ends[0]], None
+            totals = accumulate(takewhile(len, map(self._numbers, after)))
+            end = next(
+                (
+                    at
+                    for at, own in enumerate(totals, 1)
+                    if classes <= set(after[:at]) and _is_one(own)
+                ),
+                0,
+            )
+            # Classes that the first rows do not predict may follow, with scores too small to tell.
+            rest = takewhile(
+                lambda name: (
+                    _are_fractions(self._numbers(name)) and self._numbers(name).max() < 0.02
+                ),
+                after[end:],
+            )
+            if end:
+                return [*after[:end], *rest], None
         families: dict[str, dict[str, str]] = {}
         for name in self._free:
             if (match := _FAMILY.fullmatch(tidy(name))) and name not in preds:
@@ -152,7 +168,7 @@ class Advice:
 
     def _sum_to_one(self, names: list[str]) -> bool:
         columns = list(map(self._numbers, names))
-        return all(map(len, columns)) and np.allclose(np.sum(columns, axis=0), 1, atol=0.02)
+        return all(map(len, columns)) and _is_one(np.sum(columns, axis=0))
 
     def _cells(self, name: str) -> list[str]:
         if name not in self._cache:
@@ -185,6 +201,10 @@ def _named_in(columns: list[str], role: str) -> list[str]:
 
 def _only(names: list[str]) -> list[str]:
     return names if len(names) == 1 else []
+
+
+def _is_one(totals: Any) -> bool:
+    return np.allclose(totals, 1, atol=0.02)
 
 
 def _are_fractions(numbers: Any) -> bool:

@@ -35,8 +35,8 @@ class ParquetTable(Table):
             self._metadata, schema = file.metadata, file.schema_arrow
             self.header, self.kinds = columns_of(self.origin, schema)
         self._rows = range(self._metadata.num_rows)
-        # These come as codes anyway, and asking for codes would lose their order.
-        self._ordered = {own.name for own in schema if getattr(own.type, "ordered", False)}
+        # Categories come as codes anyway, and asking for codes would lose their order.
+        self._plain_text = {f.name for f in schema if f.type in (pa.string(), pa.large_string())}
 
     def estimated_rows(self) -> int:
         return len(self._rows)
@@ -59,7 +59,7 @@ class ParquetTable(Table):
         coded = [
             path[0]
             for (_, path), column in zip(places, wanted, strict=True)
-            if column.categorical and len(path) == 1 and path[0] not in self._ordered
+            if column.categorical and len(path) == 1 and path[0] in self._plain_text
         ]
         groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
         bounds = np.cumsum([0, *(group.num_rows for group in groups)])

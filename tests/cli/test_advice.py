@@ -1,0 +1,103 @@
+"""Each suggested command is followed, and must give the right figure."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import log_loss, roc_auc_score
+from support.cli import document, refusal, values, write_csv
+
+import truepos
+
+RNG = np.random.default_rng(0)
+TRUE = RNG.integers(0, 2, 60)
+LOGIT = 3 * (TRUE - 0.5) + RNG.normal(size=60)
+RISK = 1 / (1 + np.exp(-LOGIT))
+PRED, AUC = (RISK > 0.5) * 1, roc_auc_score(TRUE, RISK)
+WORDS, SURE = np.array(["No", "Yes"]), np.maximum(RISK, 1 - RISK)
+OTHER = {"age": RNG.integers(20, 80, 60), "sex": RNG.integers(0, 2, 60)}
+
+TOOLS = {
+    "tidymodels": {
+        ".pred_class": WORDS[PRED],
+        ".pred_No": 1 - RISK,
+        ".pred_Yes": RISK,
+        "churn": WORDS[TRUE],
+    },
+    "h2o": {"predict": PRED, "p0": 1 - RISK, "p1": RISK, "price": OTHER["age"], "churn": TRUE},
+    "h2o with words": {"predict": WORDS[PRED], "No": 1 - RISK, "Yes": RISK, "churn": WORDS[TRUE]},
+    "pycaret": OTHER | {"churn": TRUE, "prediction_label": PRED, "prediction_score": SURE},
+    "pycaret raw": OTHER
+    | {
+        "churn": TRUE,
+        "prediction_label": PRED,
+        "prediction_score_0": 1 - RISK,
+        "prediction_score_1": RISK,
+    },
+    "spark": {
+        "churn": TRUE,
+        "rawPrediction": [f"[{-z},{z}]" for z in LOGIT],
+        "probability": [f"[{1 - p},{p}]" for p in RISK],
+        "prediction": PRED * 1.0,
+    },
+    "trainer": {"label_ids": TRUE, "logits": [f"[0 {z}]" for z in LOGIT]},
+    "pipeline": {"true_label": TRUE, "label": PRED, "score": SURE},
+    "unknown": OTHER | {"churn": TRUE, "risk": RISK},
+}
+
+
+def suggested(text):
+    return text.partition(": truepos ")[2]
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_the_suggested_command_gives_the_right_figures(tool):
+    write_csv("p.csv", **TOOLS[tool])
+    flags = " --positive Yes" * (TOOLS[tool].get("churn", TRUE).dtype.kind == "U") + " --seed 3"
+    command = suggested(refusal(f"report p.csv{flags}"))
+    assert command.startswith(f"report p.csv{flags} ")
+    found = values(document(command.replace("--truth COLUMN", "--truth churn")))
+    assert (found["roc_auc"], found["log_loss"]) == pytest.approx((AUC, log_loss(TRUE, RISK)))
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_the_suggested_call_gives_the_right_figures(tool):
+    pd.DataFrame(TOOLS[tool]).to_csv("p.csv")
+    with pytest.raises(truepos.InputError) as error:
+        truepos.evaluate(data="p.csv")
+    call = str(error.value).partition(": truepos.")[2].replace("COLUMN", "churn")
+    ev = eval(call.replace("...", '"p.csv"'), vars(truepos) | {"evaluate": truepos.evaluate})
+    assert ev["log_loss"].value == pytest.approx(log_loss(TRUE, RISK))
+
+
+def test_a_label_that_is_the_prediction_is_doubted():
+    write_csv("p.csv", **OTHER, churn=TRUE, Label=PRED, Score=SURE)
+    [doubt] = [
+        f for f in document("report p.csv")["findings"] if f["code"] == "label_may_be_prediction"
+    ]
+    command = suggested(doubt["message"]).replace("COLUMN", "churn")
+    assert values(document(command))["roc_auc"] == pytest.approx(AUC)
+    for scores in (RISK, 0.5 + RISK / 2, 0.5 + (TRUE + RISK) / 4):
+        ev = truepos.evaluate(data=write_csv("p.csv", label=TRUE, score=scores) or "p.csv")
+        assert "label_may_be_prediction" not in {finding.code for finding in ev.findings}
+
+
+@pytest.mark.parametrize(
+    ("columns", "added"),
+    [
+        (OTHER | {"a": TRUE, "b": PRED}, "--truth COLUMN --pred COLUMN"),
+        ({"sex": OTHER["sex"], "pred": PRED}, "--truth COLUMN --pred pred"),
+        ({"y": TRUE, "p0": 1 - RISK}, "--truth y --score COLUMN"),
+        ({"y": TRUE, "a": RISK, "b": SURE}, "--truth y --score COLUMN"),
+    ],
+)
+def test_a_role_that_nothing_shows_gets_a_placeholder(columns, added):
+    write_csv("p.csv", **columns)
+    assert suggested(refusal("report p.csv")) == f"report p.csv {added}"
+
+
+def test_the_command_and_the_given_columns_are_kept():
+    write_csv("my file.csv", **TOOLS["pycaret"])
+    line = "check 'my file.csv' --truth churn --by sex --require 'roc_auc>0.6'"
+    command = suggested(refusal(line))
+    assert command.startswith(line)
+    assert values(document(command))["roc_auc"] == pytest.approx(AUC)

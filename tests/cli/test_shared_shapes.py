@@ -1,0 +1,60 @@
+"""The files in the shapes that other tools write, each with the command that must read it."""
+
+import json
+
+import pytest
+from support.cli import document, run
+
+from truepos._analysis.findings import shapes
+
+
+def figures(report):
+    return {key: entry["value"] for key, entry in report["metrics"].items()}
+
+
+def holds(case):
+    words = case["command"].split()
+    if "never_says" in case or "says" in case:
+        result = run("", *words)
+        text = " ".join((result.out + result.err).split())
+        if "never_says" in case:
+            return case["never_says"] not in text
+        if case["says"] in text or "or_metrics" not in case:
+            return case["says"] in text
+    expected = case.get("metrics") or case["or_metrics"]
+    asked = [word for key in expected for word in ("--metric", key)]
+    report = json.loads(run("", *words, *asked, "--format", "json").out or '{"metrics": {}}')
+    found = {key: figures(report).get(key) for key in expected}
+    cut_right = "threshold" not in case or report.get("threshold") == case["threshold"]
+    return found == pytest.approx(expected, abs=1e-6) and cut_right
+
+
+def test_every_case_holds(shared, monkeypatch):
+    monkeypatch.chdir(shared / "cases" / "shapes")
+    cases = json.loads((shared / "cases" / "shapes" / "cases.json").read_text())
+    assert len(cases) > 30
+    assert [case["command"] for case in cases if not holds(case)] == []
+
+
+SHAPE_FINDINGS = {"square_of_counts", "label_may_be_prediction"} | {
+    name for name in dir(shapes) if not name.startswith("_")
+}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "aSAH.csv --truth outcome --score s100b --positive Poor",
+        "hpc_cv.csv --truth obs --pred pred --score VF --score F --score M --score L",
+        "churn_two_thresholds.csv",
+        "mlnet_breast_cancer.txt --score Probability --pred Assigned",
+        "mlnet_breast_cancer.txt --score Score",
+        "ecg_dnn.csv --truth-file ecg_gold_standard.csv --truth * --pred *",
+        "pathology.csv --truth pathology --pred scan",
+        "two_class_example.csv --truth truth --pred predicted --score Class1 --positive Class1",
+        "two_class_example.csv --truth truth --score Class*",
+    ],
+)
+def test_real_files_are_taken_for_what_they_are(shared, monkeypatch, line):
+    monkeypatch.chdir(shared / "data")
+    assert SHAPE_FINDINGS.isdisjoint(own["code"] for own in document(f"report {line}")["findings"])

@@ -65,7 +65,8 @@ def _without_titles(grid: Grid) -> tuple[Grid, str | None, str | None]:
         # As pandas prints a cross table: the corner is the columns' title, above the rows' own.
         across, down = axis_role(grid[0][0]) or across, axis_role(grid[1][0])
         grid = [["", *grid[0][1:]], *grid[2:]]
-    if grid and len(grid[0]) > 2 and _is_title(first := [row[0] for row in grid]):
+    first = [row[0] for row in grid]
+    if grid and len(grid[0]) > 2 and _is_title(first) and max(first) not in grid[0][1:]:
         down, grid = axis_role(" ".join(first)) or down, [row[1:] for row in grid]
     return grid, across, down
 

@@ -67,14 +67,16 @@ class FileSource(Source):
             ]
             resolved = self._resolve(selection, main, truth[0] if truth else None, files)
         except InputError:
-            if _is_matrix(inputs, main):
+            if _matrix_likeness(inputs, main):
                 raise _matrix_error(inputs[0].origin) from None
             raise
         self.headers = [tables[0].header for tables in (main, truth) if tables]
         self.columns, from_truth_file, self.notes, self.findings = resolved
         self.notes += [note for table in main + truth for note in table.notes]
         self.origin = origin_of([table.origin for table in main])
-        if _is_matrix(inputs, main):
+        if (likeness := _matrix_likeness(inputs, main)) == "certain":
+            raise _matrix_error(self.origin)
+        if likeness:
             self.findings.append(Message("square_of_counts", origin=self.origin))
         columns = self._models.first if self._models else self.columns
         ours = {role: name for role, name in columns.items() if role not in from_truth_file}
@@ -237,19 +239,18 @@ class FileSource(Source):
         }
 
 
-def _is_matrix(inputs: Sequence[Input], tables: Sequence[Table]) -> bool:
+def _matrix_likeness(inputs: Sequence[Input], tables: Sequence[Table]) -> str | None:
     """Whether the one file is a square of counts. Most files are ruled out by their length."""
-    if len(inputs) > 1:
-        return False
     if tables:
         width = len(tables[0].header.named)
-        if width > _MOST_SUSPECTED or tables[0].estimated_rows() > max(width + 3, 6):
-            return False
-    elif inputs[0].path.stat().st_size > 4 * _MOST_SUSPECTED**2:
-        return False
-    from truepos._io.saved_matrix import is_matrix
+        small = width <= _MOST_SUSPECTED and tables[0].estimated_rows() <= max(width + 3, 6)
+    else:
+        small = inputs[0].path.stat().st_size <= 4 * _MOST_SUSPECTED**2
+    if len(inputs) > 1 or not small:
+        return None
+    from truepos._io.saved_matrix import matrix_likeness
 
-    return is_matrix(inputs[0])
+    return matrix_likeness(inputs[0])
 
 
 def _matrix_error(origin: str) -> InputError:

@@ -114,7 +114,7 @@ class _Eager:
         names = [str(key) for key in self._keys]
         dtypes = list(self._columns.dtypes) if hasattr(self._columns, "iloc") else None
         # Looking at every column of a wide pandas frame would be slow.
-        places = [at for at in range(len(names)) if not dtypes or dtypes[at].kind == "O"]
+        places = [at for at in range(len(names)) if not dtypes or dtypes[at].kind in "OV"]
         paths = (path for at in places for path in _paths(self.stored(at), names[at]))
         return Header(None, names).with_paths(paths)
 
@@ -160,18 +160,21 @@ class _Eager:
 
 def _paths(column: Any, name: str) -> Iterable[FieldPath]:
     """The fields in a column's first records."""
-    if isinstance(column, np.ndarray) and column.dtype != object:
-        return ()
-    if not (
-        isinstance(column, Sequence | np.ndarray)
-        or hasattr(column, "to_list")
-        or hasattr(column, "to_pylist")
-    ):
+    if not _may_hold_records(column):
         return ()
     rows = column.iloc if hasattr(column, "iloc") else column
     cells = _python_values(rows[:_SAMPLED_RECORDS])
     nested = (cell for cell in cells if isinstance(cell, dict | list | np.ndarray))
     return {path: None for cell in nested for path, _ in fields_of(cell, (name,))}
+
+
+def _may_hold_records(column: Any) -> bool:
+    if hasattr(column, "to_pylist"):
+        return column.type.num_fields > 0
+    dtype: Any = getattr(column, "dtype", None)
+    if hasattr(dtype, "is_nested"):
+        return dtype.is_nested()
+    return isinstance(column, list | tuple) or getattr(dtype, "kind", None) in ("O", "V")
 
 
 def _typed_paths(dtype: Any, path: FieldPath) -> Iterator[FieldPath]:

@@ -6,7 +6,7 @@ import csv
 import json
 import re
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from truepos._data.cross_table import CrossTable
 from truepos._data.matrix_grid import cross_table
@@ -27,6 +27,7 @@ from truepos._types import Array, Label
 
 _MOST_CLASSES = 2_000
 _MOST_CHARACTERS = 2**26
+_NAME_KEYS = ("labels", "classes", "class_names", "columns")
 
 
 class SavedMatrix(NamedTuple):
@@ -65,20 +66,20 @@ def read_matrix(files: Files, transpose: bool, labels: Sequence[str] | None) -> 
     return SavedMatrix(origin, path, counts, names, tuple(notes))
 
 
-def is_matrix(source: Input) -> bool:
+def matrix_likeness(source: Input) -> Literal["certain", "likely"] | None:
     """Whether a file that was given as rows of predictions is a square of counts."""
     try:
         found, _ = cross_table(_cells(source, []), ())
     except InputError:
-        return False
+        return None
     counts, rows, columns = found.counts, found.rows, found.columns
     if len(counts) < 2 or counts.shape[0] != counts.shape[1] or (counts < 0).any():
-        return False
+        return None
+    # A few rows of labels make a square too, but of small numbers or under the roles' names.
+    large = counts.max() >= len(counts) and not (counts % 1).any()
     if rows and columns:
-        return set(rows) == set(columns)
-    # A few rows of labels make a square too, but their columns are named for their roles.
-    named = any(map(conventional_role, columns or ()))
-    return not named and counts.max() >= len(counts) and bool((counts % 1 == 0).all())
+        return None if set(rows) != set(columns) else "certain" if large else "likely"
+    return "likely" if large and not any(map(conventional_role, columns or ())) else None
 
 
 def _by_class(
@@ -141,18 +142,31 @@ def _table_cells(table: Table) -> Sequence[Sequence[Any]]:
     if table.estimated_rows() > _MOST_CLASSES + 2:
         raise _too_large(table.origin)
     names = [name for name in header.names if name not in header.paths]
-    if "list" in table.kinds:
-        names = [name for name in names if table.kinds[header.position(name)] == "list"][:1]
+    lists = [name for name in names if table.kinds[header.position(name)] == "list"]
+    if len(lists) == 1:
+        grid = [row or () for row in _columns(table, lists)[0]]
+        classes = _columns(table, [name for name in names if name in _NAME_KEYS][:1])
+        return _framed(grid, classes[0], classes[0], table.origin) if classes else grid
+    columns = _columns(table, names)
+    return list(zip(*columns, strict=True)) if header.numbered else _under(names, columns)
+
+
+def _columns(table: Table, names: list[str]) -> list[list[Any]]:
     columns: list[list[Any]] = [[] for _ in names]
-    for part in table.read([Wanted(header.position(name), name) for name in names], Ledger()):
+    wanted = [Wanted.of(table.header, name) for name in names]
+    for part in table.read_checked(wanted, Ledger()) if names else ():
         for column, cells in zip(columns, part, strict=True):
             try:
                 column += cells.tolist()
             except UNCONVERTIBLE as error:
                 raise InputError(f"{table.origin} cannot be read ({error}).") from None
-    if "list" in table.kinds:
-        return [row or () for row in columns[0]]
-    return list(zip(*columns, strict=True)) if header.numbered else _under(names, columns)
+    return columns
+
+
+def _framed(grid: list[Any], rows: list[Any], columns: list[Any], origin: str) -> list[list[Any]]:
+    if len(rows) != len(grid):
+        raise InputError(f"{origin} names {len(rows):,} classes for {len(grid):,} rows.")
+    return [["", *columns], *([name, *row] for name, row in zip(rows, grid, strict=True))]
 
 
 def _under(names: Collection[str], columns: list[list[Any]]) -> list[Sequence[Any]]:
@@ -208,13 +222,12 @@ def _json_cells(text: str, origin: str) -> Sequence[Sequence[Any]]:
             f"{origin} does not make clear which counts are a row. Save a list of rows, or a "
             f"record such as {example}."
         )
-    columns = next((lists[key] for key in ("labels", "classes", "columns") if key in lists), None)
-    if columns is None:
-        return grids[0]
-    rows = lists.get("index", columns)
-    if len(rows) != len(grids[0]):
-        raise InputError(f"{origin} names {len(rows):,} classes for {len(grids[0]):,} rows.")
-    return [["", *columns], *([name, *row] for name, row in zip(rows, grids[0], strict=True))]
+    columns = next((lists[key] for key in _NAME_KEYS if key in lists), None)
+    return (
+        grids[0]
+        if columns is None
+        else _framed(grids[0], lists.get("index", columns), columns, origin)
+    )
 
 
 def _too_large(origin: str) -> InputError:

@@ -33,6 +33,8 @@ class Space:
         self._runs = [one[2:] for one in listed]
         self._first, self._end = (np.array(self._runs) + np.take(starts, self.columns)[:, None]).T
         self._starts = starts
+        # About the evidence that the best of so many conditions gets by chance.
+        self.penalty = float(np.log(len(listed) + 1))
         # Cuts on one side of one column are much alike, so only the best of them is followed up.
         kinds = [own[:3] if own.operator in ("<", ">=") else own for own in self._conditions]
         numbers = {kind: number for number, kind in enumerate(dict.fromkeys(kinds))}
@@ -68,13 +70,11 @@ class Space:
         return sums[:, self._end] - sums[:, self._first]
 
     def costs(self, correlation: float) -> Array:
-        """The evidence that each condition must add: about what the best of them gets by chance.
+        """The evidence that each condition must add.
 
         That is more for a trait of subjects than of rows, by Moulton's factor (1986).
         """
-        return np.log(len(self.columns) + 1) * (
-            1 + correlation * self._subject_shares[self.columns]
-        )
+        return self.penalty * (1 + correlation * self._subject_shares[self.columns])
 
 
 class Search:

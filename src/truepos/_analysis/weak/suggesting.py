@@ -69,10 +69,13 @@ def suggestions(
             allowance = sum(map(narrowing, columns)) + max(0.0, shortfall(metric, pooled(), rest))
         return allowance if gap > allowance else None
 
-    while failures < _FAILURES:
+    is_last = False
+    while failures < _FAILURES and not is_last:
         search = Search(space, searched.without(covered))
         if not (indices := search.best()):
             return
+        # Below a rule that chance alone would often give, there is only more of the same.
+        is_last = search.merits[indices] < space.penalty / 2
         members, columns = space.members(indices), set(space.columns[list(indices)].tolist())
         if by_score and by_score.without(covered).pvalue(members) > _UNEXPECTED:
             searched, by_score, failures = by_score, None, failures + 1

@@ -72,6 +72,11 @@ def test_values_line_up_with_the_rows_that_were_kept():
     assert len(evaluate([0, 1], [0, 1]).mistakes({"id": ["a", "b"]})["id"]) == 0
 
 
+def test_rows_of_several_frames_are_numbered_on():
+    table = evaluate("truth", y_score="score", data=[FRAME[:3000], FRAME[3000:]]).mistakes("id")
+    assert (table["row"].tolist(), table["id"].tolist()) == (list(SUREST.index), list(SUREST.id))
+
+
 def test_each_kind_of_score_is_shown_on_its_own_scale():
     def found(scores, truth=(0, 1, 0), **arguments):
         table = evaluate(list(truth), y_score=scores, **arguments).mistakes()

@@ -144,6 +144,22 @@ def test_scores_that_were_not_named_are_left_out():
     assert '"score"' in search(FRAME).notes[1]
 
 
+def test_fields_of_records_and_columns_that_share_a_name_are_searched(tmp_path):
+    nested = FRAME[["truth", "pred"]].assign(user=COLUMNS.to_dict("records"))
+    nested.to_json(tmp_path / "rows.jsonl", orient="records", lines=True)
+    for data in (nested, tmp_path / "rows.jsonl"):
+        assert rules(search(data)) == ["user." + RULE.replace("and ", "and user.")]
+    FRAME.rename(columns={"amount": "age"}).to_csv(tmp_path / "rows.csv")
+    assert rules(search(tmp_path / "rows.csv")) == [RULE.replace("age", "age#1")]
+
+
+def test_a_slice_near_the_threshold_does_not_hide_a_weak_one():
+    frame, rng = customers(20_000), np.random.default_rng(1)
+    chances = expit(2 * np.log(frame.amount / 55) + rng.normal(size=len(frame)))
+    truth = rng.random(len(frame)) < np.where(in_rule(frame), 0.5, chances)
+    assert rules(evaluate(truth, y_score=chances).weak_slices(frame)) == [RULE]
+
+
 def test_a_file_that_is_sorted_by_a_column_still_has_it_searched():
     assert rules(search(FRAME.sort_values(["country", "age"]))) == [RULE]
 

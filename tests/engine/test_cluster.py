@@ -279,3 +279,14 @@ def test_a_worker_lost_mid_run_changes_nothing(client, lazy, frame, tmp_path):
     assert_same_report(ev, truepos.evaluate(data=frame, **SCORES))
     client.wait_for_workers(2)
     assert len(before - set(client.run(os.getpid).values())) == 1
+
+
+def test_weak_slices_and_mistakes_are_those_of_one_machine(client, frame):
+    rows = frame.assign(p=frame.p.where(frame["shift"] != 1, frame.q))[:6000]
+    frames = dd.from_pandas(rows, 3), rows
+    spread, whole = (truepos.evaluate("y", y_score="p", data=data) for data in frames)
+    found, expected = (
+        [ev.weak_slices(["shift", "site"]), ev.mistakes("ward")] for ev in (spread, whole)
+    )
+    assert all(map(len, expected))
+    assert list(map(repr, found)) == list(map(repr, expected))

@@ -51,7 +51,7 @@ def excerpts_of(
             here = indices[slice(*np.searchsorted(indices, [start, stop]))]
         if len(here):
             columns = take(None if len(here) == length else here - start)
-            yield Excerpt(columns, here, origin, first_row - start)
+            yield Excerpt(columns, here, origin, 0 if origin is None else first_row - start)
     check_length(stop)
 
 

@@ -41,7 +41,10 @@ def has_columns(rereading: Rereading) -> bool:
 
 @dataclass(frozen=True)
 class OtherColumns:
-    """`given` holds a value for each row or, after `data=`, names columns or patterns of them."""
+    """`given` holds a value for each row or, after `data=`, names columns or patterns of them.
+
+    None stands for all of the data's columns.
+    """
 
     rereading: Rereading
     argument: str
@@ -51,6 +54,9 @@ class OtherColumns:
     def names(self) -> list[str]:
         if self._arrays is not None:
             return list(self._arrays)
+        if self.given is None:
+            with self._opened() as source:
+                return list(dict.fromkeys(name for own in source.headers for name in _every(own)))
         asked = [self.given] if isinstance(self.given, str) else list(self.given)
         if not asked:
             return []
@@ -101,10 +107,20 @@ class OtherColumns:
         return self.rereading.opened(self.argument)
 
 
+def _every(header: Header) -> Iterator[str]:
+    """Records give their fields, and columns that share a name are numbered."""
+    records = {
+        ".".join(path[:end]) for path in header.paths.values() for end in range(1, len(path))
+    }
+    for name in [*header.named, *header.paths]:
+        copies = len(header.positions(name)) * (name not in records)
+        yield from (name if copies == 1 else f"{name}#{own + 1}" for own in range(copies))
+
+
 def _matches(item: str, headers: Sequence[Header]) -> list[str]:
     for header in headers:
-        if (position := header.find(item)) is not None:
-            return [header.names[position]]
+        if header.find(item) is not None:
+            return [header.exact(item)]
     found = [name for own in headers for _, name in own.matching(item)] if "*" in item else []
     if not found:
         raise InputError(" ".join(str(header.lacks(item)) for header in headers))
@@ -117,7 +133,7 @@ def _by_name(given: Any, argument: str, rereading: Rereading) -> dict[str, Any] 
         return {str(name): values for name, values in given.items()}
     if (frame := frames.as_frame(given)) is not None:
         return {str(series.name): series.to_native() for series in frame.iter_columns()}
-    if isinstance(given, str):
+    if given is None or isinstance(given, str):
         return None
     if isinstance(given, np.ndarray) and given.dtype.names:
         return {name: given[name] for name in given.dtype.names}

@@ -135,7 +135,7 @@ class FileSource(Source):
     ) -> Iterator[Stretch]:
         from truepos._io.excerpts import stack_stretches, with_truth_columns
 
-        ours = [name for name in names if name in self.headers[0].names]
+        ours = [name for name in names if self.headers[0].find(name) is not None]
         main = stack_stretches(self._main, ours, as_written)
         if self._truth is None or len(ours) == len(names):
             return main

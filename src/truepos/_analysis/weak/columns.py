@@ -33,7 +33,7 @@ class SearchedColumns:
                 raise _nothing_to_search(rereading.source is not None)
             return
         argument = "column" if on_command_line.get() else "columns"
-        self._data = OtherColumns(rereading, argument, "*" if given is None else given)
+        self._data = OtherColumns(rereading, argument, given)
         taken = {name for role, name in model.provenance.columns if role != "by"}
         self.names = [name for name in self._data.names if given is not None or name not in taken]
 

@@ -34,11 +34,25 @@ COMMANDS = (
 _UsageError: Any = typer.BadParameter.__base__
 
 
+class _AsTyped:
+    """Leaves text and defaults as they are, for which Typer would import Pydantic.
+
+    That takes a quarter of the time of a small report.
+    """
+
+    def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
+        kind = param.type_descriptor.annotation
+        if value is None or value is param.default or kind in (str, list[str]):
+            return tuple(value or ()) if param.multiple or param.nargs == -1 else value
+        return type(param).get_runtime_param(param).coerce(value, param=param, ctx=ctx)
+
+
 def _without_types(parameters: list[Any]) -> list[Any]:
     """Typer's help would name the Python type of each argument and switch."""
     for parameter in parameters:
         shown = parameter.metavar if parameter.param_type_name == "option" else None
         parameter.display_type_rich = lambda ctx, shown=shown: shown
+        parameter.get_runtime_param = _AsTyped
     return parameters
 
 

@@ -1,9 +1,8 @@
-"""Splits delimited text into cells. Header and rows go through this one call of Arrow's parser."""
+"""Splits delimited text into cells. All rows, and any quotes, go through Arrow's parser."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -81,7 +80,7 @@ def first_records(sample: str, dialect: Dialect) -> list[list[str]]:
     margin = len(sample) - len(sample.lstrip(f'\n "{_DELIMITERS}'))
     most = sample.count("\n", 0, margin) + _SAMPLED_RECORDS
     if '"' not in sample:
-        sample = "\n".join(sample.split("\n", most)[:-1]) + "\n"
+        return [line.split(dialect.delimiter) for line in sample.split("\n", most)[:-1]]
     width = sample[margin:].partition("\n")[0].count(dialect.delimiter) + 1
     table, ragged, _ = parse(sample, dialect, width)
     records = rows_of(table.slice(0, most))
@@ -109,9 +108,8 @@ def sniff(sample: str) -> tuple[Dialect, list[list[str]]]:
 
 def _regularity(records: list[list[str]]) -> tuple[int, int]:
     """How many records have the commonest width above one, and that width."""
-    widths = [len(record) for record in records if "".join(record).strip()]
-    counts = Counter(width for width in widths if width > 1)
-    count, width = max(((count, width) for width, count in counts.items()), default=(0, 0))
+    widths = [len(record) for record in records if record[0].strip() or "".join(record).strip()]
+    count, width = max(((widths.count(own), own) for own in {*widths} - {1}), default=(0, 0))
     # A few cells of a lone column may hold a delimiter.
     if count and widths[0] == 1 and widths[widths.index(width) :].count(1) >= count - 1:
         return 0, 0

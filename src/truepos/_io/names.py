@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from truepos._data.records import FieldPath
 from truepos._data.spelling import tidy
@@ -16,6 +16,7 @@ _LISTED_COLUMNS = 30
 _NUMBERED_COPY = re.compile(r"(.+)#([1-9]\d{0,5})", re.DOTALL)
 
 
+@lru_cache(4096)
 def loose(name: str) -> str:
     """A name without letter case, outer spaces and accent composition."""
     return tidy(name).casefold()

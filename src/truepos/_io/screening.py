@@ -209,9 +209,11 @@ def _is_summary_word(cell: str) -> bool:
 
 def _summary_word(row: Sequence[str]) -> str | None:
     """The word that starts a row such as `Total,50,33`."""
+    if row[0][:1].isdigit():
+        return None
     cells = filter(str.strip, row)
     first = next(cells, "")
-    if first[:1].isdigit() or not _is_summary_word(first):
+    if not _is_summary_word(first):
         return None
     shaped = all(_FIGURES.fullmatch(cell) or _is_summary_word(cell) for cell in cells)
     return tidy(first).rstrip(":：") if shaped else None

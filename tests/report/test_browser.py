@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 from sklearn import metrics as sk
-from support.pages import AWKWARD, RESULTS, binary, classes, compared, scored
+from support.pages import AWKWARD, RESULTS, binary, classes, compared, page_of, rare, scored
 
 import truepos
 
@@ -15,6 +15,25 @@ CLIPPED_TEXT = """[...document.querySelectorAll(".chart text")].filter((text) =>
     const outer = text.closest(".chart").getBoundingClientRect();
     return inner.left < outer.left || inner.right > outer.right || inner.bottom > outer.bottom;
 }).map((text) => text.textContent)"""
+# The left edge of each piece of text, at its first place in an element.
+LEFT_EDGES = """(element, pieces) => pieces.map((piece) => {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), range = new Range();
+    while (walker.nextNode() && !walker.currentNode.data.includes(piece));
+    const start = walker.currentNode.data.indexOf(piece);
+    range.setStart(walker.currentNode, start);
+    range.setEnd(walker.currentNode, start + piece.length);
+    return range.getBoundingClientRect().left;
+})"""
+OUTSIDE = """(cells) => cells.filter((cell) => {
+    const frame = cell.closest(".scroll") ?? document.documentElement;
+    return cell.getBoundingClientRect().right > frame.getBoundingClientRect().right + 1;
+}).length"""
+SMALLEST_TYPE = """Math.min(...[...document.querySelectorAll("main *")]
+    .filter((one) => one.checkVisibility())
+    .map((one) => parseFloat(getComputedStyle(one).fontSize)))"""
+NEWS = ["business", "entertainment", "politics", "sport", "tech"]
+TIERS = [f"Complaint about {'a very late delivery, ' * 6}tier {n}" for n in range(5)]
+A4 = 688
 
 
 @pytest.fixture(scope="module")
@@ -145,3 +164,112 @@ def test_a_dark_page_prints_light_and_whole(show):
     assert page.evaluate(SIDEWAYS) == 0
     assert page.locator("#slices tfoot").is_visible()
     assert not page.locator("#slider").is_visible()
+
+
+def go_to(page, target, typed):
+    page.select_option("#target", target)
+    page.fill("#bound", typed)
+    page.press("#bound", "Enter")
+    return float(follower(page, "threshold"))
+
+
+def test_a_typed_target_lands_on_the_nearest_stop_that_meets_it(show):
+    truth, scores, ev = rare(threshold=150)
+    page = show(ev.to_html())
+    for typed, budget in (("20", 20), ("500", 500), ("12,000", 12_000)):
+        flagged = (scores >= go_to(page, "workload", typed)).sum()
+        assert 0.95 * budget <= flagged <= budget
+        assert f"Flags {flagged:,} rows" in follower(page, "workload")
+    for typed in ("0.95", "95%", "95"):
+        assert 0.95 <= (scores[truth] >= go_to(page, "recall", typed)).mean() < 0.97
+    page.press("#slider", "ArrowRight")
+    assert float(follower(page, "recall.value")) <= 0.95
+    assert truth[scores >= go_to(page, "precision", "0.2")].mean() >= 0.2
+    assert 300 <= (reached := go_to(page, "threshold", "300")) < 315
+    for target, typed in (("recall", "101%"), ("workload", "0,5"), ("workload", "")):
+        assert go_to(page, target, typed) == reached
+        assert page.inner_text(".target [role=status]")
+
+
+def test_a_target_holds_where_low_scores_mean_positive(show):
+    truth, scores = scored()
+    points = 800 - 400 * scores
+    page = show(truepos.evaluate(truth, y_score=points, score_type="reversed").to_html())
+    assert 95 <= (points <= go_to(page, "workload", "100")).sum() <= 100
+    assert 0.8 <= (points[truth] <= go_to(page, "recall", "0.8")).mean() < 0.83
+    assert 590 < go_to(page, "threshold", "600") <= 600
+
+
+def test_the_real_counts_follow_the_slider_at_another_prevalence(show):
+    truth, scores = scored()
+    page = show(binary().at_prevalence(0.01).to_html())
+    flagged = scores >= go_to(page, "rows", "100")
+    assert 95 <= flagged.sum() <= 100
+    shown = [int(follower(page, f"rows_{name}.text")) for name in ("tn", "fp", "fn", "tp")]
+    assert shown == sk.confusion_matrix(truth, flagged).ravel().tolist()
+
+
+def test_a_failed_check_leads_and_right_to_left_names_keep_their_place(show):
+    ev = binary(by={"بلد": np.resize(["مصر", "لبنان", "Spain"], 600)})
+    page = show(page_of(ev, requirements="recall@بلد>=0.8"))
+    (failed,) = (check for check in ev.check("recall@بلد>=0.8").checks if not check.passed)
+    largest = page.locator(".verdict")
+    assert all(part in largest.inner_text() for part in ("بلد>=0.8", failed.where, "0.739"))
+    for place in (largest, page.locator("#requirements code").first):
+        edges = place.evaluate(LEFT_EDGES, ["recall", "بلد", ">=", "0.8"])
+        assert edges == sorted(edges)
+    page = show(classes(["قطة", "كلب", "חתול"]).to_html())
+    edges = page.locator("#method dl").evaluate(LEFT_EDGES, ["חתול", "قطة", "كلب"])
+    assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_words_stay_whole_and_long_labels_apart(show, width):
+    page = show(classes(NEWS).to_html(), width=width)
+    lines = "(names) => names.map((name) => name.getClientRects().length)"
+    assert set(page.locator("th bdi").evaluate_all(lines)) == {1}
+    page = show(classes(TIERS).to_html(), width=width)
+    assert page.locator(".matrix td").evaluate_all(OUTSIDE) == 0
+    names = page.locator(".matrix tbody bdi")
+    assert [text[-6:] for text in names.all_inner_texts()] == [tier[-6:] for tier in TIERS]
+    assert names.evaluate_all("(names) => names.map((name) => name.title)") == TIERS
+
+
+def test_the_notebook_view_keeps_its_figures_in_sight(show):
+    for result in (classes(TIERS), compared(("x" * 300, "y" * 300))):
+        page = show(f"<!DOCTYPE html><meta charset=utf-8>{result._repr_html_()}", width=700)
+        assert page.locator("td").evaluate_all(OUTSIDE) == 0
+
+
+def test_numbers_and_bins_sort_by_value(show):
+    values = np.resize([-10, -2, 0.25, 0.5, 3], 600)
+    page = show(binary(by={"x": values}).to_html())
+    page.click("#slices thead button >> nth=0")
+    assert list(map(float, page.locator("#slices tbody th").all_inner_texts())) == [*values[:5]]
+    ev = truepos.evaluate("y", "y", by="x:-5,0", data={"y": scored()[0], "x": values})
+    page = show(ev.to_html())
+    page.click("#slices thead button >> nth=0")
+    assert page.locator("#slices tbody th").all_inner_texts() == list(ev.slices["x:-5,0"])
+
+
+def test_a_table_that_scrolls_sideways_says_so_and_keeps_its_headings(show):
+    page = show(page_of(binary(by={"g": np.arange(600) % 3}), every=True), width=1280)
+    name = page.locator("#slices tbody th").first
+    before = name.bounding_box()["x"]
+    page.locator("#slices .scroll").evaluate("(frame) => (frame.scrollLeft = 500)")
+    assert name.bounding_box()["x"] == pytest.approx(before, abs=1)
+    page.locator("#slices .sideways").wait_for(timeout=5000)
+    assert page.locator("#threshold .sideways:visible").count() == 0
+
+
+@pytest.mark.parametrize("kind", ["every", "sixty"])
+def test_paper_loses_no_column_and_no_folded_figure(show, kind):
+    sliced = binary(by={"g": np.arange(600) % 3})
+    html = page_of(sliced, every=True) if kind == "every" else RESULTS[kind]().to_html()
+    page = show(html, width=A4)
+    page.emulate_media(media="print")
+    assert page.evaluate(SIDEWAYS) == 0
+    assert page.locator("td").evaluate_all(OUTSIDE) == 0
+    assert page.evaluate(SMALLEST_TYPE) * 0.75 >= 7
+    folded = "(parts) => parts.map((part) => part.checkVisibility())"
+    assert page.locator("details table").evaluate_all(folded) == [True, True] * (kind == "sixty")

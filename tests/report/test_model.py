@@ -63,7 +63,7 @@ def test_both_writers_draw_named_series_on_a_log_axis_with_named_ticks():
 
 @pytest.mark.parametrize("kind", sorted(set(KINDS) - {"confusion", "prevalence"}))
 def test_the_page_can_draw_each_plot(kind):
-    result = compared() if kind == "forest" else binary()
+    result = compared() if kind == "forest" else binary(by={"week": np.arange(600) % 4})
     chart = chart_function(kind)(Scene(result._analysis, for_page=True))
     html = render_page(report_with(Charts(lambda: [chart])))
     assert chart.title in words(html) and '<path class="c0' in html

@@ -1,4 +1,3 @@
-import json
 import re
 
 import numpy as np
@@ -7,30 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
-from support.pages import AWKWARD, RESULTS, binary, classes, compared, scored, words
+from support.pages import (
+    AWKWARD,
+    RESULTS,
+    binary,
+    classes,
+    compared,
+    page_of,
+    scored,
+    section,
+    stops_of,
+    words,
+)
 
 import truepos
-from truepos._report import html as pages
-from truepos._report.model import Detail
-from truepos._report.sections import report_of
-
-
-def render_page(analysis, **options):
-    return pages.render_page(report_of(analysis, Detail.PAGE, **options))
-
-
-def stops_of(html):
-    """Every stop of the slider, and the place of the first one shown."""
-    stops = json.loads(re.search(r'id="stops">(.*?)</script>', html)[1])
-    stops["threshold"] = stops["threshold.exact"]
-    # A text that is the same at every stop is only in the page.
-    for name, text in re.findall(r'data-follows="text=([\w.]+)">([^<]*)', html):
-        stops.setdefault(name, [text] * len(stops["threshold"]))
-    return stops, int(re.search(r'id="slider".*? value="(\d+)"', html)[1])
-
-
-def section(html, name):
-    return re.search(rf'<section id="{name}">.*?</section>', html, re.S)[0]
 
 
 @pytest.mark.parametrize("kind", RESULTS)
@@ -125,14 +114,12 @@ def test_example_rows_lie_behind_their_cell_and_need_the_rows():
 
 def test_asked_metrics_join_the_figures_the_slider_and_the_classes():
     truth, scores = scored()
-    html = render_page(binary()._analysis, metrics=["f2"])
+    html = page_of(binary(), metrics=["f2"])
     expected = f"{sk.fbeta_score(truth, scores >= 0.5, beta=2):.3f}"
     stops, start = stops_of(html)
     assert f"F2 {expected}" in words(section(html, "figures"))
     assert stops["f2.value"][start] == expected
-    assert "Jaccard" in section(
-        render_page(classes(list("abc"))._analysis, metrics=["jaccard"]), "classes"
-    )
+    assert "Jaccard" in section(page_of(classes(list("abc")), metrics=["jaccard"]), "classes")
 
 
 def test_the_page_holds_no_folder_and_no_unnamed_column(tmp_path):
@@ -147,12 +134,10 @@ def test_the_page_holds_no_folder_and_no_unnamed_column(tmp_path):
 
 def test_the_gate_lists_failures_first():
     ev = binary()
-    text = words(render_page(ev._analysis, gate=ev.check(["recall>0.1", "precision>0.99"])._result))
+    text = words(page_of(ev, requirements=["recall>0.1", "precision>0.99"]))
     assert "1 of 2 checks failed" in text
     assert re.search(r"precision>0.99 \S+ Not met recall>0.1 \S+ Met", text)
-    assert "Every requirement is met" in render_page(
-        ev._analysis, gate=ev.check("recall>0.1")._result
-    )
+    assert "Every requirement is met" in page_of(ev, requirements="recall>0.1")
     assert "equirement" not in words(ev.to_html())
 
 

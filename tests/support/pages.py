@@ -1,11 +1,15 @@
 """Synthetic results of every kind, for the tests of the HTML report."""
 
+import json
 import re
 from html import unescape
 
 import numpy as np
 
 import truepos
+from truepos._report.html import render_page
+from truepos._report.model import Detail
+from truepos._report.sections import report_of
 
 AWKWARD = ["</script><img src=x onerror=alert(1)>", "$a_b^{$", "退款", "{{ 7 * 7 }} &amp;"]
 
@@ -89,3 +93,31 @@ def words(html):
     """What a reader sees, roughly."""
     bare = re.sub(r"<(script|style)\b.*?</\1>", "", html, flags=re.S)
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", bare)).split())
+
+
+def rare(rows=300_000, **options):
+    """600 positives; lognormal scores with medians 200 and 8."""
+    truth = np.arange(rows) < 600
+    scores = np.where(truth, 200, 8) * np.random.default_rng(0).lognormal(0, 1.5, rows)
+    return truth, scores, truepos.evaluate(truth, y_score=scores, **options)
+
+
+def page_of(result, **options):
+    """As the command line makes it, with `metrics`, `every` or the gate of `requirements`."""
+    if "requirements" in options:
+        options["gate"] = result.check(options.pop("requirements"))._result
+    return render_page(report_of(result._analysis, Detail.PAGE, **options))
+
+
+def stops_of(html):
+    """Every stop of the slider, and the index of the first one shown."""
+    stops = json.loads(re.search(r'id="stops">(.*?)</script>', html)[1])
+    stops["threshold"] = stops["threshold.exact"]
+    # A text that is the same at every stop is only in the page.
+    for name, text in re.findall(r'data-follows="text=([\w.]+)">([^<]*)', html):
+        stops.setdefault(name, [text] * len(stops["threshold"]))
+    return stops, int(re.search(r'id="slider".*? value="(\d+)"', html)[1])
+
+
+def section(html, name):
+    return re.search(rf'<section id="{name}">.*?</section>', html, re.S)[0]

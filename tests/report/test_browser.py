@@ -44,25 +44,37 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
+@pytest.fixture(scope="module")
+def tabs():
+    """One tab for each set of options, since opening one is slow."""
+    return {}
+
+
 @pytest.fixture
-def show(browser, tmp_path):
+def show(browser, tabs, tmp_path):
     """Opens a page from a file; afterwards, fails on any message, dialog or other request."""
-    path, events, pages = tmp_path / "report.html", [], []
+    paths = []
 
     def opened(html, width=1200, **options):
+        paths.append(path := tmp_path / f"{len(paths)}.html")
         path.write_text(html, encoding="utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
-        pages.append(page)
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda happening: events.append(str(happening)))
-        page.on("request", lambda request: events.append(request.url))
+        if str(options) not in tabs:
+            page, events = tabs[str(options)] = browser.new_page(offline=True, **options), []
+            for event in ("console", "pageerror", "dialog"):
+                page.on(event, lambda happening: events.append(str(happening)))
+            page.on("request", lambda request: events.append(request.url))
+        page = tabs[str(options)][0]
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(media="screen")
         page.goto(path.as_uri())
         return page
 
     yield opened
-    for page in pages:
-        page.close()
-    assert events == [path.as_uri()] * len(pages)
+    seen = []
+    for _, events in tabs.values():
+        seen += events
+        events.clear()
+    assert sorted(seen) == sorted(path.as_uri() for path in paths)
 
 
 def follower(page, name):
@@ -174,7 +186,7 @@ def go_to(page, target, typed):
 
 
 def test_a_typed_target_lands_on_the_nearest_stop_that_meets_it(show):
-    truth, scores, ev = rare(threshold=150)
+    truth, scores, ev = rare(60_000, threshold=150)
     page = show(ev.to_html())
     for typed, budget in (("20", 20), ("500", 500), ("12,000", 12_000)):
         flagged = (scores >= go_to(page, "workload", typed)).sum()

@@ -168,9 +168,9 @@ def test_a_million_rows_stay_under_a_megabyte():
 
 
 @pytest.mark.parametrize("count", [1000, 20_000])
-def test_many_classes_stay_under_two_megabytes(count):
+def test_many_classes_stay_under_a_megabyte(count):
     html = classes([f"class number {n}" for n in range(count)], rows=60_000).to_html()
-    assert len(html.encode()) < 2_000_000
+    assert len(html.encode()) < 1_000_000
     assert f"16 most confused of {count:,} classes" in html
     assert section(html, "classes").count('<th scope="row">') == 1000
     assert (f"the 1,000 worst of {count:,}" in html) == (count > 1000)

@@ -36,9 +36,15 @@ def places_for(low: float = nan, high: float = nan, least: int = 3) -> int:
     return max(least, min(ceil(-log10(width / 2)), 8)) if 1e-12 < width < 1 else least
 
 
-def places_apart(value: float, mark: float, least: int) -> int:
-    """Enough decimal places that the value does not round onto or past a mark that it misses."""
-    if not isfinite(value) or isclose(value, mark, rel_tol=1e-12, abs_tol=_ROUNDING_ERROR):
+def places_apart(value: float, least: int) -> int:
+    """Enough decimal places that a share does not round onto a usual target that it misses.
+
+    Those are every fifth percent and, near the ends, every percent.
+    """
+    if not isfinite(value):
+        return least
+    mark = round(20 * value) / 20 if 0.1 < value < 0.9 else round(value, 2)
+    if isclose(value, mark, rel_tol=1e-12, abs_tol=_ROUNDING_ERROR):
         return least
     apart = (p for p in range(least, 17) if (round(value, p) - mark) * (value - mark) > 0)
     return next(apart, 17)
@@ -46,7 +52,7 @@ def places_apart(value: float, mark: float, least: int) -> int:
 
 def strict_percent(share: float) -> str:
     """As `percent`, but 94.96% is not taken for 95%."""
-    places = places_apart(share, round(share, 2), 3)
+    places = places_apart(share, 3)
     return percent(share) if places == 3 or not 0.01 < share < 0.99 else f"{share:.{places - 2}%}"
 
 

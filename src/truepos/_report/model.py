@@ -80,7 +80,7 @@ class Interval:
     follows: str | None = None
     # Of a proportion, as "60/100".
     counts: str = ""
-    # Whether it gets more digits where it would be taken for a whole percentage.
+    # Whether it gets more digits where it would be taken for a round target, such as 0.95.
     strict: bool = False
 
     @property
@@ -91,7 +91,7 @@ class Interval:
     def value_text(self) -> str:
         places = figures.places_for(self.low, self.high)
         if self.strict:
-            places = figures.places_apart(self.value, round(self.value, 2), places)
+            places = figures.places_apart(self.value, places)
         return figures.figure(self.value, places, signed=self.signed)
 
     @property

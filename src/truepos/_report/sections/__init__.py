@@ -55,8 +55,8 @@ _OF_A_MODEL: Contents[ModelAnalysis] = (
     (folds.of_model, _TEXT | _PAGE),
     (breakdowns.by_class, _TEXT | _PAGE),
     (breakdowns.by_slice, _TEXT | _PAGE),
-    (references.of_model, _TEXT | _PAGE),
     (references.charts, _PAGE),
+    (references.of_model, _TEXT | _PAGE),
     (method.section, _PAGE),
 )
 _OF_A_COMPARISON: Contents[ComparisonAnalysis] = (

@@ -30,7 +30,9 @@ from truepos.metrics._registry import find
 _TEXT_ROWS, _WORST_ROWS = 15, 10
 _TEXT_CLASS_KEYS = ("precision", "recall", "f1", "roc_auc", "average_precision")
 _TEXT_SLICE_KEYS = ("recall", "precision", "roc_auc", "average_precision")
-_PAGE_CLASSES, _PAGE_SLICES, _ROWS_WITH_BARS = 1000, 400, 100
+_PAGE_CLASSES, _PAGE_SLICES = 1000, 400
+# These keep the page under a megabyte: figures in all, and those that can have bars and counts.
+_CLASS_CELLS, _SLICE_CELLS, _CELLS_WITH_BARS = 7000, 3200, 600
 # A class's score figures, and with subjects its rates too, cost passes over all rows.
 _ROWS_FOR_CLASSES, _MOST_SCORED_CLASSES = 4_000_000, 200
 
@@ -220,6 +222,7 @@ def _classes_on_page(
         shown = rates
         notes.append(_("Each class's score figures are left out at this size."))
     most = min(_PAGE_CLASSES, count if rates and not model.sample.design.unit_count else affordable)
+    most = min(most, _CLASS_CELLS // len({*shown, *asked}))
     indices: Sequence[int] = range(count)
     if count > most and rates:
         indices = sorted(_worst_classes(model, "f1", most))
@@ -232,11 +235,13 @@ def _classes_on_page(
 
 def _slices_on_page(model: ModelAnalysis, column: str, key: str, shown: Sequence[str]) -> Table:
     parts, notes = _slices(model, column), []
-    if len(parts) > (most := max(_WORST_ROWS, _PAGE_SLICES // len(model.slices))):
+    room = min(_PAGE_SLICES, _SLICE_CELLS // len(shown))
+    if len(parts) > (most := max(_WORST_ROWS, room // len(model.slices))):
         notes.append(_worst_note(most, len(parts), key))
         parts = [parts[index] for index in sorted(_worst_slices(parts, key, most))]
+    count = sum(map(len, model.slices.values()))
     total = _Part(_("All rows"), model.rows or 0, model)
-    return _page_table(_slice_header(model, column), parts, len(parts), shown, notes, total)
+    return _page_table(_slice_header(model, column), parts, count, shown, notes, total)
 
 
 def _worst_note(shown: int, count: int, key: str) -> str:
@@ -262,7 +267,7 @@ def _page_table(
     return Table(
         "",
         [*header, *map(column_heading, shown)],
-        [row(part, count <= _ROWS_WITH_BARS) for part in parts],
+        [row(part, count * len(shown) <= _CELLS_WITH_BARS) for part in parts],
         [" ".join([*notes, _("The JSON report has them all.")])] if notes else [],
         style="sortable",
         total=row(total, True) if total else (),

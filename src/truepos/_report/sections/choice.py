@@ -13,6 +13,7 @@ from truepos._report.language import _
 from truepos._report.model import Block, Cell, Interval, Name, Number, Paragraph, Section, Table
 from truepos._report.sections.metrics import remarks
 from truepos._report.sections.request import Request
+from truepos._report.sections.reweighting import titled
 from truepos._report.sentences.thresholds import aim_text, threshold_text
 from truepos._report.sentences.words import amount, percent
 from truepos._stats.estimate import Estimate
@@ -86,7 +87,11 @@ def _expected(model: ModelAnalysis, expected: Mapping[str, Estimate], request: R
     wanted += [*keys.split(model.task, request.metrics)[0], *(expected if request.every else ())]
     shown = [key for key in dict.fromkeys(wanted) if key in expected and key != "threshold"]
     rows: list[list[Cell]] = [
-        [key if request.is_text else find(key).title, _plain(model, key), _cell(key, expected[key])]
+        [
+            key if request.is_text else _(find(key).title),
+            _plain(model, key),
+            _cell(key, expected[key]),
+        ]
         for key in shown
     ]
     notes = remarks({key: expected[key] for key in shown})
@@ -97,7 +102,9 @@ def _expected(model: ModelAnalysis, expected: Mapping[str, Estimate], request: R
         notes.insert(0, words.format(low=cut.low, high=cut.high))
     level = figures.level(model.settings.confidence)
     later = _("On new data [{level} interval]").format(level=level)
-    return Table(_("What to expect"), [_("Figure"), _("On these rows"), later], rows, notes)
+    return Table(
+        titled(model, _("What to expect")), [_("Figure"), _("On these rows"), later], rows, notes
+    )
 
 
 def _plain(model: ModelAnalysis, key: str) -> Number:

@@ -13,6 +13,7 @@ from truepos._report import figures
 from truepos._report.language import _, ngettext
 from truepos._report.model import (
     Block,
+    Bullets,
     Cell,
     Detail,
     Interval,
@@ -38,9 +39,9 @@ def diagnosis_report(
 ) -> Report:
     [top] = heading.of_model(model, Request(detail))
     if detail is Detail.PAGE:
-        facts = [top.title, *(own.text for own in top.blocks if isinstance(own, Paragraph))]
-        lines = [lead(heading.without_folders(fact, model.provenance)) for fact in facts]
-        top = Section("heading", _("Where the model fails"), lines)
+        notes = [heading.without_folders(sentence(note), model.provenance) for note in model.notes]
+        blocks = [Bullets(heading.facts(model), "facts"), Paragraph(_verdict(weak), "verdict")]
+        top = Section("heading", _("Where the model fails"), [*blocks, *map(lead, notes)])
     sections = [top, _weak_slices(model, weak), _mistakes(model, wrong, detail)]
     return Report(sections, top.title)
 
@@ -56,11 +57,26 @@ def changes_section(
     return Section("changes", _("Rows that changed"), blocks, link=_("Changes"), is_major=True)
 
 
+def _verdict(weak: WeakSlices) -> str:
+    table, metric = weak.table, in_a_sentence(weak.metric)
+    if not len(table):
+        return _("No group of rows was found where the model is clearly weaker.")
+    return _(
+        "The model is clearly weaker where {rule}. There, {metric} is {value}, against {rest} on "
+        "the other rows."
+    ).format(
+        rule=table["rule"][0],
+        metric=metric,
+        value=figures.figure(table["value"][0]),
+        rest=figures.figure(table["rest"][0]),
+    )
+
+
 def _weak_slices(model: ModelAnalysis, weak: WeakSlices) -> Section:
     table, metric = weak.table, weak.metric
     rows: list[list[Cell]] = [
         [
-            Name(rule),
+            Name(rule, is_code=True),
             Number(f"{size:,}", size),
             Interval(value, low, high, metric.range),
             Number(figures.figure(rest), rest),

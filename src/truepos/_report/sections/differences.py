@@ -15,9 +15,11 @@ from truepos._report.language import _
 from truepos._report.model import (
     Bar,
     Cell,
+    Detail,
     Interval,
     Name,
     Number,
+    Paragraph,
     Section,
     Table,
     Words,
@@ -29,6 +31,7 @@ from truepos._report.sections.metrics import counted_interval, remarks
 from truepos._report.sections.request import Request
 from truepos._report.sections.reweighting import of_slices, prevalence_of, titled
 from truepos._report.selection import worst
+from truepos._report.sentences import verdict_text
 from truepos._report.sentences.words import percent
 from truepos._types import Label
 from truepos.metrics._registry import find
@@ -70,7 +73,13 @@ def overall(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
         ).format(count=len(diff))
         * (len(diff) > 1),
     )
-    blocks = [lead(how), *tables, about_p, definitions(shown)]
+    blocks = [
+        Paragraph(verdict_text(diff, False), detail=Detail.PAGE),
+        lead(how),
+        *tables,
+        about_p,
+        definitions(shown),
+    ]
     yield Section(
         "differences",
         titled(diff.models[diff.baseline], _("Differences")),

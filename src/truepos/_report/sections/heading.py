@@ -10,7 +10,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._engine.provenance import Provenance
 from truepos._errors import quote
 from truepos._report.language import _, ngettext
-from truepos._report.model import Bullets, Paragraph, Section
+from truepos._report.model import Bullets, Detail, Paragraph, Section
 from truepos._report.sections import requirements, verdicts
 from truepos._report.sections.request import Request
 from truepos._report.sections.reweighting import real_prevalence
@@ -60,17 +60,19 @@ def header(analysis: ModelAnalysis | ComparisonAnalysis, request: Request) -> It
     if isinstance(analysis, ModelAnalysis):
         clustering = analysis.task.kind == "clustering"
         title = _("Clustering report") if clustering else _("Classifier report")
-        facts = _facts(analysis, alone=True)
+        known = facts(analysis)
         headline, more = verdicts.of_model(analysis)
     else:
         title = _("Comparison of models")
-        facts = _facts(analysis.models[analysis.baseline], alone=False)
-        headline, more = verdicts.of_comparison(analysis), verdict_text(analysis, False)
+        known = facts(analysis.models[analysis.baseline], alone=False)
+        headline, more = verdicts.of_comparison(analysis), verdicts.figures_compared(analysis)
+        if request.detail is Detail.NOTEBOOK:
+            more = verdict_text(analysis, False)
     blocks = [Paragraph(headline, "verdict"), *[Paragraph(more, "lead")] * bool(more)]
     if request.gate is not None and not request.gate.passed:
         failure = Paragraph(requirements.failure(request.gate), "verdict", tone="worse")
         blocks = [failure, Paragraph(paragraph(headline, more), "lead")]
-    yield Section("heading", title, [Bullets(facts, "facts"), *blocks])
+    yield Section("heading", title, [Bullets(known, "facts"), *blocks])
 
 
 def subject(model: ModelAnalysis) -> str:
@@ -97,28 +99,28 @@ def source_name(provenance: Provenance) -> str:
     return without_folders(provenance.origin or "", provenance)
 
 
-def _facts(model: ModelAnalysis, alone: bool) -> list[str]:
+def facts(model: ModelAnalysis, alone: bool = True) -> list[str]:
     """The line under the page's title. A comparison's models have their own lines."""
-    facts = [source_name(model.provenance)]
+    found = [source_name(model.provenance)]
     columns = [name for role, name in model.provenance.columns if role in ("pred", "score")]
     if alone and len(columns) == 1:
-        facts.append(_("column {name}").format(name=quote(columns[0])))
+        found.append(_("column {name}").format(name=quote(columns[0])))
     if model.rows:
-        facts.append(_rows(model, model.rows))
+        found.append(_rows(model, model.rows))
     positive = _("positive class {label}").format(label=quote(model.pos_label))
-    facts.append(_classes(model) if model.pos_label is None else positive)
+    found.append(_classes(model) if model.pos_label is None else positive)
     if alone and model.threshold is not None:
         tuned = _("threshold {threshold}, tuned on these rows")
         words = tuned if model.provenance.tuning else _("threshold {threshold}")
-        facts.append(words.format(threshold=repr(model.threshold)))
+        found.append(words.format(threshold=repr(model.threshold)))
     elif alone and model.label_thresholds:
-        facts.append(_("thresholds {thresholds}").format(thresholds=threshold_text(model, 4)))
+        found.append(_("thresholds {thresholds}").format(thresholds=threshold_text(model, 4)))
     if (share := model.task.prevalence) is not None:
-        facts.append(_("as if {share} of the rows were positive").format(share=percent(share)))
+        found.append(_("as if {share} of the rows were positive").format(share=percent(share)))
     elif model.has_weights:
-        facts.append(_("weighted"))
-    facts += _folds(model)
-    return [fact for fact in facts if fact]
+        found.append(_("weighted"))
+    found += _folds(model)
+    return [fact for fact in found if fact]
 
 
 def _rows(model: ModelAnalysis, count: int) -> str:

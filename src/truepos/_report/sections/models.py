@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._errors import quote
 from truepos._report.language import _
-from truepos._report.model import Group, Name, Section, aside
+from truepos._report.model import Group, Name, Section, aside, lead
 from truepos._report.sections import confusion, verdicts
 from truepos._report.sections.request import Request
+from truepos._report.sections.reweighting import totals
 
 
 def section(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
@@ -23,7 +24,8 @@ def section(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
         facts = [_("baseline")] * (name == diff.baseline)
         if model.threshold is not None:
             facts.append(_("threshold {threshold}").format(threshold=model.threshold))
-        blocks = [aside(*verdicts.of_model(model)), *confusion.shaded(model, explained=not cards)]
+        blocks = [aside(verdicts.of_model(model)[0]), *confusion.shaded(model, explained=not cards)]
         cards.append(Group("card", blocks, Name(name, " · ".join(facts))))
+    how = lead(verdicts.about_ranges(model), totals(model))
     group = Group("stack" if len(model.labels) > 4 else "grid", cards)
-    yield Section("models", _("Each model"), [group], link=_("Each model"))
+    yield Section("models", _("Each model"), [how, group], link=_("Each model"))

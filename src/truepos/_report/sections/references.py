@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,12 +22,14 @@ from truepos._report.charts.tradeoffs import roc
 from truepos._report.charts.trends import trend
 from truepos._report.language import _
 from truepos._report.model import Cell, Charts, Group, Interval, Name, Section, Table, lead
+from truepos._report.sections.meanings import column_heading
 from truepos._report.sections.request import Request
+from truepos._report.sections.reweighting import titled
 from truepos._types import Label
 from truepos.metrics._registry import find
 
-_USUAL_KEYS = ("flagged_share", "recall", "roc_auc", "specificity")
-_TEXT_COLUMNS, _TEXT_ROWS, _PAGE_ROWS = 3, 60, 400
+_USUAL_KEYS = ("flagged_share", "recall", "roc_auc", "specificity", "precision", "accuracy")
+_TEXT_COLUMNS, _PAGE_COLUMNS, _TEXT_ROWS, _PAGE_CELLS = 3, 6, 60, 900
 _MOST_IN_A_TREND, _MOST_CHARTS = 400, 6
 
 
@@ -47,10 +50,15 @@ def charts(model: ModelAnalysis, request: Request) -> Iterator[Section]:
             wanted.append(partial(trend, Scene(model, for_page=True), by=column))
         few = model.task.has_scores and model.pos_label is not None and len(parts) <= len(PALETTE)
         if few and sum(bool(part.sample.support.all()) for part in parts.values()) > 1:
-            wanted.append(partial(roc, Scene(model, for_page=True, by=column), bands=False))
+            wanted.append(partial(_roc_by, model, column))
     if wanted:
         blocks = [Charts(lambda: [make() for make in wanted[:_MOST_CHARTS]])]
-        yield Section("slice-charts", _("The groups, drawn"), blocks)
+        yield Section("slice-charts", titled(model, _("Curves and trends by group")), blocks)
+
+
+def _roc_by(model: ModelAnalysis, column: str) -> Chart:
+    chart = roc(Scene(model, for_page=True, by=column), bands=False)
+    return replace(chart, title=_("ROC curve by {column}").format(column=column))
 
 
 def _section(tables: Sequence[Table], request: Request) -> Iterator[Section]:
@@ -71,11 +79,12 @@ def _tables(model: ModelAnalysis, request: Request, name: str = "") -> list[Tabl
         return []
     asked = keys.split(model.task, request.metrics)[0]
     shown = reference_keys(model, asked)
-    if request.is_text and not request.every:
+    if not request.every:
         asked = [key for key in shown if key in asked]
         usual = [key for key in _USUAL_KEYS if key in shown] or shown
         others = [key for key in usual if key not in asked]
-        shown = [*others[: max(_TEXT_COLUMNS - len(asked), 0)], *asked]
+        most = _TEXT_COLUMNS if request.is_text else _PAGE_COLUMNS
+        shown = [*others[: max(most - len(asked), 0)], *asked]
     return [
         table
         for column, reference in model.settings.reference
@@ -93,7 +102,9 @@ def _of_column(
 ) -> Iterator[Table]:
     tables, values = [gap_table(model, column, key) for key in shown], list(model.slices[column])
     indices, notes = [i for i, value in enumerate(values) if value != reference], []
-    most = _PAGE_ROWS if not request.is_text else len(values) if request.every else _TEXT_ROWS
+    most = len(values) if request.every else _TEXT_ROWS
+    if not request.is_text:
+        most = max(10, _PAGE_CELLS // (len(shown) * len(model.settings.reference)))
     if len(indices) > most:
         words = _("Shown: the {shown} widest of {count:,} gaps in {metric}.")
         notes.append(words.format(shown=most, count=len(indices), metric=shown[0]))
@@ -106,7 +117,7 @@ def _of_column(
         if request.is_text:
             level = figures.level(model.settings.confidence)
             title = _("{title}, with [{level} intervals]").format(title=title, level=level)
-        header = [key if request.is_text else _(find(key).title) for key in keys]
+        header = [key if request.is_text else column_heading(key) for key in keys]
         rows = [[Name(values[index]), *cells(index)] for index in indices]
         return Table(title, [Name(column), *header], rows, notes)
 
@@ -123,4 +134,5 @@ def _of_column(
         yield table(_("Gap to {column} = {label}"), shown, partial(figures_of, "gap"))
         yield table(_("Ratio to {column} = {label}"), shown, partial(figures_of, "ratio"))
         if has_one_score(model.task):
-            yield table(_("Shift in scores from {column} = {label}"), ["psi"], stability)
+            shift = table(_("Shift in scores from {column} = {label}"), ["psi"], stability)
+            yield shift if request.is_text else replace(shift, notes=[_(find("psi").description)])

@@ -10,12 +10,19 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.model_crossings import leader_crossings
 from truepos._analysis.verdict import leader_of, reading_of
 from truepos._errors import quote
-from truepos._report.figures import level, strict_percent
+from truepos._report.figures import figure, level, strict_percent
 from truepos._report.language import _, ngettext
 from truepos._report.sections.meanings import counts_of, meaning
 from truepos._report.sections.reweighting import real_prevalence
 from truepos._report.sentences import sentence
-from truepos._report.sentences.words import amount, class_name, in_a_sentence, paragraph, percent
+from truepos._report.sentences.words import (
+    amount,
+    class_name,
+    in_a_sentence,
+    paragraph,
+    percent,
+    with_commas,
+)
 from truepos._report.sentences.words import names as name_list
 from truepos.metrics._rates import recall
 from truepos.metrics._registry import find
@@ -47,9 +54,8 @@ def of_model(model: ModelAnalysis) -> tuple[str, str]:
         more = _commonest_mistake(model)
     else:
         headline, more = _of_a_positive(model, task.positive)
-    about = _("A range in brackets is where the true share plausibly lies ({level} confidence).")
     weighted = _("Rows count by their weights.") * (model.has_weights and task.prevalence is None)
-    return headline, paragraph(more, weighted, about.format(level=level(model.settings.confidence)))
+    return headline, paragraph(more, weighted, about_ranges(model))
 
 
 def of_comparison(diff: ComparisonAnalysis) -> str:
@@ -71,6 +77,27 @@ def of_comparison(diff: ComparisonAnalysis) -> str:
     if leader_crossings(diff):
         sentences.append(_("But the curves cross, so the better choice depends on the threshold."))
     return paragraph(*sentences)
+
+
+def figures_compared(diff: ComparisonAnalysis) -> str:
+    """The deciding figure of the leading models, with no statistics."""
+    metric, names = find(diff.deciding_key), diff.ranked_names[:4]
+    values = [diff.models[name][metric].value for name in names]
+    # Enough decimal places to tell different figures apart.
+    apart = (p for p in range(3, 7) if len({round(v, p) for v in values}) == len(set(values)))
+    places, words = next(apart, 7), _("{value} for {model}")
+    pairs = zip(values, names, strict=True)
+    each = [words.format(value=figure(value, places), model=quote(name)) for value, name in pairs]
+    return paragraph(
+        _("{metric} is {values}.").format(metric=_(metric.title), values=with_commas(each)),
+        _("Lower is better.") * (metric.better == "lower"),
+        _("How sure that is stands below, under Differences."),
+    )
+
+
+def about_ranges(model: ModelAnalysis) -> str:
+    words = _("A range in brackets is where the true share plausibly lies ({level} confidence).")
+    return words.format(level=level(model.settings.confidence))
 
 
 def _share(model: ModelAnalysis, key: str) -> str:
@@ -143,6 +170,12 @@ def _of_a_positive(model: ModelAnalysis, index: int) -> tuple[str, str]:
                 share=percent(rows["precision"].value), counts=counts_of(rows, "precision")
             )
             more = paragraph(more, real)
+    if (later := model.on_new_data) is not None and not isnan(later["precision"].value):
+        expected = _(
+            "The threshold was tuned on these rows. On new ones, expect it to find {recall}, with "
+            "{precision} of its flags right."
+        ).format(recall=percent(later["recall"].value), precision=percent(later["precision"].value))
+        more = paragraph(expected, more)
     return paragraph(found.format(**values), mistake), more
 
 

@@ -30,7 +30,7 @@ def test_one_table_reaches_every_output():
     assert "<a|b>    12  0.750 [0.60, 0.90]\n* A note." in render_text(report)
     assert "| &lt;a&#124;b> | 12 | 0.750 \\[0.60, 0.90\\] |" in render_markdown(report)
     assert "<a|b> 12 0.750 0.600 to 0.900 A note." in words(render_page(report))
-    assert "<a|b> 12 0.750 [0.60, 0.90]" in words(render_notebook(report))
+    assert "<a|b> 12 0.750 0.600 to 0.900" in words(render_notebook(report))
 
 
 def test_text_makes_no_chart():

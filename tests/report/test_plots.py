@@ -15,7 +15,9 @@ from sklearn import metrics as sk
 import truepos
 from truepos import InputError
 from truepos._report.charts import KINDS
+from truepos._report.charts.scene import Subject
 from truepos._report.charts.scores import histogram
+from truepos._report.charts.spec import Axis
 from truepos._report.plots import fonts, save_plot
 
 mpl.use("agg")
@@ -149,7 +151,7 @@ def test_ks_marks_the_largest_gap(ev):
 @given(st.lists(st.integers(-400, 400), min_size=2, max_size=40), st.sampled_from([1, 7]))
 def test_histograms_match_numpy(numbers, divisor):
     scores, truth = np.array(numbers) / divisor, np.arange(len(numbers)) % 2 == 0
-    found = histogram(truepos.evaluate(truth, y_score=scores)._analysis.sample.ranking, 40)
+    found = histogram(Subject("", truepos.evaluate(truth, y_score=scores)._analysis), 40, Axis(""))
     for shares, side in ((found.positives, truth), (found.negatives, ~truth)):
         np.testing.assert_allclose(shares, np.histogram(scores[side], found.edges)[0] / side.sum())
 

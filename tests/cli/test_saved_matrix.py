@@ -130,6 +130,7 @@ def test_every_command_takes_it_or_says_why_not():
     assert run("check --matrix m.csv --require recall>0.8").code == 0
     assert run("check --matrix m.csv --transpose --require recall>0.8").code == 1
     assert run("report --matrix m.csv -o page.html").code == 0
+    assert values(document("report --matrix m.csv --class 0"))["recall"] == 50 / 60
     for line in ("compare", "threshold --maximize f1", "curve roc", "rows 0 1", "diagnose"):
         assert refusal(f"{line} --matrix m.csv")
     for extra in ("demo.csv", "--truth y", "--by site", "--tp 1", "--truth-file demo.csv"):
@@ -173,3 +174,8 @@ def test_a_square_whose_columns_were_named_gets_a_finding_and_a_few_rows_do_not(
 def test_a_crosstab_goes_by_its_axes_and_loses_its_margins(frame):
     matrix = ConfusionMatrix(frame)
     assert (list(matrix.labels), matrix.to_numpy().tolist()) == (NAMES, COUNTS.tolist())
+
+
+def test_prefixed_names_turn_and_pair_a_frame():
+    frame = FRAME.T.add_prefix("Actual ").add_prefix("Predicted ", axis=0)[::-1]
+    assert ConfusionMatrix(frame).to_numpy().tolist() == COUNTS.tolist()

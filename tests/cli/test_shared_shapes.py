@@ -2,9 +2,11 @@
 
 import json
 
+import pandas as pd
 import pytest
 from support.cli import document, run
 
+from truepos import evaluate
 from truepos._analysis.findings import shapes
 
 
@@ -58,3 +60,22 @@ SHAPE_FINDINGS = {"square_of_counts", "label_may_be_prediction"} | {
 def test_real_files_are_taken_for_what_they_are(shared, monkeypatch, line):
     monkeypatch.chdir(shared / "data")
     assert SHAPE_FINDINGS.isdisjoint(own["code"] for own in document(f"report {line}")["findings"])
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "key", "value"),
+    [
+        ("nested.jsonl", {"y_pred": "filtered_resps", "by": "doc.topic"}, "accuracy", 0.833333),
+        ("lists.jsonl", {}, "f1_macro", 0.85),
+        ("spark_vector.csv", {}, "roc_auc", 0.921429),
+        ("spark_vector.parquet", {}, "roc_auc", 0.921429),
+        ("prefix_classes.csv", {"y_score": "Iris-*"}, "accuracy", 0.75),
+        ("same_name_twice.csv", {"y_score": "risk"}, "roc_auc", 0.75),
+    ],
+)
+def test_python_reads_the_file_and_its_frame_alike(shared, name, arguments, key, value):
+    path = shared / "cases" / "shapes" / name
+    read = {".csv": pd.read_csv, ".parquet": pd.read_parquet}.get(path.suffix)
+    frame = read(path) if read else pd.read_json(path, lines=True)
+    for data in (path, frame):
+        assert evaluate(data=data, **arguments)[key].value == pytest.approx(value, abs=1e-6)

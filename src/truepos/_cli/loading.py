@@ -32,6 +32,7 @@ def evaluation(
     cut = _thresholds(threshold or ())
     cut = cut[-1] if isinstance(cut, list) else cut
     share = arguments(focus).get("prevalence")
+    whole_cut = cut if focus.one_class is None or isinstance(cut, dict) else None
     others = {"by": by, "reference": reference, "threshold": threshold}
     if data.matrix is not None:
         ev = _saved_matrix(data.matrix, data, others | asdict(counts or Counts()), method)
@@ -39,7 +40,6 @@ def evaluation(
         matrix = _matrix(counts, data, others | {"transpose": data.transpose or None})
         ev = truepos.evaluate(matrix, method=method, **arguments(data.intervals))
     else:
-        whole_cut = cut if focus.one_class is None or isinstance(cut, dict) else None
         if cut != whole_cut:
             _refuse_two_predictions(data)
         ev = truepos.evaluate(

@@ -43,9 +43,12 @@ def _of_frame(frame: Any, names: Names) -> tuple[Any, Names]:
     )
     if table.counts.dtype.kind in "iuf" and table.counts.size:
         table = table.without_totals(names or ())
-    # Only the side that a prefix shows is taken, since the rest of a name is text.
     table = table.transposed() if table.without_prefixes().rows_are == "pred" else table
     if set(table.rows or ()).isdisjoint(table.columns or ()):
+        # Names such as "Actual 0" and "Predicted 0" pair the lines, but are not the classes.
+        _, rows, columns, _, _ = table.without_prefixes()
+        if rows and columns and len(set(rows)) == len(columns) and set(rows) == set(columns):
+            return table.counts[:, list(map(columns.index, rows))], names
         return table.counts, names
     return aligned(table, names)
 

@@ -110,7 +110,7 @@ def _loaded(chunks: Chunks[CleanBatch], scan: Scan, source: Source | None) -> Lo
     """Called once the rows are read, since reading can add notes."""
     provenance = Provenance(dropped=scan.dropped)
     if source is not None:
-        columns = tuple((role.name, column) for role, column in source.columns.items())
+        columns = tuple({(role.name, column): None for role, column in source.columns.items()})
         notes = tuple(source.notes)
         provenance = Provenance(
             source.origin, source.paths, columns, notes, scan.dropped, source.memory_limit

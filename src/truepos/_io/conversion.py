@@ -89,14 +89,13 @@ def _of_array(cells: Array, role: ColumnRole, name: str) -> Column:
         return column
     if cells.dtype != object:
         return column_for(role.kind, cells, name)
-    if role.holds_numbers and any(
-        isinstance(cell, dict | list) and len(cell) > 1 for cell in cells
-    ):
+    if role.holds_numbers and all(cell is None or vector_in(cell) is not None for cell in cells):
         return column_for(role.kind, cells, name)
     # A list of one item is that item.
     values = [next(iter(c), None) if isinstance(c, list) and len(c) < 2 else c for c in cells]
     if any(isinstance(value, list | dict) for value in values):
-        raise InputError(f"{name} holds lists or records. Give one value in each of its cells.")
+        each = "a number or a list of numbers" if role.name == "score" else "one value"
+        raise InputError(f"{name} holds lists or records. Give {each} in each of its cells.")
     return as_column(arrow.from_texts(list(map(as_text, values))), role, name)
 
 

@@ -31,9 +31,8 @@ class Binned(NamedTuple):
     def inverse_size(self) -> float:
         """One over the effective sample size, by the mean design effect (Rao and Scott 1981)."""
         used = self.shares > 0
-        return float(np.sum(self.covariance.diagonal()[used] / self.shares[used])) / max(
-            np.count_nonzero(used) - 1, 1
-        )
+        degrees = max(int(used.sum()) - 1, 1)
+        return float(np.sum(self.covariance.diagonal()[used] / self.shares[used])) / degrees
 
 
 def stability_index(actual: Array, expected: Array) -> float:

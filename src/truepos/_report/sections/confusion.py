@@ -51,7 +51,8 @@ def text_blocks(model: ModelAnalysis, every: bool) -> list[Block]:
         return []
     blocks: list[Block] = []
     if (count := len(model.labels)) <= _TEXT_CLASSES[every]:
-        blocks += [Matrix(heat_map(own, count), _("True \\ Predicted")) for own in _views(model)]
+        found, *real = (heat_map(own, count) for own in _views(model))
+        blocks += [Matrix(own, _("True \\ Predicted")) for own in (found, *map(_as_real, real))]
     if count > _TEXT_CLASSES[0] or (every and count > 2):
         rows: list[list[Cell]] = [
             [Name(true), _answer(predicted), Number(size), Number(share)]
@@ -106,14 +107,11 @@ def shaded(model: ModelAnalysis, most: int = _PAGE_CLASSES, explained: bool = Tr
     if not _has_matrix(model):
         return []
     if (positive := model.task.positive) is not None and not model.task.allows_invalid:
-        return [
-            outcome_matrix(
-                own,
-                [each[positive].item() for each in own.sample.outcomes],
-                explained and own is model,
-            )
+        found, *real = (
+            outcome_matrix(own, [*map(float, own.sample.outcomes.pick(positive))], explained)
             for own in _views(model)
-        ]
+        )
+        return [found, *(replace(own, heat_map=_as_real(own.heat_map), notes=()) for own in real)]
     return [_on_page(model, heat_map(model, most), explained)]
 
 
@@ -169,6 +167,10 @@ def _answer(predicted: Label | None) -> Name:
 def _views(model: ModelAnalysis) -> list[ModelAnalysis]:
     real = None if model.task.prevalence is None else counted(model)
     return [model] if real is None else [model, real]
+
+
+def _as_real(found: HeatMap) -> HeatMap:
+    return replace(found, title=_("Confusion matrix of the real rows"))
 
 
 def _has_matrix(model: ModelAnalysis) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import isfinite, isnan
 
@@ -32,7 +32,7 @@ from truepos._report.sections.request import Request
 from truepos._report.sections.reweighting import of_slices, prevalence_of, titled
 from truepos._report.selection import worst
 from truepos._report.sentences import verdict_text
-from truepos._report.sentences.words import percent
+from truepos._report.sentences.words import percent, with_commas
 from truepos._types import Label
 from truepos.metrics._registry import find
 
@@ -158,6 +158,7 @@ def _slices_as_text(
         [Name(column), *_text_header(diff, name)],
         [[Name(value), *_text_cells(parts[value], name, key)] for value in shown],
         [
+            *_prevalences(diff, {value: parts[value] for value in shown}),
             *remarks({quote(value): parts[value][name][key] for value in shown}),
             *notes,
             _("Each p is for its own slice, and does not allow for the others."),
@@ -199,6 +200,15 @@ def _slices_on_page(diff: ComparisonAnalysis, name: str, column: str) -> Table:
         notes,
         style="forest",
     )
+
+
+def _prevalences(diff: ComparisonAnalysis, parts: Mapping[Label, ComparisonAnalysis]) -> list[str]:
+    """Notes for slices of reweighted rows, in text."""
+    if not (note := of_slices(diff.models[diff.baseline])):
+        return []
+    words = _("{name}: {detail}")
+    each = [words.format(name=quote(v), detail=_slice(part, v).note) for v, part in parts.items()]
+    return [note, with_commas(each)]
 
 
 def _slice(part: ComparisonAnalysis, value: Label) -> Name:

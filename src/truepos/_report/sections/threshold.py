@@ -75,13 +75,7 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         ),
     )
     caution = aside(
-        _(
-            "The ROC and precision–recall curves are means over the folds, shaded one standard "
-            "deviation either side. Away from the report's own threshold, the figures pool the "
-            "folds."
-        )
-        if model.folds
-        else _("The shading round a curve is the {level} interval of each point.").format(
+        _("The shading round a curve is the {level} interval of each point.").format(
             level=level(model.settings.confidence)
         ),
         _("A threshold picked by looking at these rows will do a little worse on new ones."),

@@ -91,7 +91,7 @@ def figures_compared(diff: ComparisonAnalysis) -> str:
     return paragraph(
         _("{metric} is {values}.").format(metric=_(metric.title), values=with_commas(each)),
         _("Lower is better.") * (metric.better == "lower"),
-        _("How sure that is stands below, under Differences."),
+        _("The section on differences says how sure that is."),
     )
 
 

@@ -107,6 +107,11 @@ def imbalanced(share: float, rare: Classes, basis: str, scored: bool, mostly_wro
         fault, advice = _("Here most alarms are false."), _("Read its precision and recall.")
         if scored:
             advice = _("Read the precision-recall curve beside ROC.")
+    if basis == "prevalence":
+        negative = rare.positive is False
+        fault = (
+            _("Most all-clears would be wrong.") if negative else _("Most alarms would be false.")
+        )
     figures = _("accuracy and ROC AUC") if scored else _("accuracy")
     opening = opening.format(share=percent(share), name=class_names(rare), figures=figures)
     return paragraph(opening, fault * mostly_wrong, advice)

@@ -116,6 +116,9 @@ def members():
     for title, thing in results().items():
         operators = [] if isinstance(thing, tuple) else [f"__{name}__" for name in OPERATORS]
         for name in operators:
+            # A table has __array__ only to refuse with advice.
+            if (title, name) == ("Table", "__array__"):
+                continue
             if inspect.isfunction(getattr(type(thing), name, None)):
                 yield f"{title}.{name}"
         for name in public_names(thing):

@@ -125,7 +125,7 @@ def test_what_is_no_matrix_is_refused(content, cause):
     assert cause in refusal("report --matrix m")
 
 
-def test_every_command_takes_it_or_says_why_not():
+def test_only_commands_that_need_no_rows_take_it():
     Path("m.csv").write_text("50,10\n5,35\n")
     assert run("check --matrix m.csv --require recall>0.8").code == 0
     assert run("check --matrix m.csv --transpose --require recall>0.8").code == 1

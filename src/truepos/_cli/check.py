@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def check(
-    data: flags.Data,
+    data: flags.DataOrMatrix,
     focus: flags.Focus,
     counts: flags.Counts,
     output: flags.Output,

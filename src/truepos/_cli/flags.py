@@ -7,7 +7,7 @@ A parser from `values` may follow the flag in the annotation.
 
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, cast, get_args
 
 from typer import Argument, Context, Option
 
@@ -155,6 +155,15 @@ class Data:
             show_default=False,
         ),
     ] = None
+    # Without annotations these are not flags.
+    matrix = cast(Text, None)
+    transpose = False
+
+
+@dataclass(frozen=True)
+class DataOrMatrix(Data):
+    """For the commands that need no rows."""
+
     matrix: Annotated[
         Text, _file(value="FILE", help="A saved confusion matrix, in place of rows.")
     ] = None

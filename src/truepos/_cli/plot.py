@@ -19,7 +19,7 @@ _drawing = partial(flags.flag, panel="Output")
 
 def plot(
     kind: Annotated[str, Argument(metavar="KIND", help=", ".join(KINDS), show_default=False)],
-    data: flags.Data,
+    data: flags.DataOrMatrix,
     output: Annotated[str, _drawing("-o", "--output", value="PATH", help="A .png, .svg or .pdf.")],
     compare: Annotated[
         bool, flags.flag("--compare", help="Each --score or --pred is a model, not a class.")

@@ -6,7 +6,7 @@ from truepos._cli.loading import checked_metrics, evaluation
 
 
 def report(
-    data: flags.Data,
+    data: flags.DataOrMatrix,
     focus: flags.Focus,
     counts: flags.Counts,
     output: flags.Output,

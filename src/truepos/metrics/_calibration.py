@@ -128,7 +128,6 @@ def _fused_ratio(r: Ranking) -> tuple[float, float]:
 @score_metric(
     title="Observed / expected",
     formula="positives / Σ probability",
-    aliases=("oe_ratio",),
     range=(0.0, inf),
     better=None,
     interval="log",

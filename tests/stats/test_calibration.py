@@ -79,3 +79,13 @@ def test_a_rare_events_plot_spreads_its_bins_and_has_a_smooth_curve():
     lengths = sorted(len(line.get_xdata()) for line in axes.lines)
     assert 10 in lengths
     assert lengths[-1] > 30
+
+
+def test_the_log_loss_leaves_room_for_confident_mistakes_that_were_not_seen():
+    truth = np.arange(1000) < 50
+    given = np.where(truth, 0.99, np.linspace(0.0005, 0.0015, 1000))
+    ev, unseen = truepos.evaluate(truth, y_score=given), norm.ppf(0.975) ** 2
+    found, plain = ev["log_loss"], ev.estimate("log_loss", method="log")
+    expected = (1000 * found.value - unseen * np.log(given[50:].mean())) / (1000 + unseen)
+    assert (found.low, found.high) == pytest.approx((plain.low, expected))
+    assert plain.high < found.high / 5

@@ -8,7 +8,7 @@ import numpy as np
 
 from truepos._analysis.evidence import has_uneven_weights
 from truepos._engine.sample import Sample
-from truepos._stats.calibration import ece_limits, observed_expected_limits
+from truepos._stats.calibration import ece_limits, log_loss_limits, observed_expected_limits
 from truepos._stats.intervals import Spread, limits
 from truepos._stats.rates import stratum_weights
 from truepos._stats.score_limits import boyd_limits, boyd_variance, ks_limits, newcombe_limits
@@ -125,6 +125,8 @@ def _calibration_limits(
     ).ranking
     if metric.score_interval == "poisson":
         ends = observed_expected_limits(ranking, value, variance, z)
+    elif metric.score_interval == "unseen":
+        ends = log_loss_limits(ranking, value, variance, z)
     else:
         ends = ece_limits(ranking, value, variance, z)
     low, high = np.clip(ends, *metric.range).tolist()

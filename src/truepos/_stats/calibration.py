@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from math import log, sqrt
+from math import inf, log, sqrt
 
 import numpy as np
 
 from truepos._stats.design import Design
+from truepos._stats.intervals import Spread, binomial_limits, limits
 from truepos._summaries.moments import score_sums
 from truepos._summaries.ranking import Ranking
 from truepos._types import Array
@@ -55,6 +56,27 @@ def ece_limits(r: Ranking, error: float, variance: float, z: float) -> Array:
     return error + np.array(
         [-z * sqrt(variance) - ece_noise(r), _score_offsets(variance, step, z)[1]]
     )
+
+
+def log_loss_limits(r: Ranking, loss: float, variance: float, z: float) -> Array:
+    """The delta method's on the log scale, with room for costly rows that a sample may lack.
+
+    As in Wilson's (1927) limit for a count of 0, z² rows of a class may go unseen. Here they are
+    rows that get the other class's mean probability, as mislabelled rows do.
+    """
+    if variance < 1e-26:
+        rows = r.total**2 / (r.positive_squares + r.negative_squares)
+        return np.array(binomial_limits(loss, rows, (0, inf), z))
+    low, high = limits(Spread(loss, variance), "log", (0, inf), z)
+    probabilities = r.once(score_sums).probabilities
+    assert probabilities is not None
+    with np.errstate(all="ignore"):
+        of_positives, of_negatives = probabilities.total.sum(axis=(0, 1)) / r.totals
+        added = z * z * np.array([r.positive_squares, r.negative_squares]) / r.totals
+        raised = (loss * r.total - added * np.log([of_negatives, 1 - of_positives])) / (
+            r.total + added
+        )
+    return np.array([low, np.max(raised[np.isfinite(raised)], initial=high)])
 
 
 def smooth_risks(log_odds: Array, positives: Array, weights: Array) -> Array:

@@ -53,7 +53,7 @@ class Metric:
     # The shape of the interval around its variance; _stats/intervals.py defines them.
     interval: str = "delta-wilson"
     # The score interval that its default limits also take in; see _analysis/ranking_limits.py.
-    score_interval: Literal["newcombe", "boyd", "mover", "poisson", "score"] | None = None
+    score_interval: Literal["newcombe", "boyd", "mover", "poisson", "score", "unseen"] | None = None
     # The shares of the positives and of the negatives that it compares.
     class_parts: tuple[float, float] = (1.0, 1.0)
     # Why the value can be 0/0, or infinite: the end of "undefined because ...".

@@ -83,6 +83,8 @@ def test_skewed_scores_of_both_signs_are_spaced_by_rank():
     ax = drawn(truepos.evaluate(truth, y_score=scores - 5), "distribution")
     assert max(patch.get_data().values.max() for patch in ax.patches) < 0.3
     assert "rank" in ax.get_xlabel()
+    ax = drawn(truepos.evaluate(truth, y_score=scores - 5, threshold=-20), "distribution")
+    assert ax.get_xlim()[0] < ax.get_xticks()[0] == -20
 
 
 @pytest.mark.parametrize("kind", ["roc", "gain"])

@@ -38,14 +38,19 @@ def score_axis(title: str, subjects: Sequence[Subject]) -> Axis:
     knots = np.unique(np.quantile(classes, shares, method="inverted_cdf"))
     if len(knots) < _KNOTS // 4:
         return Axis(title)
-    # A threshold beyond the scores gets a place of its own.
-    knots = np.unique([*knots, *(t for t in cut if not low <= t <= high)])
+    # A threshold beyond the scores gets a place and a mark of its own, clear of the edge.
+    beyond = [t for t in cut if not low <= t <= high][:1]
+    knots = np.unique(
+        [*knots, *(t + (t - np.clip(t, low, high)) * k for t in beyond for k in (0, 1))]
+    )
     axis = Axis(_("{title} (spaced by rank)").format(title=title), scale="rank", knots=knots)
     marks = axis.values(np.linspace(0.05, 0.95, 5) * (len(knots) - 1))
     # The fewest digits that keep the marks apart.
     digits = next((d for d in range(2, 17) if len({f"{at:.{d}g}" for at in marks}) == 5), 17)
     rounded = [float(f"{at:.{digits}g}") for at in marks]
     ticks = [(at, f"{at:.{max(digits, 6)}g}") for at in rounded][:: 1 + (digits > 4)]
+    for at in beyond:
+        ticks[0 if at < low else -1] = at, f"{at:.6g}"
     return replace(axis, limits=(knots[0], knots[-1]), ticks=ticks)
 
 

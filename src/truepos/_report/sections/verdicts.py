@@ -91,6 +91,7 @@ def figures_compared(diff: ComparisonAnalysis) -> str:
     return paragraph(
         _("{metric} is {values}.").format(metric=_(metric.title), values=with_commas(each)),
         _("Lower is better.") * (metric.better == "lower"),
+        real_prevalence(diff.models[diff.baseline]),
         _("The section on differences says how sure that is."),
     )
 

@@ -34,5 +34,5 @@ class Classes(NamedTuple):
     positive: bool | None = None
 
 
-# Plain text is shown as it is, in any language.
+# Text is shown as it is, unless it is a `Phrase` that the catalogue has.
 Note: TypeAlias = Message | str

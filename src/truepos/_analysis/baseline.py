@@ -15,6 +15,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.requirement import Slice
 from truepos._errors import InputError, listing, option, quote
 from truepos._message import Message
+from truepos._phrase import Phrase
 from truepos._stats.design import Design
 from truepos._stats.two_samples import Figures
 from truepos._types import Label
@@ -58,7 +59,7 @@ class Baseline:
         """A saved estimate, at the evaluation's confidence level, and why it may be undefined."""
         metrics = self._metrics(label, at)
         if metrics is None:
-            return Figures(*np.full(3, nan)), "the baseline has no such rows"
+            return Figures(*np.full(3, nan)), Phrase("the baseline has no such rows")
         try:
             if metric.key not in metrics:
                 raise InputError(
@@ -69,7 +70,7 @@ class Baseline:
             value, low, high = (
                 nan if saved[name] is None else saved[name] + 0.0 for name in Figures._fields
             )
-            reason = f"in the baseline, {saved['reason']}"
+            reason = Phrase("in the baseline, {reason}", reason=Phrase(str(saved["reason"])))
         except (KeyError, TypeError, OverflowError):
             raise self._damaged() from None
         if low > value or value > high:

@@ -18,6 +18,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.pair import Pair
 from truepos._errors import InputError, UnknownKeyError, listing, option, quote
 from truepos._message import Message, Note
+from truepos._phrase import Phrase, clauses
 from truepos._stats.holm import holm
 from truepos._types import Label
 from truepos.metrics._records import Metric
@@ -202,14 +203,21 @@ class ComparisonAnalysis(Cached):
         pair, both = self.pairs[name], {m: self.models[m][metric] for m in (self.baseline, name)}
         lacking = {m: e.reason for m, e in both.items() if not isfinite(e.value)}
         shared = len(lacking) == 2 and len(set(lacking.values())) == 1
-        reasons = [why if shared else f"for {quote(m)}, {why}" for m, why in lacking.items()]
-        notes = [f"for {quote(m)} it {e.note}" for m, e in both.items() if e.note]
+        reasons = [
+            why if shared else Phrase("for {model}, {why}", model=quote(m), why=Phrase(why or ""))
+            for m, why in lacking.items()
+        ]
+        notes = [
+            Phrase("for {model} it {note}", model=quote(m), note=e.note)
+            for m, e in both.items()
+            if e.note
+        ]
         return Difference(
             pair.difference(metric),
             partial(pair.test, metric),
             partial(self._holm, name, metric),
             reasons[0] if reasons else None,
-            "; ".join(notes) or None,
+            clauses(notes),
         )
 
     def _holm(self, name: str, metric: Metric) -> float:

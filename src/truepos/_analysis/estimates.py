@@ -16,6 +16,7 @@ from truepos._engine.sample import Sample
 from truepos._engine.statistics import statistic_of
 from truepos._engine.views import view_for
 from truepos._errors import InputError, listing, option, quote
+from truepos._phrase import Phrase
 from truepos._stats.bootstrap import bootstrap_variance
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import Spread, clopper_pearson, limits
@@ -256,7 +257,7 @@ def _explained(
     if isnan(value):
         return Interval()
     if not isnan(low):
-        endless = "the interval has no upper limit" if high == inf else None
+        endless = Phrase("the interval has no upper limit") if high == inf else None
         logs = metric.interval == "log" and method != "bootstrap"
         stuck = logs and (value == inf or (value == 0 and high > 0))
         return Interval(low, high, nan if stuck else error, method, endless)
@@ -265,10 +266,10 @@ def _explained(
 
 def no_interval_reason(sample: Sample) -> str:
     if sample.rows is None:
-        return "the matrix holds weights, and an interval needs the rows behind it"
+        return Phrase("the matrix holds weights, and an interval needs the rows behind it")
     if sample.design.unit_count == 1:
-        return "there is only one unit, and an interval needs two or more"
-    return "a class has only one row, and an interval needs two or more of each"
+        return Phrase("there is only one unit, and an interval needs two or more")
+    return Phrase("a class has only one row, and an interval needs two or more of each")
 
 
 def _hits_and_trials(sample: Sample, metric: Metric) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from truepos._analysis.difference import Test
 from truepos._analysis.folds import fold_interval
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.pair import Pair
+from truepos._phrase import Phrase
 from truepos._stats.cross_validation import METHOD, corrected_pvalue
 from truepos._stats.estimate import Interval
 from truepos._types import Array
@@ -34,7 +35,7 @@ class FoldPair(Pair):
 
     def _test(self, metric: Metric) -> Test:
         if not isfinite(self.difference(metric)):
-            return Test(Interval(reason="no fold has a value for both models"))
+            return Test(Interval(reason=Phrase("no fold has a value for both models")))
         values, span = self._differences(metric), metric.range[1] - metric.range[0]
 
         def pooled() -> tuple[float, Interval]:

@@ -16,6 +16,7 @@ from truepos._engine.provenance import Provenance
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, option, quote
 from truepos._message import Message
+from truepos._phrase import Phrase, clauses, listed
 from truepos._stats.cross_validation import METHOD, Scheme, corrected_interval
 from truepos._stats.estimate import Estimate, Interval
 from truepos._types import Array
@@ -83,16 +84,30 @@ def counted_folds(
     partial = [name for name, own in defined.items() if own.note and lacks_a_class(name)]
     notes = []
     if undefined and defined:
-        notes.append(f"leaves out {named(undefined)}, where {estimates[undefined[0]].reason}")
+        notes.append(_left_out(undefined, estimates[undefined[0]].reason or ""))
     if 0 < 2 * len(partial) <= len(defined):
         defined = {name: own for name, own in defined.items() if name not in partial}
-        notes.append(f"leaves out {named(partial)}, where a class has no rows")
+        notes.append(_left_out(partial, Phrase("a class has no rows")))
     if noted := [name for name, own in defined.items() if own.note]:
-        first = defined[noted[0]].note
+        first = defined[noted[0]].note or ""
         same = [name for name in noted if defined[name].note == first]
-        others = f", and other classes in {len(noted) - len(same):,} more" * (same != noted)
-        notes.append(f"{first}" + f" (in {named(same)}{others})" * (len(same) < len(defined)))
-    return Counted({name: own.value for name, own in defined.items()}, "; ".join(notes) or None)
+        notes.append(first if len(same) == len(defined) else _only_in(same, first, len(noted)))
+    return Counted({name: own.value for name, own in defined.items()}, clauses(notes))
+
+
+def _left_out(folds: Sequence[FoldName], reason: str) -> str:
+    return Phrase("leaves out {folds}, where {reason}", folds=named(folds), reason=Phrase(reason))
+
+
+def _only_in(folds: Sequence[FoldName], note: str, noted: int) -> str:
+    if others := noted - len(folds):
+        return Phrase(
+            "{note} (in {folds}, and other classes in {others:,} more)",
+            note=note,
+            folds=named(folds),
+            others=others,
+        )
+    return Phrase("{note} (in {folds})", note=note, folds=named(folds))
 
 
 def mean_estimate(
@@ -101,11 +116,12 @@ def mean_estimate(
     interval: Callable[[Array], Interval],
 ) -> Estimate:
     if not counted.values:
-        reason = next(iter(estimates.values())).reason
-        return Estimate(nan, Interval(), f"no fold has a value: {reason}")
+        reason = Phrase(next(iter(estimates.values())).reason or "")
+        return Estimate(nan, Interval(), Phrase("no fold has a value: {reason}", reason=reason))
     values = np.array(list(counted.values.values()))
     if endless := [name for name, value in counted.values.items() if not isfinite(value)]:
-        reason = f"in {named(endless)}, {estimates[endless[0]].reason}"
+        reason = Phrase(estimates[endless[0]].reason or "")
+        reason = Phrase("in {folds}, {reason}", folds=named(endless), reason=reason)
         return Estimate(counted.mean, Interval(), reason, counted.note)
     return Estimate(counted.mean, lambda: interval(values), None, counted.note)
 
@@ -124,7 +140,9 @@ def fold_interval(
     """
     assert settings.scheme is not None
     if len(values) < 2:
-        return Interval(reason="only one fold has a value, and an interval needs two or more")
+        return Interval(
+            reason=Phrase("only one fold has a value, and an interval needs two or more")
+        )
     own = corrected_interval(values, settings.scheme.test_ratio, settings.confidence, bounds)
     if not (are_alike(values) or hides_noise):
         return own
@@ -148,11 +166,14 @@ def share_units(whole: Sample, folds: Collection[Sample], scheme: Scheme) -> boo
 def named(folds: Sequence[FoldName]) -> str:
     """`folds 2 and 5`, `fold 2 of repeat 1`."""
     each = [
-        f"{quote(name[1])} of repeat {quote(name[0])}" if isinstance(name, tuple) else quote(name)
-        for name in folds[:_MOST_NAMED]
+        Phrase("{fold} of repeat {repeat}", fold=quote(name[1]), repeat=quote(name[0]))
+        if isinstance(name, tuple)
+        else quote(name)
+        for name in folds
     ]
-    each += [f"{len(folds) - _MOST_NAMED:,} more"] * (len(folds) > _MOST_NAMED)
-    return f"folds {', '.join(each[:-1])} and {each[-1]}" if each[1:] else f"fold {each[0]}"
+    if each[1:]:
+        return Phrase("folds {names}", names=listed(each, _MOST_NAMED))
+    return Phrase("fold {name}", name=each[0])
 
 
 def _looks_like_folds(column: str, values: Collection[object]) -> bool:

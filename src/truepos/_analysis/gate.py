@@ -17,6 +17,7 @@ from truepos._analysis.relative import relative_figure
 from truepos._analysis.requirement import Requirement, Slice, parse_all
 from truepos._errors import InputError, option, quote
 from truepos._message import Message, Note
+from truepos._phrase import Phrase
 from truepos._stats.estimate import Estimate
 from truepos.metrics._stability import psi
 
@@ -119,7 +120,7 @@ def _relative_checks(
         value, reason = relative_figure(ev, wanted, label, at, saved)
         names = [f"{at[0]} = {at[1]}", *where] if at else where
         why = None if isfinite(value) else reason
-        yield Check(wanted.text, ", ".join(names), value, wanted.met_by(value), why)
+        yield Check(wanted.text, _joined(names), value, wanted.met_by(value), why)
 
 
 def _places(wanted: Requirement) -> list[Slice | None]:
@@ -147,13 +148,22 @@ def _parts(whole: Result, wanted: Requirement) -> list[tuple[list[str], Result]]
 
 
 def _classes(wanted: Requirement) -> list[tuple[list[str], Any]]:
-    return [([f"class = {label}"], label) for label in wanted.classes or ()] or [([], None)]
+    return [
+        ([Phrase("class = {label}", label=label)], label) for label in wanted.classes or ()
+    ] or [([], None)]
+
+
+def _joined(where: list[str]) -> str:
+    """A slice, a class, both or neither."""
+    if len(where) == 2:
+        return Phrase("{clause}, {next}", clause=where[0], next=where[1])
+    return where[0] if where else ""
 
 
 def _check(wanted: Requirement, where: list[str], estimate: Estimate) -> Check:
     value = float(getattr(estimate, wanted.field))
     reason = None if isfinite(value) else estimate.reason
-    return Check(wanted.text, ", ".join(where), value, wanted.met_by(value), reason)
+    return Check(wanted.text, _joined(where), value, wanted.met_by(value), reason)
 
 
 def _order_notes(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Message]:
@@ -164,7 +174,7 @@ def _order_notes(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Mes
 def _rough_limits(ev: ModelAnalysis, requirements: list[Requirement]) -> list[Message]:
     """The warnings of the rows behind each limit or p-value that is checked."""
     parts = {
-        ", ".join(where): part
+        _joined(where): part
         for wanted in requirements
         if wanted.field.endswith(("low", "high")) or "pvalue" in wanted.field
         for where, part in _parts(ev, wanted)

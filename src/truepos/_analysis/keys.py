@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from truepos._data.task import Task
 from truepos._errors import UnknownKeyError, listing, option
+from truepos._phrase import Phrase, quoted
 from truepos.metrics._counts import COST
 from truepos.metrics._records import Metric, ScoreMetric
 from truepos.metrics._registry import REGISTRY, averages_of, find
@@ -99,9 +100,10 @@ def assumed_order(task: Task, metric: Metric) -> str | None:
     )
     if not guessed or not metric.needs_order:
         return None
-    return (
-        f"takes the classes in alphabetical order ({listing(task.labels)}); give their real "
-        f"order as {option('labels')}"
+    return Phrase(
+        "takes the classes in alphabetical order ({labels}); give their real order as {option}",
+        labels=quoted(task.labels),
+        option=option("labels"),
     )
 
 

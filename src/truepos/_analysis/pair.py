@@ -17,6 +17,7 @@ from truepos._analysis.views import seen_by
 from truepos._data.rows import Rows
 from truepos._engine.sample import Sample, count_cells
 from truepos._engine.statistics import statistic_of
+from truepos._phrase import Phrase
 from truepos._stats.estimate import Interval
 from truepos._stats.jackknife import Jackknife
 from truepos._stats.label_statistics import outcome_codes
@@ -130,7 +131,7 @@ class Pair:
             alike = metric.needs_scores and not difference and sqrt(old.variance()) > _ROUNDING
             error, rows = 0.0, inf if alike else self.rows_behind(metric)
             if span == inf and not alike:
-                reason = "the difference is alike on every row, so its spread is not known"
+                reason = Phrase("the difference is alike on every row, so its spread is not known")
                 return Test(Interval(reason=reason), nan if difference else 1.0)
         low, high, pvalue = limits_and_pvalue(
             difference, error, freedom, self.settings.confidence, rows, min(span, 1.0)

@@ -19,7 +19,8 @@ from truepos._data.spelling import parse_label
 from truepos._data.task import Task
 from truepos._engine.sample import Sample
 from truepos._engine.views import with_probabilities
-from truepos._errors import InputError, UnknownKeyError, listing, option, plural, quote, suggestion
+from truepos._errors import InputError, UnknownKeyError, listing, option, quote, suggestion
+from truepos._phrase import Phrase
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.stability import Binned, stability_index, stability_interval
 from truepos._types import Array, Label
@@ -74,17 +75,25 @@ class Reference:
         if method not in (None, psi.interval):
             raise InputError(f"{quote(method)} is not a method for psi. Leave it out.")
         if sample is self.sample:
-            return Estimate(0.0, Interval(0.0, 0.0, 0.0, psi.interval), note="is the reference")
+            return Estimate(
+                0.0, Interval(0.0, 0.0, 0.0, psi.interval), note=Phrase("is the reference")
+            )
         edges, expected = self._deciles
         if not len(edges):
-            return Estimate(nan, Interval(), "the reference's scores are too alike to make deciles")
+            return Estimate(
+                nan, Interval(), Phrase("the reference's scores are too alike to make deciles")
+            )
         actual, empty = _binned(_scored(sample), edges)
 
         def interval() -> Interval:
             z = max(own.design.quantile(settings.confidence) for own in (sample, self.sample))
             return stability_interval(actual, expected, settings.confidence, z, psi.interval)
 
-        note = f"counts half a row for {plural(empty, 'empty decile')}" if empty else None
+        note = None
+        if empty == 1:
+            note = Phrase("counts half a row for 1 empty decile")
+        elif empty:
+            note = Phrase("counts half a row for {count} empty deciles", count=empty)
         return Estimate(stability_index(actual.shares, expected.shares), interval, note=note)
 
     @cached_property

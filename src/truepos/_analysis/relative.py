@@ -11,6 +11,7 @@ from truepos._analysis.gaps import comparable
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.requirement import Requirement, Slice
 from truepos._analysis.slicing import Slicing
+from truepos._phrase import Phrase
 from truepos._stats import two_samples
 from truepos._stats.two_samples import Figures
 from truepos._types import Array, Label
@@ -41,11 +42,11 @@ def relative_figure(
         index, figures = slicing.once(_indices)[at[1]], slicing.once(_figures, metric, kind)
         value = figures[side, index]
         other = Figures(*(figure[index] for figure in slicing.gaps(metric).other))
-        reason = "the rows that it is set against give no figure, or no interval"
+        reason = Phrase("the rows that it is set against give no figure, or no interval")
     if own.reason and isnan(own.low if end else own.value):
-        reason = own.reason
+        reason = Phrase(own.reason)
     elif kind == "ratio" and not np.isnan(other.value) and not other.low > 0:
-        reason = "the figure that it is divided by may be 0 or less"
+        reason = Phrase("the figure that it is divided by may be 0 or less")
     return float(value), reason
 
 

@@ -16,6 +16,7 @@ from truepos._analysis.weak.finding import weak_slices
 from truepos._api.output import Content, Renderer
 from truepos._report.csv import records_csv, table_csv
 from truepos._report.document import SCHEMA_VERSION
+from truepos._report.language import in_language
 from truepos._report.model import Detail
 from truepos._report.sections import report_of
 from truepos._report.sections.diagnosis import changes_section, diagnosis_report
@@ -37,7 +38,10 @@ class Diagnosis:
         listable = model.task.has_predictions or show
         self._wrong = mistakes(model, show, 20 if limit is None else limit) if listable else None
         self._weak = weak_slices(model, columns, metric, 10 if limit is None else limit)
-        self.notes = [*ev.notes, *map(sentence, self._weak.notes)]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._ev.notes, *map(sentence, self._weak.notes)]
 
     def content(self, render: Renderer) -> Content:
         weak, wrong = self._weak, self._wrong
@@ -48,7 +52,8 @@ class Diagnosis:
         if render.format == "json":
             facts = {"schema_version": SCHEMA_VERSION, "task": self._ev.task, "rows": self._ev.rows}
             tables = {"metric": weak.metric.key, "weak_slices": slices, "mistakes": rows}
-            return render.json({**facts, **tables, "notes": self.notes})
+            with in_language("en"):
+                return render.json({**facts, **tables, "notes": self.notes})
         header = ["table", "metric", *weak.table]
         records = [{"table": "weak_slices", "metric": weak.metric.key} | own for own in slices]
         return _one_csv(header, records, [("mistakes", wrong)] if wrong else [])

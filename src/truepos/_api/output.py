@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from truepos._analysis.model import ModelAnalysis
 from truepos._api.evaluation import Evaluation
 from truepos._report.escaping import is_unicode
+from truepos._report.language import _
 
 if TYPE_CHECKING:
     from truepos._api.comparison import Comparison
@@ -123,7 +124,7 @@ def gate_log(gate: Gate) -> list[str]:
 def threshold_log(ev: Evaluation) -> str:
     from truepos._report.sentences.thresholds import threshold_text
 
-    return f"Threshold: {threshold_text(ev._analysis)}"
+    return _("Threshold: {threshold}").format(threshold=threshold_text(ev._analysis))
 
 
 def curve_notes(ev: Evaluation, kind: str, points: int | None, bands: bool) -> list[str]:

@@ -11,6 +11,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.table import ColumnTable
 from truepos._api.table import Table
 from truepos._message import Message
+from truepos._report.language import in_language
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,33 +49,66 @@ class Result(Generic[Analysis]):
 
         return [sentence(note) for note in self._analysis.notes]
 
-    def plot(self, kind: str, ax: Axes | None = None, **options: Any) -> Axes:
+    def plot(self, kind: str, ax: Axes | None = None, *, lang: str = "en", **options: Any) -> Axes:
         """Draws one plot, on `ax` or on a new figure, and returns the axes.
 
         The option `name` names an evaluation's curves in the legend, to tell them from others on
-        the same axes.
+        the same axes. `lang` is "en", or "zh" for Simplified Chinese, which needs a CJK font.
         """
         from truepos._report.plots import draw
 
-        return draw(self._analysis, kind, ax, **options)
+        with in_language(lang):
+            return draw(self._analysis, kind, ax, **options)
 
-    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
-        """The report as one self-contained page, saved to `path` if one is given."""
+    def to_html(self, path: str | os.PathLike[str] | None = None, *, lang: str = "en") -> str:
+        """The report as one self-contained page.
+
+        Args:
+            path: Where to save it, if anywhere.
+            lang: "en", or "zh" for Simplified Chinese.
+
+        Returns:
+            The page's HTML.
+
+        Raises:
+            InputError: If the language is unknown, or the path is one of the input files.
+        """
         from truepos._report.html import render_page
         from truepos._report.model import Detail
         from truepos._report.saving import save
         from truepos._report.sections import report_of
 
-        html = render_page(report_of(self._analysis, Detail.PAGE))
+        with in_language(lang):
+            html = render_page(report_of(self._analysis, Detail.PAGE))
         if path is not None:
             save(path, html, inputs=self._analysis.provenance.paths)
         return html
 
-    def __str__(self) -> str:
+    def to_text(self, *, lang: str = "en") -> str:
+        """The report as plain text, which in English is what `print` shows.
+
+        Args:
+            lang: "en", or "zh" for Simplified Chinese.
+
+        Returns:
+            Lines of at most 80 columns, with no newline after the last.
+
+        Raises:
+            InputError: If the language is unknown.
+
+        Example:
+            >>> import truepos
+            >>> "混淆矩阵" in truepos.evaluate([0, 1, 1], [0, 1, 0]).to_text(lang="zh")
+            True
+        """
         from truepos._report.sections import report_of
         from truepos._report.text import render_text
 
-        return render_text(report_of(self._analysis)).rstrip("\n")
+        with in_language(lang):
+            return render_text(report_of(self._analysis)).rstrip("\n")
+
+    def __str__(self) -> str:
+        return self.to_text()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._analysis,)

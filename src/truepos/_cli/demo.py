@@ -7,10 +7,12 @@ from typing import Annotated
 import truepos
 from truepos._cli import flags
 from truepos._cli.destination import Destination, checked_inputs
-from truepos._cli.streams import say
+from truepos._cli.streams import say, say_note
+from truepos._phrase import Phrase
+from truepos._report.language import _
 
 DATA = Path(__file__).with_name("demo_data") / "breast_cancer.csv"
-CREDIT = (
+CREDIT = Phrase(
     "Out-of-fold predictions on the Breast Cancer Wisconsin (Diagnostic) data of Wolberg, "
     "Mangasarian and Street (UCI Machine Learning Repository, CC BY 4.0)."
 )
@@ -37,7 +39,8 @@ def demo(
     ev = credited(ev, DATA.name, CREDIT)
     destination.tell(ev, ev.notes)
     destination.write(destination.render.report(ev, every=every))
-    say("To try other commands on these rows: truepos demo --save demo.csv")
+    command = "truepos demo --save demo.csv"
+    say(_("To try other commands on these rows: {command}").format(command=command))
 
 
 def _save(path: str, alone: bool) -> None:
@@ -46,5 +49,5 @@ def _save(path: str, alone: bool) -> None:
     if path != "-":
         checked_inputs(path, None)
     Destination("csv", None if path == "-" else path, (str(DATA),)).write(DATA.read_text("utf-8"))
-    say(f"note: {CREDIT}")
-    say(f"Try: truepos report {path} {_FLAGS}")
+    say_note(_(CREDIT))
+    say(_("Try: {command}").format(command=f"truepos report {path} {_FLAGS}"))

@@ -11,8 +11,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from truepos._cli.flags import Data, Output, TableOutput
-from truepos._cli.streams import encoding_of, is_terminal, redirect_as_utf8, say, show
-from truepos._errors import InputError, listing, plural, quote
+from truepos._cli.streams import (
+    encoding_of,
+    is_terminal,
+    redirect_as_utf8,
+    say,
+    say_note,
+    show,
+    warn_if_unprintable,
+)
+from truepos._errors import InputError, listing, quote
+from truepos._report.language import _, ngettext
 from truepos._report.saving import check_target, save
 
 if TYPE_CHECKING:
@@ -55,11 +64,13 @@ class Destination:
         if self.path is None:
             if self.format in ("csv", "markdown"):
                 redirect_as_utf8()
+            if self.is_prose:
+                warn_if_unprintable()
             show(content)
             return
         with suppress(BrokenPipeError):
             save(self.path, content, self.inputs)
-            say(f"Wrote {self.path}")
+            say(_("Wrote {path}").format(path=self.path))
 
     @property
     def render(self) -> Renderer:
@@ -74,9 +85,13 @@ class Destination:
 
 
 def tell_notes(ev: Evaluation, notes: Sequence[str]) -> None:
-    dropped = f"Dropped {plural(ev.rows_dropped, 'row')} with a missing value."
+    dropped = ngettext(
+        "Dropped {count:,} row with a missing value.",
+        "Dropped {count:,} rows with a missing value.",
+        ev.rows_dropped,
+    ).format(count=ev.rows_dropped)
     for note in [*notes, dropped] if ev.rows_dropped else notes:
-        say(f"note: {note}")
+        say_note(note)
 
 
 def checked_inputs(path: str, data: Data | None) -> tuple[str, ...]:

@@ -228,6 +228,10 @@ RequireOfDifferences = Annotated[
     Texts,
     flag(value="RULE", help='Such as "roc_auc.low>-0.005": no worse, within a margin.'),
 ]
+Lang = Annotated[
+    str,
+    output_flag(value="en|zh", help="English (default) or Simplified Chinese. JSON and CSV stay."),
+]
 Path = Annotated[
     Text,
     output_flag("-o", "--output", value="PATH", help="Write here; its extension sets the format."),

@@ -12,6 +12,7 @@ from truepos._cli.streams import say
 from truepos._cli.values import number
 from truepos._errors import InputError
 from truepos._report.charts import KINDS
+from truepos._report.language import _
 from truepos._report.plots import check_plot
 
 _drawing = partial(flags.flag, panel="Output")
@@ -76,7 +77,7 @@ def plot(
         options["classes"] = [typed_label(ev, text) for text in several]
     tell_notes(ev, result.notes)
     save_plot(result, kind, output, **options)
-    say(f"Wrote {output}")
+    say(_("Wrote {path}").format(path=output))
 
 
 def _metric_option(kind: str, keys: list[str]) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from truepos._cli import flags
 from truepos._cli.destination import Destination
 from truepos._cli.loading import evaluation, typed_label
 from truepos._cli.streams import say
-from truepos._errors import plural, quote
+from truepos._errors import quote
+from truepos._report.language import ngettext
 
 
 def rows(
@@ -38,4 +39,9 @@ def rows(
         destination.write(rows_csv(ev, numbers, show))
     else:
         destination.write(f"{number}\n" for number in numbers)
-    say(f"{plural(len(numbers), 'row')} of {quote(cell[0])} predicted as {quote(cell[1])}.")
+    words = ngettext(
+        "{count:,} row of {true} predicted as {predicted}.",
+        "{count:,} rows of {true} predicted as {predicted}.",
+        len(numbers),
+    )
+    say(words.format(count=len(numbers), true=quote(cell[0]), predicted=quote(cell[1])))

@@ -12,6 +12,7 @@ from typing import TextIO
 
 from truepos._errors import InputError
 from truepos._report.escaping import encodable, visible
+from truepos._report.language import _
 
 _LETTERS_AT_ONCE = 2**16
 _hide_bar: ContextVar[Callable[[], None]] = ContextVar("hide_bar", default=lambda: None)
@@ -35,6 +36,20 @@ def say(message: str) -> None:
     """One line on standard error."""
     with suppress(OSError):
         _write(sys.stderr, [visible(message) + "\n"])
+
+
+def say_note(note: str) -> None:
+    say(_("note: {note}").format(note=note))
+
+
+def warn_if_unprintable() -> None:
+    """In English, as standard error is likely to lack the language's letters too."""
+    encoding = encoding_of(sys.stdout)
+    if encodable(_("Metric"), encoding) != _("Metric"):
+        say(
+            f"note: The output's encoding, {encoding}, lacks this language's characters, so their "
+            "codes are shown. Set PYTHONIOENCODING=utf-8, or write a file with -o."
+        )
 
 
 def show(content: str | Iterable[str]) -> None:

@@ -21,6 +21,7 @@ from truepos._data.spelling import parse_label
 from truepos._data.task import CUT_AT_HALF, CUT_AT_ZERO, NOT_CUT, Cut, Kind, Task
 from truepos._errors import InputError, listing, on_command_line, option, quote
 from truepos._message import Message
+from truepos._phrase import Phrase
 from truepos._types import Label
 
 # As the user gives it: one number, or one for each label.
@@ -161,13 +162,17 @@ def with_cut(task: Task, threshold: Threshold | None) -> Task:
 
 def improper(ranges: Sequence[tuple[float, float]]) -> str | None:
     lowest, highest = min(low for low, _ in ranges), max(high for _, high in ranges)
-    return None if lowest >= 0 and highest <= 1 else f"it {not_probabilities(lowest, highest)}"
+    if lowest >= 0 and highest <= 1:
+        return None
+    return Phrase("it {needs}", needs=not_probabilities(lowest, highest))
 
 
 def not_probabilities(lowest: float, highest: float) -> str:
-    return (
-        f"needs probabilities, but the scores run from {lowest:g} to {highest:g}. "
-        "Convert them to probabilities between 0 and 1 first"
+    return Phrase(
+        "needs probabilities, but the scores run from {lowest:g} to {highest:g}. "
+        "Convert them to probabilities between 0 and 1 first",
+        lowest=lowest,
+        highest=highest,
     )
 
 
@@ -316,9 +321,11 @@ def improper_matrix(profile: DataProfile) -> str | None:
     lowest, highest = profile.row_sums
     if add_up_to_one(lowest, highest, len(profile.score_keys)):
         return None
-    return (
-        f"it needs probabilities, but a row's scores add up to between {lowest:g} and "
-        f"{highest:g}. Make each row's add up to 1"
+    return Phrase(
+        "it needs probabilities, but a row's scores add up to between {lowest:g} and "
+        "{highest:g}. Make each row's add up to 1",
+        lowest=lowest,
+        highest=highest,
     )
 
 

@@ -12,6 +12,7 @@ from truepos._data.scale import Scale, softmax
 from truepos._data.task import Task
 from truepos._errors import InputError, option
 from truepos._message import Message
+from truepos._phrase import Phrase
 from truepos._types import Array
 
 
@@ -24,7 +25,9 @@ def with_score_type(task: Task, profile: DataProfile, score_type: ScoreType | No
     if score_type == "reversed":
         _refuse_vast_integers(profile)
         if of_each_class:
-            task = replace(task, improper="it needs probabilities, and these scores are reversed")
+            task = replace(
+                task, improper=Phrase("it needs probabilities, and these scores are reversed")
+            )
         if task.improper is None:
             task = _noted(task, "reversed_probabilities")
         return replace(task, scale=Scale.REVERSED)

@@ -11,7 +11,7 @@ from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.estimates import class_estimates
 from truepos._analysis.findings import comparison_findings, findings_of
 from truepos._analysis.gaps import against_reference, gap_records
-from truepos._analysis.gate import GateResult
+from truepos._analysis.gate import Check, GateResult
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.model_crossings import crossing_points
 from truepos._analysis.reference import beside_psi, has_one_score
@@ -20,6 +20,8 @@ from truepos._analysis.standings import clearly_behind
 from truepos._analysis.verdict import outcome_of
 from truepos._engine.folds import FoldName
 from truepos._message import Message
+from truepos._phrase import plain
+from truepos._report.language import in_language
 from truepos._report.sentences import sentence, verdict_text
 from truepos._stats.estimate import finite
 from truepos.metrics._records import Metric
@@ -31,6 +33,7 @@ MAX_MATRIX_CLASSES = 2_000
 _CONFUSED_PAIRS = 20
 
 
+@in_language("en")
 def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> dict[str, Any]:
     task = ev.task
     asked, by_class = keys.split(task, beside_psi(ev.settings, extra))
@@ -71,6 +74,7 @@ def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> d
     }
 
 
+@in_language("en")
 def comparison_document(
     diff: ComparisonAnalysis, metrics: Iterable[str | Metric]
 ) -> dict[str, Any]:
@@ -105,13 +109,19 @@ def comparison_document(
     }
 
 
+@in_language("en")
 def gate_document(gate: GateResult) -> dict[str, Any]:
     return {
         "schema_version": SCHEMA_VERSION,
         "passed": gate.passed,
-        "checks": [asdict(check) | {"value": finite(check.value)} for check in gate.checks],
+        "checks": [_check(check) for check in gate.checks],
         "notes": [sentence(note) for note in gate.notes],
     }
+
+
+def _check(check: Check) -> dict[str, Any]:
+    texts = {"where": plain(check.where), "reason": plain(check.reason)}
+    return asdict(check) | texts | {"value": finite(check.value)}
 
 
 def json_label(value: Any) -> Any:

@@ -1,20 +1,52 @@
 """Looks sentences up in the current language, as gettext does.
 
 Pass one whole, literal template with named placeholders, and fill it in afterwards:
-`_("Only {share} of the rows are positive.").format(share=...)`.
+`_("Only {share} of the rows are positive.").format(share=...)`. A metric's texts and an estimate's
+reason or note go through `_` as they are. `tools/translations.py` keeps the catalogues.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from gettext import NullTranslations
+from gettext import NullTranslations, translation
+from pathlib import Path
+
+from truepos._errors import InputError, option, quote
+from truepos._phrase import Phrase
+
+DOMAIN = "truepos"
+LOCALES = Path(__file__).with_name("locale")
+# The catalogue for each accepted name, in lower case and with hyphens. English needs none.
+_CATALOGUES = {"en": None} | dict.fromkeys(["zh", "zh-cn", "zh-hans", "zh-hans-cn"], "zh_Hans")
 
 _ENGLISH = NullTranslations()
 translations: ContextVar[NullTranslations] = ContextVar("translations", default=_ENGLISH)
 
 
+@contextmanager
+def in_language(lang: str) -> Iterator[None]:
+    """Whatever is worded inside is in this language. Other threads keep their own."""
+    if (name := str(lang).lower().replace("_", "-")) not in _CATALOGUES:
+        raise InputError(
+            f'{option("lang")} is {quote(lang)}. Use "en" for English or "zh" for Simplified '
+            "Chinese."
+        )
+    locale = _CATALOGUES[name]
+    token = translations.set(translation(DOMAIN, LOCALES, [locale]) if locale else _ENGLISH)
+    try:
+        yield
+    finally:
+        translations.reset(token)
+
+
 def _(template: str) -> str:
-    return translations.get().gettext(template)
+    if isinstance(template, Phrase) and template.values:
+        values = {k: _(v) if isinstance(v, Phrase) else v for k, v in template.values.items()}
+        return _(template.template).format(**values)
+    # To gettext, the empty text names the catalogue's header.
+    return str(template and translations.get().gettext(template))
 
 
 def language_tag() -> str:

@@ -15,6 +15,7 @@ from typing import Literal, TypeAlias
 from truepos._report import figures
 from truepos._report.charts.spec import Chart, HeatMap
 from truepos._report.language import _
+from truepos._report.sentences.words import paragraph
 
 Tone: TypeAlias = Literal["", "better", "worse", "unclear"]
 
@@ -243,12 +244,12 @@ class Report:
 
 def lead(*sentences: str, hint: str = "") -> Paragraph:
     """How to read what follows, for the page's reader."""
-    return Paragraph(" ".join(filter(None, sentences)), "lead", hint, detail=Detail.PAGE)
+    return Paragraph(paragraph(*sentences), "lead", hint, detail=Detail.PAGE)
 
 
 def aside(*sentences: str) -> Paragraph:
     """Small print for the page's reader."""
-    return Paragraph(" ".join(filter(None, sentences)), "aside", detail=Detail.PAGE)
+    return Paragraph(paragraph(*sentences), "aside", detail=Detail.PAGE)
 
 
 def flattened(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 
 from truepos._report.escaping import encodable, visible
 from truepos._report.model import Report
 from truepos._report.passages import Passage, passages_of
+from truepos._report.wrapping import wrapped
 
 WIDTH = 80
 _GAP = "  "
@@ -41,7 +41,7 @@ class _Layout:
         return encodable(visible(text), self._encoding)
 
     def _paragraph(self, text: str, mark: str = "") -> Iterator[str]:
-        for number, line in enumerate(_wrapped(self._safe(text), WIDTH - len(mark))):
+        for number, line in enumerate(wrapped(self._safe(text), WIDTH - len(mark))):
             yield (" " * len(mark) if number else mark) + line
 
     def _grid(self, passage: Passage) -> Iterator[str]:
@@ -53,7 +53,7 @@ class _Layout:
         for number, columns in enumerate(_side_by_side(widths)):
             yield from [""] * (number > 0)
             for row in rows if any(passage.grid[0]) else rows[2:]:
-                cells = [_wrapped(row[column], widths[column]) for column in columns]
+                cells = [wrapped(row[column], widths[column]) for column in columns]
                 for line in zip_longest(*cells, fillvalue=""):
                     yield _GAP.join(
                         _padded(cell, widths[column], passage.alignments[column] == "right")
@@ -91,16 +91,3 @@ def _span(widths: Sequence[int]) -> int:
 def _padded(cell: str, width: int, right: bool) -> str:
     spaces = " " * (width - cell_len(cell))
     return spaces + cell if right else cell + spaces
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    """As `textwrap.wrap`, which counts a wide character as one column."""
-    if cell_len(text) <= width:
-        return [text]
-    lines = [""]
-    for space, word in re.findall(r"( *)([^ ]+)", text):
-        if lines[-1] and cell_len(lines[-1] + space + word) <= width:
-            lines[-1] += space + word
-        else:
-            lines += chop_cells(word, width)
-    return lines[1:] or lines

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from math import isfinite, isnan, nan
 from typing import Any, NamedTuple
 
+from truepos._phrase import plain
+
 
 class Interval(NamedTuple):
     low: float = nan
@@ -79,8 +81,8 @@ class Estimate:
             "high": finite(limits.high),
             "standard_error": finite(limits.standard_error),
             "method": limits.method,
-            "reason": self.reason,
-            "note": self._note,
+            "reason": plain(self.reason),
+            "note": plain(self._note),
         }
 
     def __float__(self) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
-from truepos._errors import listing
+from truepos._phrase import Phrase, clauses, quoted
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread
 from truepos._stats.statistic import Statistic, classes_left_out
@@ -46,8 +46,9 @@ def average_note(metric: Metric, outcomes: Outcomes, labels: Sequence[Label]) ->
         notes = [classes_left_out(values, labels, metric)]
         zeros = np.flatnonzero((values == 0) & (outcomes.positives == 0)).tolist()
         if zeros and metric.averaging == "macro" and metric.better == "higher":
-            notes.append(f"counts 0 for {listing([labels[k] for k in zeros])}, in no row's truth")
-        return "; ".join(filter(None, notes)) or None
+            named = quoted([labels[k] for k in zeros])
+            notes.append(Phrase("counts 0 for {labels}, in no row's truth", labels=named))
+        return clauses(notes)
     return None
 
 

@@ -18,6 +18,7 @@ from truepos._summaries.cells import pool
 from truepos._summaries.ranking import Block, MemoryStore, Pointwise, Ranking, dot
 from truepos._summaries.tally import Tally
 from truepos._types import Array, Label
+from truepos.metrics._rates import NO_NEGATIVES, NO_POSITIVES
 from truepos.metrics._records import Influence, Metric, ScoreMetric, mean_over_classes
 
 # Past memory, a ranking of up to this many distinct scores can still be resampled.
@@ -73,7 +74,7 @@ class RankingStatistic(Statistic):
     @property
     def reason(self) -> str | None:
         if np.isnan(self.value) and not (self.ranking.positives and self.ranking.negatives):
-            return f"there are no actual {'negatives' if self.ranking.positives else 'positives'}"
+            return NO_NEGATIVES if self.ranking.positives else NO_POSITIVES
         return super().reason
 
     @property

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepos._phrase import Phrase
 from truepos._stats.estimate import Interval
 from truepos._types import Array
 
@@ -55,7 +56,7 @@ def stability_interval(
         variance += float(slopes @ own.covariance @ slopes)
     error, scale = max(variance, 0) ** 0.5, actual.inverse_size + expected.inverse_size
     if not np.isfinite(error + scale):
-        return Interval(reason="there is only one unit, and an interval needs two or more")
+        return Interval(reason=Phrase("there is only one unit, and an interval needs two or more"))
     low, high = max(value - z * error, 0), value + z * error
     degrees = len(actual.shares) - 1
     if degrees and (statistic := value / scale if scale else nan) < _LARGEST_INVERTED:

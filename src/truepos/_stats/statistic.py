@@ -11,7 +11,7 @@ import numpy as np
 
 from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
-from truepos._errors import listing, plural
+from truepos._phrase import Phrase, quoted
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread, binomial_limits
 from truepos._summaries.cells import pool
@@ -107,8 +107,11 @@ class RowMean(Statistic):
 
     @property
     def note(self) -> str | None:
-        rows = self._left_out
-        return f"leaves out {plural(rows, 'row')} where {self.metric.undefined}" if rows else None
+        rows, reason = self._left_out, Phrase(self.metric.undefined)
+        if rows == 1:
+            return Phrase("leaves out 1 row where {reason}", reason=reason)
+        note = Phrase("leaves out {rows:,.0f} rows where {reason}", rows=rows, reason=reason)
+        return note if rows else None
 
     def row_influence(self) -> Chunks[Array]:
         mean, weight = self.value, self._weight
@@ -134,4 +137,5 @@ def classes_left_out(values: Array, labels: Sequence[Label], metric: Metric) -> 
     skipped = [labels[place] for place in np.flatnonzero(np.isnan(values)).tolist()]
     if not skipped or len(skipped) == len(labels):
         return None
-    return f"leaves out {listing(skipped)}, for which {metric.undefined}"
+    reason = Phrase(metric.undefined)
+    return Phrase("leaves out {labels}, for which {reason}", labels=quoted(skipped), reason=reason)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from math import inf
 from typing import Literal
 
+from truepos._phrase import Phrase
 from truepos._summaries.outcomes import Outcomes
 from truepos.metrics._records import Fraction, Metric, Rate
 from truepos.metrics._registry import family
@@ -40,7 +41,9 @@ def _count(name: str) -> Rate:
         better=better,
         interval="log",
         listed=False,
-        use=f"To hold a model to a number of rows, as in the requirement {name}<=100.",
+        use=Phrase(
+            "To hold a model to a number of rows, as in the requirement {key}<=100.", key=name
+        ),
         misleads="It grows with the sample. Its interval is for another sample of this size.",
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepos._data.rows import at_or_above
 from truepos._errors import InputError
+from truepos._phrase import Phrase
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array
 from truepos.metrics._operating import WOODRUFF_Z
@@ -107,9 +108,12 @@ def _net_benefit_at(spelled: Decimal) -> ScoreMetric:
 
     return ScoreMetric(
         key=f"net_benefit_{spelled:f}",
-        title=f"Net benefit at risk {spelled:f}",
-        description=f"What acting on every risk of {spelled:f} or more gains, in true positives a "
-        "row, once the false positives are paid for.",
+        title=Phrase("Net benefit at risk {risk:f}", risk=spelled),
+        description=Phrase(
+            "What acting on every risk of {risk:f} or more gains, in true positives a "
+            "row, once the false positives are paid for.",
+            risk=spelled,
+        ),
         formula="(TP − FP × risk / (1 − risk)) / all, with the risk as the threshold",
         range=(net_benefit(0, 1, 1, risk), 1.0),
         needs_probabilities=True,

@@ -12,6 +12,7 @@ import numpy as np
 
 from truepos._errors import InputError, quote
 from truepos._kernels.moments import surprises as surprises
+from truepos._phrase import Phrase
 from truepos._summaries.moments import score_sums
 from truepos._summaries.ranking import Block, Pointwise, Ranking, dot
 from truepos._types import Array
@@ -120,16 +121,19 @@ def _log_loss(key: str, clip: float) -> ScoreMetric:
         limits = -np.log1p(-clip), -np.log(clip)
         return np.clip(positive, *limits), np.clip(negative, *limits)
 
+    formula = Phrase("mean −ln(probability given to the true class)")
+    clipped = Phrase(
+        "{formula}, with probabilities kept {clip:g} away from 0 and 1", formula=formula, clip=clip
+    )
     return _mean_loss(
         losses,
         lambda true, scores: losses(own_scores(true, scores).astype(np.float64))[0],
         inf,
         None if clip else _fused_log_loss,
         key=key,
-        title=f"Log loss (clipped at {clip:g})" if clip else "Log loss",
+        title=Phrase("Log loss (clipped at {clip:g})", clip=clip) if clip else "Log loss",
         description="How surprised the model is by the truth, on average: 0 is perfect.",
-        formula="mean −ln(probability given to the true class)"
-        + (f", with probabilities kept {clip:g} away from 0 and 1" if clip else ""),
+        formula=clipped if clip else formula,
         aliases=() if clip else ("logloss", "cross_entropy"),
         range=(0.0, inf),
         interval="log",
@@ -161,8 +165,10 @@ def top_k_credit(true: Array, scores: Array, k: int) -> Array:
 def _top_k(text: str) -> RowMetric:
     return RowMetric(
         key=f"top_{text}_accuracy",
-        title=f"Top-{text} accuracy",
-        description=f"The share of rows whose true class is among the {text} highest scored.",
+        title=Phrase("Top-{k} accuracy", k=text),
+        description=Phrase(
+            "The share of rows whose true class is among the {k} highest scored.", k=text
+        ),
         formula="mean [rank of the true class ≤ k], a tie earning its share",
         interval="wilson",
         proportion=True,

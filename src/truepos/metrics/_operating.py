@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from truepos._errors import InputError, UnknownKeyError, listing, quote
+from truepos._phrase import Phrase
 from truepos._summaries.outcomes import derivatives
 from truepos._summaries.ranking import Block, Ranking, dot
 from truepos._types import Array
@@ -27,6 +28,14 @@ _SIGNS = {
     "specificity": 1,
     "precision": 1,
     "recall": 1,
+}
+_NAMES = {
+    "fpr": Phrase("fpr"),
+    "flagged": Phrase("flagged"),
+    "flagged_share": Phrase("flagged_share"),
+    "specificity": Phrase("specificity"),
+    "precision": Phrase("precision"),
+    "recall": Phrase("recall"),
 }
 # A slope is read across the cut's 95% interval, as in Woodruff (1952) for a quantile's variance.
 WOODRUFF_Z = 1.96
@@ -68,18 +77,31 @@ def _operating_point(figure: Rate, name: str, value: Decimal) -> OperatingPoint:
     share = flagged_share if counted else find(name).rate
     assert share is not None
     condition = Condition(share, sign, float(value), counted, highest)
-    demand = f"{name} at {'least' if sign > 0 else 'most'} {value:f}"
-    cut = f"the {'highest' if highest else 'lowest'} observed threshold with {demand}"
-    undefined = f"no observed threshold gives {demand}"
+    bound = {"condition": _NAMES[name], "value": value}
+    demand = Phrase("{condition} at most {value:f}", **bound)
+    if sign > 0:
+        demand = Phrase("{condition} at least {value:f}", **bound)
+    cut = Phrase("the lowest observed threshold with {demand}", demand=demand)
+    if highest:
+        cut = Phrase("the highest observed threshold with {demand}", demand=demand)
+    undefined = Phrase("no observed threshold gives {demand}", demand=demand)
     if counted and value < 1:
-        undefined += " (flagged counts rows: for a share, use flagged_share)"
+        undefined = Phrase(
+            "{reason} (flagged counts rows: for a share, use flagged_share)", reason=undefined
+        )
     elif figure.key not in ("recall", "fnr", "precision", "fdr", "specificity", "fpr", "f1"):
-        undefined += f", or at that threshold {figure.undefined}"
+        undefined = Phrase(
+            "{reason}, or at that threshold {other}",
+            reason=undefined,
+            other=Phrase(figure.undefined),
+        )
     return OperatingPoint(
         key=f"{figure.key}_at_{name}_{value:f}",
-        title=f"{figure.title} at {name} {value:f}",
-        description=f"{figure.description[:-1]}, at {cut}.",
-        formula=f"{figure.formula}, at that threshold",
+        title=Phrase("{metric} at {condition} {value:f}", metric=Phrase(figure.title), **bound),
+        description=Phrase(
+            "{description} It is taken at {cut}.", description=Phrase(figure.description), cut=cut
+        ),
+        formula=Phrase("{formula}, at that threshold", formula=Phrase(figure.formula)),
         range=figure.range,
         better=figure.better,
         interval="delta-wilson" if figure.proportion else figure.interval,

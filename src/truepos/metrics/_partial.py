@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from truepos._errors import InputError
+from truepos._phrase import Phrase
 from truepos._summaries.ranking import Block, Ranking
 from truepos._types import Array
 from truepos.metrics._ranks import delong_influence
@@ -144,11 +145,21 @@ def _partial_area(scale: str, axis: str, first: str, last: str) -> ScoreMetric:
     raw = scale == "raw"
     rescale: Callable[[Any], Any] = (lambda area: area) if raw else stretch.standardised
     slope = rescale(1.0) - rescale(0.0)
-    meaning = f"at most {stretch.width:g}" if raw else "rescaled so that 0.5 is guessing, 1 perfect"
+    meaning = Phrase("rescaled so that 0.5 is guessing, 1 perfect")
+    along = Phrase("sensitivity") if stretch.by_sensitivity else Phrase("specificity")
+    span = {"axis": along, "first": first, "last": last}
     return ScoreMetric(
         key=f"partial_auc_{scale}_{axis}_{first}_{last}",
-        title=f"Partial AUC ({'raw' if raw else 'McClish'}, {axis} {first}–{last}%)",
-        description=f"The area under the ROC curve from {first}% to {last}% {axis}, {meaning}.",
+        title=Phrase(
+            "Partial AUC ({scale}, {axis} {first}–{last}%)",
+            scale=Phrase("raw") if raw else "McClish",
+            **span,
+        ),
+        description=Phrase(
+            "The area under the ROC curve from {first}% to {last}% {axis}, {meaning}.",
+            meaning=Phrase("at most {area:g}", area=stretch.width) if raw else meaning,
+            **span,
+        ),
         formula="area in the range" if raw else "(1 + (area − chance) / (perfect − chance)) / 2",
         range=(rescale(0.0), rescale(stretch.width)),
         undefined=ONE_CLASS,

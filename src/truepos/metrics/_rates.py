@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from truepos._errors import InputError, quote
+from truepos._phrase import Phrase
 from truepos._summaries.outcomes import Outcomes
 from truepos.metrics._records import Fraction, Metric, Rate
 from truepos.metrics._registry import family, find, rate
@@ -211,8 +212,10 @@ def _f_measure(text: str) -> Rate:
     name = np.format_float_positional(beta, trim="-")
     return Rate(
         key=f"f{name}",
-        title=f"F{name}",
-        description=f"The balance of precision and recall, with recall {name} times as important.",
+        title=Phrase("F{beta}", beta=name),
+        description=Phrase(
+            "The balance of precision and recall, with recall {beta} times as important.", beta=name
+        ),
         formula="(1 + β²) TP / ((1 + β²) TP + β² FN + FP)",
         fraction=lambda c: _harmonic_mean(c, beta),
         undefined={0: _NONE_FLAGGED, inf: NO_POSITIVES}.get(beta, _ONLY_TN),

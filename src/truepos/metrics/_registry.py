@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
 from truepos._errors import InputError, UnknownKeyError, quote, suggestion
+from truepos._phrase import Phrase
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Ranking
 from truepos.metrics._records import Average, Averaged, Fraction, Metric, Rate, ScoreMetric
@@ -35,11 +36,17 @@ FAMILIES: list[Family] = []
 _ALIASES: dict[str, str] = {}
 
 _AVERAGES: dict[Average, tuple[str, str]] = {
-    "macro": ("macro", "The plain mean over classes, each against the rest"),
-    "micro": ("micro", "All classes' decisions pooled into one binary problem"),
-    "weighted": ("weighted", "The mean over classes, weighted by each one's actual rows"),
-    "samples": ("per row", "The mean over rows, each judged on its own labels"),
-    "ovo": ("one-vs-one", "The mean over every pair of classes, as Hand and Till define it"),
+    "macro": (Phrase("macro"), Phrase("The plain mean over classes, each against the rest")),
+    "micro": (Phrase("micro"), Phrase("All classes' decisions pooled into one binary problem")),
+    "weighted": (
+        Phrase("weighted"),
+        Phrase("The mean over classes, weighted by each one's actual rows"),
+    ),
+    "samples": (Phrase("per row"), Phrase("The mean over rows, each judged on its own labels")),
+    "ovo": (
+        Phrase("one-vs-one"),
+        Phrase("The mean over every pair of classes, as Hand and Till define it"),
+    ),
 }
 
 
@@ -98,17 +105,20 @@ def average_keys(metric: Metric) -> list[str]:
 def averaged(base: Rate | ScoreMetric, average: Average, one_vs_rest: bool = False) -> Averaged:
     traits = {field.name: getattr(base, field.name) for field in fields(Metric)}
     name, meaning = _AVERAGES[average]
+    key = f"{base.key}_{average}"
+    if key == "roc_auc_macro" and one_vs_rest:
+        key, name = "roc_auc_ovr", Phrase("one-vs-rest")
     traits |= {
-        "key": f"{base.key}_{average}",
-        "title": f"{base.title} ({name})",
-        "description": f"{meaning}. {base.description}",
+        "key": key,
+        "title": Phrase("{metric} ({average})", metric=Phrase(base.title), average=name),
+        "description": Phrase(
+            "{average}. {description}", average=meaning, description=Phrase(base.description)
+        ),
         "aliases": (),
         "proportion": False,
         "pairwise": False,
         "interval": base.interval if base.interval in ("log", "delta") else "delta-wilson",
     }
-    if (base.key, average) == ("roc_auc", "macro") and one_vs_rest:
-        traits |= {"key": "roc_auc_ovr", "title": f"{base.title} (one-vs-rest)"}
     return _pickled_by_key(Averaged(base=base, average=average, **traits))
 
 

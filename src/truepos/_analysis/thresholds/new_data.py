@@ -14,6 +14,7 @@ from truepos._analysis.thresholds.costs import cost_estimate
 from truepos._analysis.thresholds.tuning import Tuning, design_effect
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, UnknownKeyError
+from truepos._phrase import Phrase
 from truepos._stats.design import Design
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import limits
@@ -26,7 +27,7 @@ from truepos.metrics._counts import COST
 from truepos.metrics._records import Metric, Rate, mean_over_classes
 
 _METHOD = "optimism-corrected"
-_NEVER_AGAIN = "no resample of these rows met the limits"
+_NEVER_AGAIN = Phrase("no resample of these rows met the limits")
 
 
 class NewData(Mapping[str, Estimate]):

@@ -19,6 +19,7 @@ from truepos._report.charts.spec import Axis, Chart, Points, Rule, Series
 from truepos._report.language import _, ngettext
 from truepos._report.selection import worst
 from truepos._report.sentences import sentence
+from truepos._report.sentences.words import with_commas
 from truepos._stats.estimate import Estimate
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import find
@@ -138,7 +139,7 @@ def _differences(scene: Scene, diff: ComparisonAnalysis, key: Any) -> Chart:
     if len(rows) > 1:
         scene.note(_("Each interval stands alone, unadjusted."))
     if lower := [_(metric.title) for metric in metrics if metric.better == "lower"]:
-        scene.note(_("Lower is better for {metrics}.").format(metrics=", ".join(lower)))
+        scene.note(_("Lower is better for {metrics}.").format(metrics=with_commas(lower)))
     title = _("{model} minus {baseline}") if len(names) == 1 else _("Each model minus {baseline}")
     quantity = _("Difference") if key is None else _("Difference in {metric}")
     return interval_chart(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 from math import ceil
 from typing import Any, Self
@@ -18,6 +17,8 @@ from rich.cells import cell_len
 
 from truepos._errors import InputError, quote
 from truepos._report.plots.lettering import Lettering
+from truepos._report.sentences.words import paragraph
+from truepos._report.wrapping import wrapped
 
 # Sizes of text are in points, and of everything else in inches.
 SMALL = 8.5
@@ -90,7 +91,7 @@ class Canvas:
         for earlier in [text for text in ax.texts if text.get_gid() == f"{_OURS}notes"]:
             earlier.remove()
         letters = max(24, int(room(ax)[0] / (0.9 * LETTER * SMALL)))
-        lines = textwrap.wrap(self.lettering.text(" ".join(notes)), letters, break_long_words=False)
+        lines = wrapped(self.lettering.text(paragraph(*notes)), letters) if notes else []
         ax.set_title(self.lettering.text(title), pad=8 + len(lines) * _LINE * POINTS_PER_INCH)
         ax.annotate(
             "\n".join(lines),

@@ -20,7 +20,11 @@ from truepos._report.sections.meanings import column_heading, definitions
 from truepos._report.sections.metrics import counted_interval, defined_keys, interval_of, shown_keys
 from truepos._report.sections.request import Request
 from truepos._report.selection import largest_classes, worst
-from truepos._report.sentences.words import amount, percent
+from truepos._report.sentences.words import (
+    amount,
+    paragraph,
+    percent,
+)
 from truepos._report.sentences.words import names as name_list
 from truepos._types import Label
 from truepos.metrics._rates import f1
@@ -184,9 +188,9 @@ def _text_table(
         for key in shown:
             found = model[key]
             if isnan(found.value):
-                reasons.setdefault((key, found.reason or ""), []).append(name)
+                reasons.setdefault((key, _(found.reason or "")), []).append(name)
             elif found.note:
-                omissions.setdefault(key, []).append((name, found.note))
+                omissions.setdefault(key, []).append((name, _(found.note)))
             bare = Number(figures.figure(found.value), flush_left=True)
             rows[-1].append(bare if key in brief else interval_of(model, key))
     notes = [
@@ -268,7 +272,7 @@ def _page_table(
         "",
         [*header, *map(column_heading, shown)],
         [row(part, count * len(shown) <= _CELLS_WITH_BARS) for part in parts],
-        [" ".join([*notes, _("The JSON report has them all.")])] if notes else [],
+        [paragraph(*notes, _("The JSON report has them all."))] if notes else [],
         style="sortable",
         total=row(total, True) if total else (),
     )

@@ -27,7 +27,11 @@ from truepos._report.model import (
 )
 from truepos._report.sections import reweighting
 from truepos._report.sections.request import Request
-from truepos._report.sentences.words import amount, percent
+from truepos._report.sentences.words import (
+    amount,
+    paragraph,
+    percent,
+)
 from truepos._types import Label
 
 # In text: (by default, when everything is asked for).
@@ -155,7 +159,7 @@ def _on_page(model: ModelAnalysis, found: HeatMap, explained: bool) -> Matrix:
     return Matrix(
         replace(found, x_title=across, y_title=_("Truly")),
         _("Truly ↓ {columns} →").format(columns=across),
-        [" ".join(filter(None, notes))] * explained,
+        [paragraph(*notes)] * explained,
         is_dense=dense,
     )
 

@@ -32,7 +32,11 @@ from truepos._report.sections.request import Request
 from truepos._report.sections.reweighting import of_slices, prevalence_of, titled
 from truepos._report.selection import worst
 from truepos._report.sentences import verdict_text
-from truepos._report.sentences.words import percent, with_commas
+from truepos._report.sentences.words import (
+    percent,
+    with_commas,
+    with_semicolons,
+)
 from truepos._types import Label
 from truepos.metrics._registry import find
 
@@ -132,8 +136,8 @@ def _as_text(diff: ComparisonAnalysis, name: str, shown: Sequence[str]) -> Table
     notes = remarks(found)
     if methods:
         usual = max(methods, key=lambda method: len(methods[method]))
-        others = "; ".join(
-            _("{method} for {metrics}").format(method=method, metrics=", ".join(keys))
+        others = with_semicolons(
+            _("{method} for {metrics}").format(method=method, metrics=with_commas(keys))
             for method, keys in methods.items()
             if method != usual
         )
@@ -245,7 +249,9 @@ def _forest_cells(
 def _reading(diff: ComparisonAnalysis, name: str, key: str, tests: int) -> Words:
     found, outcome = diff[name][key], reading_of(diff, name, key, tests)
     if isnan(found.low):
-        return Words(_("Cannot be judged: {reason}").format(reason=found.reason), tone="unclear")
+        return Words(
+            _("Cannot be judged: {reason}").format(reason=_(found.reason or "")), tone="unclear"
+        )
     if outcome == "unclear":
         return Words(_("No clear difference"), tone="unclear")
     if outcome == "by_cut":

@@ -5,12 +5,13 @@ from __future__ import annotations
 from truepos._analysis.estimates import methods_of
 from truepos._report.language import _
 from truepos._report.model import Paragraph, Report, Section, Table, Terms
+from truepos._report.sentences.words import with_commas
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import FAMILIES, average_keys, catalogue
 
 
 def catalogue_report() -> Report:
-    examples = ", ".join(key for family in FAMILIES for key in family.examples)
+    examples = with_commas([key for family in FAMILIES for key in family.examples])
     notes = [
         _("`truepos explain KEY` tells more, and knows other names such as sensitivity."),
         _("A figure of one class is averaged by a suffix: f1_macro, f1_micro, f1_weighted."),
@@ -22,7 +23,8 @@ def catalogue_report() -> Report:
 
 def metric_report(metric: Metric) -> Report:
     blocks = Paragraph(_(metric.description)), Terms(list(facts_of(metric).items()))
-    return Report([Section("metric", f"{_(metric.title)} ({metric.key})", blocks, is_major=True)])
+    title = _("{name} ({detail})").format(name=_(metric.title), detail=metric.key)
+    return Report([Section("metric", title, blocks, is_major=True)])
 
 
 def facts_of(metric: Metric) -> dict[str, str]:
@@ -34,13 +36,13 @@ def facts_of(metric: Metric) -> dict[str, str]:
     }
     default, *others = methods_of(metric)
     facts = {
-        _("Formula"): metric.formula,
-        _("Other names"): ", ".join(metric.aliases),
+        _("Formula"): _(metric.formula),
+        _("Other names"): with_commas(metric.aliases),
         _("Needs"): _needs(metric),
         _("Range"): ranges[metric.better].format(low=metric.range[0], high=metric.range[1]),
-        _("Undefined when"): "" if metric.undefined == Metric.undefined else metric.undefined,
-        _("Averages"): ", ".join(average_keys(metric)),
-        _("Intervals"): ", ".join([_("{method} (default)").format(method=default), *others]),
+        _("Undefined when"): "" if metric.undefined == Metric.undefined else _(metric.undefined),
+        _("Averages"): with_commas(average_keys(metric)),
+        _("Intervals"): with_commas([_("{method} (default)").format(method=default), *others]),
         _("When to use"): _(metric.use),
         _("When it misleads"): _(metric.misleads),
     }

@@ -12,7 +12,11 @@ from truepos._report.language import _
 from truepos._report.model import Cell, Name, Number, Section, Table, lead
 from truepos._report.sections.metrics import shown_keys
 from truepos._report.sections.request import Request
-from truepos._report.sentences.words import amount, in_a_sentence
+from truepos._report.sentences.words import (
+    amount,
+    in_a_sentence,
+    paragraph,
+)
 from truepos.metrics._registry import find
 
 _TEXT_FOLDS, _PAGE_FOLDS = 15, 100
@@ -71,5 +75,5 @@ def _section(title: str, whole: ModelAnalysis, columns: Columns, request: Reques
         "Each fold was tested by a model trained on other rows. The main figures are the means "
         "over the folds; SD, their standard deviation, is how much one fold differs from another."
     )
-    table = Table(title * request.is_text, header, rows, [" ".join(notes)] * bool(notes))
+    table = Table(title * request.is_text, header, rows, [paragraph(*notes)] * bool(notes))
     return Section("folds", "" if request.is_text else title, [lead(how), table], link=_("By fold"))

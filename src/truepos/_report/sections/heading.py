@@ -16,8 +16,13 @@ from truepos._report.sections.request import Request
 from truepos._report.sections.reweighting import real_prevalence
 from truepos._report.sentences import sentence, verdict_text
 from truepos._report.sentences.thresholds import threshold_text
+from truepos._report.sentences.words import (
+    as_clauses,
+    paragraph,
+    percent,
+    with_semicolons,
+)
 from truepos._report.sentences.words import names as name_list
-from truepos._report.sentences.words import paragraph, percent
 
 
 def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
@@ -50,7 +55,7 @@ def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Sectio
     ]
     cuts += [f"{n} ({threshold_text(m, 12)})" for n, m in diff.models.items() if m.label_thresholds]
     if cuts:
-        lines.append(_("Thresholds: {thresholds}").format(thresholds=", ".join(cuts)))
+        lines.append(_("Thresholds: {thresholds}").format(thresholds=as_clauses(cuts)))
     lines += [*_prevalence(first), *map(sentence, diff.notes)]
     yield Section("heading", subject(first), [*map(Paragraph, lines)], is_major=True)
     yield Section("verdict", _("Verdict"), [Bullets([verdict_text(diff)])])
@@ -85,7 +90,7 @@ def subject(model: ModelAnalysis) -> str:
         count = len(model.task.clusters)
         facts.append(ngettext("{count:,} cluster", "{count:,} clusters", count).format(count=count))
     words = _("{source}: {facts}") if model.provenance.origin else "{facts}"
-    return words.format(source=model.provenance.origin, facts=", ".join(facts))
+    return words.format(source=model.provenance.origin, facts=as_clauses(facts))
 
 
 def without_folders(text: str, provenance: Provenance) -> str:
@@ -146,8 +151,11 @@ def _columns(model: ModelAnalysis) -> list[str]:
     roles: dict[str, list[str]] = {}
     for role, column in model.provenance.columns:
         roles.setdefault(role, []).append(column)
-    named = [f"{role} {name_list(names, 4)}" for role, names in roles.items() if role != "by"]
-    return [_("Columns: {columns}").format(columns="; ".join(named))] if named else []
+    titles = {"truth": _("truth"), "pred": _("pred"), "score": _("score"), "weight": _("weight")}
+    titles |= {"counts": _("counts"), "unit": _("unit"), "fold": _("fold"), "repeat": _("repeat")}
+    roles.pop("by", None)
+    named = [f"{titles.get(role, role)} {name_list(names, 4)}" for role, names in roles.items()]
+    return [_("Columns: {columns}").format(columns=with_semicolons(named))] if named else []
 
 
 def _prevalence(model: ModelAnalysis) -> list[str]:

@@ -70,7 +70,7 @@ def meaning(model: ModelAnalysis, key: str, shown: str = "") -> str:
     """A sentence, or else the metric's definition. `shown` takes the place of the bare share."""
     value, positive = model[key].value, model.task.positive
     if isnan(value):
-        return _("Undefined: {reason}.").format(reason=model[key].reason)
+        return _("Undefined: {reason}.").format(reason=_(model[key].reason or ""))
     values: dict[str, str] = {}
     if positive is not None:
         values["positive"] = class_name(model, positive)

@@ -16,7 +16,10 @@ from truepos._report.sections.request import Request
 from truepos._report.sections.threshold import has_slider
 from truepos._report.sentences import sentence
 from truepos._report.sentences.words import names as name_list
-from truepos._report.sentences.words import percent
+from truepos._report.sentences.words import (
+    percent,
+    with_commas,
+)
 from truepos._version import __version__
 
 
@@ -88,7 +91,7 @@ def _intervals(model: ModelAnalysis, methods: list[str]) -> str:
     settings = model.settings
     return words.format(
         level=level(settings.confidence),
-        methods=", ".join(methods),
+        methods=with_commas(methods),
         resamples=settings.resamples,
         seed=settings.seed,
     )

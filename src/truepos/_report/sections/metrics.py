@@ -25,6 +25,7 @@ from truepos._report.model import (
 from truepos._report.sections import reweighting
 from truepos._report.sections.meanings import column_heading, counts_of, glossed, meaning
 from truepos._report.sections.request import Request
+from truepos._report.sentences.words import paragraph, with_commas
 from truepos._stats.estimate import Estimate
 from truepos.metrics._registry import find
 
@@ -85,7 +86,7 @@ def section(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         ]
         left_out = [_(find(key).title) for key in model if key not in (*every, *folded)]
         note = _("Left out at this size: {metrics}. The JSON report has them.")
-        notes = [note.format(metrics=", ".join(left_out))] * bool(left_out)
+        notes = [note.format(metrics=with_commas(left_out))] * bool(left_out)
         title = _("{count} more figures").format(count=len(others))
         blocks.append(Group("folded", [Table("", header, rows, notes, keys=others)], title))
     yield Section(
@@ -133,11 +134,11 @@ def remarks(estimates: Mapping[str, Estimate]) -> list[str]:
                 words = _("{names}: undefined, as {remark}.")
             elif isnan(found.low) and isfinite(found.value):
                 words = _("{names}: no interval, as {remark}.")
-            about.setdefault((words, found.reason), []).append(name)
+            about.setdefault((words, _(found.reason)), []).append(name)
         if found.note:
-            about.setdefault((_("{names}: {remark}."), found.note), []).append(name)
+            about.setdefault((_("{names}: {remark}."), _(found.note)), []).append(name)
     return [
-        words.format(names=", ".join(names), remark=remark.rstrip("."))
+        words.format(names=with_commas(names), remark=remark.rstrip("."))
         for (words, remark), names in about.items()
     ]
 
@@ -163,14 +164,13 @@ def _listed(model: ModelAnalysis, shown: Sequence[str], interval: str, every: bo
 
 
 def _with_note(model: ModelAnalysis, key: str) -> str:
-    words, note = meaning(model, key), model[key].note
+    words, note = meaning(model, key), _(model[key].note or "")
     if not note or isnan(model[key].value):
         return words
-    return f"{words} {note[0].upper()}{note[1:].rstrip('.')}."
+    return paragraph(words, _("{clause}.").format(clause=note[0].upper() + note[1:].rstrip(".")))
 
 
 def _defined(model: ModelAnalysis, key: str) -> str:
     found = model[key]
-    return " ".join(
-        [_(find(key).description), *(f"({r})" for r in (found.reason, found.note) if r)]
-    )
+    said = [_("({remark})").format(remark=_(own)) for own in (found.reason, found.note) if own]
+    return paragraph(_(find(key).description), *said)

@@ -22,10 +22,14 @@ def table(analysis: object, request: Request) -> Iterator[Section]:
     placed = any(check.where for check in gate.checks)
     header = [_("Requirement"), *[_("Where")] * placed, _("Value"), _("Result")]
     rows: list[list[Cell]] = [
-        [Name(c.requirement), *[Name(c.where)] * placed, Number(_value(c)), _result(c)]
+        [Name(c.requirement), *[Name(_(c.where))] * placed, Number(_value(c)), _result(c)]
         for c in gate.checks
     ]
-    notes = [f"{_named(check)}: {check.reason}." for check in gate.checks if check.reason]
+    notes = [
+        _("{names}: {remark}.").format(names=_named(check), remark=_(check.reason))
+        for check in gate.checks
+        if check.reason
+    ]
     checks = Table("", header, rows, [*notes, *map(sentence, gate.notes)])
     yield Section("requirements", gate_summary(gate), [checks], is_major=True)
 
@@ -35,11 +39,11 @@ def section(analysis: object, request: Request) -> Iterator[Section]:
         return
     rows: list[list[Cell]] = [
         [
-            Name(check.requirement, check.where, is_code=True),
+            Name(check.requirement, _(check.where), is_code=True),
             Number(_value(check)),
-            Words(_("Met"), check.reason or "", "better")
+            Words(_("Met"), _(check.reason or ""), "better")
             if check.passed
-            else Words(_("Not met"), check.reason or "", "worse"),
+            else Words(_("Not met"), _(check.reason or ""), "worse"),
         ]
         for check in sorted(gate.checks, key=lambda check: check.passed)[:_MOST_CHECKS]
     ]
@@ -64,7 +68,7 @@ def failure(gate: GateResult) -> str:
         _("The check failed: {requirement} is not met where {where}. The value is {value}.")
         if first.where
         else _("The check failed: {requirement} is not met. The value is {value}.")
-    ).format(requirement=first.requirement, where=first.where, value=_value(first))
+    ).format(requirement=first.requirement, where=_(first.where), value=_value(first))
     more = ngettext("{count:,} more check failed.", "{count:,} more checks failed.", len(others))
     return paragraph(words, more.format(count=len(others)) * bool(others))
 
@@ -86,14 +90,20 @@ def gate_lines(gate: GateResult) -> list[str]:
 
 
 def check_text(check: Check) -> str:
-    return f"{_named(check)}: {_value(check)}" + f": {check.reason}" * isnan(check.value)
+    return f"{_named(check)}: {_value(check)}" + f": {_(check.reason or '')}" * isnan(check.value)
 
 
 def gate_report(gate: GateResult) -> Report:
     """For a notebook, with the failures first."""
     checks = sorted(gate.checks, key=lambda check: check.passed)[:_MOST_CHECKS]
     rows: list[list[Cell]] = [
-        [_result(c), Name(c.requirement, is_code=True), c.where, Number(_value(c)), c.reason or ""]
+        [
+            _result(c),
+            Name(c.requirement, is_code=True),
+            _(c.where),
+            Number(_value(c)),
+            _(c.reason or ""),
+        ]
         for c in checks
     ]
     table = Table("", [_("Result"), _("Requirement"), _("Where"), _("Value"), ""], rows)
@@ -107,7 +117,8 @@ def _failed(gate: GateResult) -> int:
 
 
 def _named(check: Check) -> str:
-    return f"{check.requirement} ({check.where})" if check.where else check.requirement
+    words = _("{name} ({detail})") if check.where else "{name}"
+    return words.format(name=check.requirement, detail=_(check.where))
 
 
 def _result(check: Check) -> str:

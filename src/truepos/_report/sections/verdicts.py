@@ -36,7 +36,9 @@ def of_model(model: ModelAnalysis) -> tuple[str, str]:
     elif not task.has_predictions:
         key = "roc_auc_macro" if task.kind == "multilabel" else "roc_auc"
         if isnan(model[key].value):
-            return _("The scores cannot be judged: {reason}.").format(reason=model[key].reason), ""
+            return _("The scores cannot be judged: {reason}.").format(
+                reason=_(model[key].reason or "")
+            ), ""
         headline, more = meaning(model, key, _share(model, key)), ""
     elif task.kind == "multilabel":
         headline = _(

@@ -45,4 +45,4 @@ def rough_in_slices(where: str, warning: Message, others: int) -> str:
 
 @wording
 def metric_remark(key: str, remark: str) -> str:
-    return _("{metric} {remark}.").format(metric=key, remark=remark)
+    return _("{metric} {remark}.").format(metric=key, remark=_(remark))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from truepos._message import Note
+from truepos._report.language import _
 
 Writer = TypeVar("Writer", bound=Callable[..., str])
 
@@ -29,4 +30,6 @@ def finding(writer: Writer) -> Writer:
 
 def sentence(message: Note) -> str:
     """The message in the current language."""
-    return message if isinstance(message, str) else _WRITERS[message.code](**dict(message.values))
+    if isinstance(message, str):
+        return _(message)
+    return _WRITERS[message.code](**dict(message.values))

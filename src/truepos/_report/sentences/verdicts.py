@@ -73,7 +73,7 @@ def verdict(
 def no_verdict(new: str, old: str, key: str, reason: str) -> str:
     return _(
         "These rows cannot tell whether {new} is better or worse than {old} on {metric}: {reason}."
-    ).format(new=quote(new), old=quote(old), metric=in_a_sentence(find(key)), reason=reason)
+    ).format(new=quote(new), old=quote(old), metric=in_a_sentence(find(key)), reason=_(reason))
 
 
 @wording

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from math import ceil, log10
 
 from truepos._analysis.model import ModelAnalysis
-from truepos._errors import quote
 from truepos._message import Classes
+from truepos._phrase import quoted
 from truepos._report.language import _
 from truepos.metrics._records import Metric
 
@@ -32,22 +32,26 @@ def with_limits(value: float, low: float, high: float) -> str:
 def paragraph(*sentences: str) -> str:
     """Whole sentences one after another; empty ones are left out."""
     template = _("{sentence} {next}")
-    return reduce(lambda a, b: template.format(sentence=a, next=b), filter(None, sentences))
+    kept = [own for own in sentences if own] or [""]
+    return reduce(lambda a, b: template.format(sentence=a, next=b), kept)
 
 
-def with_commas(items: Sequence[str]) -> str:
-    return reduce(lambda a, b: _("{items}, {next}").format(items=a, next=b), items)
+def as_clauses(clauses: Iterable[str]) -> str:
+    """Chinese parts clauses by another comma than the items of a list."""
+    return reduce(lambda a, b: _("{clause}, {next}").format(clause=a, next=b), [*clauses] or [""])
+
+
+def with_semicolons(clauses: Iterable[str]) -> str:
+    return reduce(lambda a, b: _("{clause}; {next}").format(clause=a, next=b), [*clauses] or [""])
+
+
+def with_commas(items: Iterable[str]) -> str:
+    return reduce(lambda a, b: _("{items}, {next}").format(items=a, next=b), [*items] or [""])
 
 
 def names(values: Sequence[object], most: int = 8, *, either: bool = False) -> str:
     """`"a", "b" and 12 more`."""
-    shown = [quote(value) for value in values[:most]]
-    if len(values) > most:
-        shown.append(_("{count:,} more").format(count=len(values) - most))
-    if len(shown) == 1:
-        return shown[0]
-    template = _("{items} or {last}") if either else _("{items} and {last}")
-    return template.format(items=with_commas(shown[:-1]), last=shown[-1])
+    return _(quoted(values, most, either=either))
 
 
 def class_names(classes: Classes, *, either: bool = False) -> str:

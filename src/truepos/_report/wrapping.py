@@ -1,0 +1,32 @@
+"""Breaks text into lines, by the columns that its characters take."""
+
+from __future__ import annotations
+
+import re
+
+from rich.cells import cell_len, chop_cells
+
+_HAN = "\u3400-\u9fff"
+_OPENING = "（“‘《【"
+_CLOSING = "，。、；：？！）”’》】"
+# Chinese has no spaces. A line may end at any character, but not part a mark from its neighbour.
+_WORD = re.compile(
+    rf"""([ ]*)(
+        (?:[{_OPENING}]*[{_HAN}] | [{_OPENING}]*[^ {_HAN}{_OPENING}{_CLOSING}]+ | [^ ])
+        [{_CLOSING}]*
+    )""",
+    re.VERBOSE,
+)
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """As `textwrap.wrap`, which counts a wide character as one column."""
+    if cell_len(text) <= width:
+        return [text]
+    lines = [""]
+    for space, word in _WORD.findall(text):
+        if lines[-1] and cell_len(lines[-1] + space + word) <= width:
+            lines[-1] += space + word
+        else:
+            lines += chop_cells(word, width)
+    return lines[1:] or lines

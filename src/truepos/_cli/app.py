@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,6 +15,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import truepos
+from truepos._cli.plain_line import plain_values
 from truepos._cli.streams import progress_bar, show
 from truepos._errors import InputError
 
@@ -69,6 +72,13 @@ class _Group(TyperGroup):
 def run(argv: Sequence[str] | None) -> bool:
     """Whether every requirement was met."""
     arguments = sys.argv[1:] if argv is None else list(argv)
+    if arguments and arguments[0] in COMMANDS:
+        command = _command(arguments[0])
+        flags = list(inspect.signature(command).parameters.values())
+        if (values := plain_values(flags, arguments[1:])) is not None:
+            if argv is None:
+                _load_library()
+            return command(**values) is not False
     try:
         ending = application(arguments)(arguments, "truepos", standalone_mode=False)
     except _UsageError as error:
@@ -79,6 +89,15 @@ def run(argv: Sequence[str] | None) -> bool:
     return ending is not False
 
 
+def _load_library() -> None:
+    """For a process of our own. Modules hold no garbage, and searching them for it is slow."""
+    gc.disable()
+    import_module("truepos._api.evaluate")
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
+
+
 def application(arguments: Sequence[str] = ()) -> Any:
     """With every command, or to start sooner only the one that the arguments name."""
     app = typer.Typer(
@@ -86,10 +105,9 @@ def application(arguments: Sequence[str] = ()) -> Any:
     )
     app.callback(invoke_without_command=True)(_truepos)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        command = getattr(import_module(f"truepos._cli.{name}"), name)
         # The labels that `rows` takes may be negative numbers.
         settings = {"ignore_unknown_options": name == "rows"}
-        app.command(name, cls=_Command, context_settings=settings)(_flattened(command))
+        app.command(name, cls=_Command, context_settings=settings)(_command(name))
     return typer.main.get_command(app)
 
 
@@ -119,8 +137,9 @@ def _version() -> str:
     return f"truepos {truepos.__version__} ({kernels})\n"
 
 
-def _flattened(command: Callable[..., Any]) -> Callable[..., Any]:
+def _command(name: str) -> Callable[..., Any]:
     """The command with each dataclass of flags spread out, since Typer reads a flat signature."""
+    command = getattr(import_module(f"truepos._cli.{name}"), name)
 
     def flat(**values: Any) -> Any:
         with progress_bar():

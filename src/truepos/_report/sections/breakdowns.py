@@ -24,6 +24,7 @@ from truepos._report.sentences.words import (
     amount,
     paragraph,
     percent,
+    shown_key,
 )
 from truepos._report.sentences.words import names as name_list
 from truepos._types import Label
@@ -212,7 +213,7 @@ def _text_table(
     if shown:
         level = figures.level(whole.settings.confidence)
         title = _("{title}, with [{level} intervals]").format(title=title, level=level)
-    return Table(title, [*header, *shown], rows, notes)
+    return Table(title, [*header, *map(shown_key, shown)], rows, notes)
 
 
 def _classes_on_page(

@@ -15,7 +15,7 @@ from truepos._report.sections.metrics import remarks
 from truepos._report.sections.request import Request
 from truepos._report.sections.reweighting import titled
 from truepos._report.sentences.thresholds import aim_text, threshold_text
-from truepos._report.sentences.words import amount, percent
+from truepos._report.sentences.words import amount, percent, shown_key
 from truepos._stats.estimate import Estimate
 from truepos.metrics._counts import is_total
 from truepos.metrics._registry import find
@@ -88,7 +88,7 @@ def _expected(model: ModelAnalysis, expected: Mapping[str, Estimate], request: R
     shown = [key for key in dict.fromkeys(wanted) if key in expected and key != "threshold"]
     rows: list[list[Cell]] = [
         [
-            key if request.is_text else _(find(key).title),
+            shown_key(key) if request.is_text else _(find(key).title),
             _plain(model, key),
             _cell(key, expected[key]),
         ]

@@ -34,6 +34,7 @@ from truepos._report.selection import worst
 from truepos._report.sentences import verdict_text
 from truepos._report.sentences.words import (
     percent,
+    shown_key,
     with_commas,
     with_semicolons,
 )
@@ -147,7 +148,7 @@ def _as_text(diff: ComparisonAnalysis, name: str, shown: Sequence[str]) -> Table
     return Table(
         title.format(model=quote(name), baseline=quote(diff.baseline)),
         [_("Metric"), *_text_header(diff, name)],
-        [[key, *_text_cells(diff, name, key)] for key in shown],
+        [[shown_key(key), *_text_cells(diff, name, key)] for key in shown],
         notes,
     )
 
@@ -158,7 +159,7 @@ def _slices_as_text(
     parts = diff.slices[column]
     shown, notes = _shown_slices(diff, name, column, key, len(parts) if every else _TEXT_SLICES)
     return Table(
-        _("{metric} by {column}").format(metric=key, column=column),
+        _("{metric} by {column}").format(metric=shown_key(key), column=column),
         [Name(column), *_text_header(diff, name)],
         [[Name(value), *_text_cells(parts[value], name, key)] for value in shown],
         [

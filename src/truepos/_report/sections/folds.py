@@ -16,6 +16,7 @@ from truepos._report.sentences.words import (
     amount,
     in_a_sentence,
     paragraph,
+    shown_key,
 )
 from truepos.metrics._registry import find
 
@@ -36,7 +37,9 @@ def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         asked = [key for key in (find(key).key for key in request.metrics) if key in shown]
         room = max(1, _TEXT_KEYS - len(scored) - len(asked))
         shown = list(dict.fromkeys([*shown[:room], *scored, *asked]))
-    columns: Columns = {k if request.is_text else _(find(k).title): (model, k) for k in shown}
+    columns: Columns = {
+        shown_key(k) if request.is_text else _(find(k).title): (model, k) for k in shown
+    }
     yield _section(_("By fold"), model, columns, request)
 
 

@@ -25,7 +25,7 @@ from truepos._report.model import (
 from truepos._report.sections import reweighting
 from truepos._report.sections.meanings import column_heading, counts_of, glossed, meaning
 from truepos._report.sections.request import Request
-from truepos._report.sentences.words import paragraph, with_commas
+from truepos._report.sentences.words import paragraph, shown_key, with_commas
 from truepos._stats.estimate import Estimate
 from truepos.metrics._registry import find
 
@@ -147,7 +147,7 @@ def _listed(model: ModelAnalysis, shown: Sequence[str], interval: str, every: bo
     estimates = {key: model[key] for key in shown}
     rows: list[list[Cell]] = [
         [
-            key,
+            shown_key(key),
             Number(interval_of(model, key).value_text, flush_left=True),
             Number(figures.interval(found.low, found.high), flush_left=True),
             found.method or "",

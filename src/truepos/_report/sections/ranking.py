@@ -11,7 +11,7 @@ from truepos._report.language import _
 from truepos._report.model import Cell, Name, Section, Table, Words, lead
 from truepos._report.sections.metrics import interval_of
 from truepos._report.sections.request import Request
-from truepos._report.sentences.words import in_a_sentence
+from truepos._report.sentences.words import in_a_sentence, shown_key
 from truepos.metrics._registry import find
 
 
@@ -34,7 +34,7 @@ def section(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
     title = _("Ranking, with [{level} intervals]").format(
         level=figures.level(diff.settings.confidence)
     )
-    header = [_("Model"), key if request.is_text else _(find(key).title), _("Standing")]
+    header = [_("Model"), shown_key(key) if request.is_text else _(find(key).title), _("Standing")]
     how = _(
         "The models by {metric}, the best first. Each is tested against the leader on the same "
         "rows, allowing for every pair of models, so it can be clearly behind though the bars "

@@ -25,6 +25,7 @@ from truepos._report.model import Cell, Charts, Group, Interval, Name, Section, 
 from truepos._report.sections.meanings import column_heading
 from truepos._report.sections.request import Request
 from truepos._report.sections.reweighting import titled
+from truepos._report.sentences.words import shown_key
 from truepos._types import Label
 from truepos.metrics._registry import find
 
@@ -117,7 +118,7 @@ def _of_column(
         if request.is_text:
             level = figures.level(model.settings.confidence)
             title = _("{title}, with [{level} intervals]").format(title=title, level=level)
-        header = [key if request.is_text else column_heading(key) for key in keys]
+        header = [shown_key(key) if request.is_text else column_heading(key) for key in keys]
         rows = [[Name(values[index]), *cells(index)] for index in indices]
         return Table(title, [Name(column), *header], rows, notes)
 

@@ -11,6 +11,7 @@ from truepos._message import Classes
 from truepos._phrase import quoted
 from truepos._report.language import _
 from truepos.metrics._records import Metric
+from truepos.metrics._registry import find
 
 
 def percent(share: float) -> str:
@@ -66,6 +67,12 @@ def class_names(classes: Classes, *, either: bool = False) -> str:
 
 def class_name(ev: ModelAnalysis, index: int) -> str:
     return class_names(ev.classes(index))
+
+
+def shown_key(key: str) -> str:
+    """A key as text reports show it. Keys are English words, so other languages add the title."""
+    title = find(key).title
+    return key if _(title) == title else _("{name} ({detail})").format(name=key, detail=_(title))
 
 
 def in_a_sentence(metric: Metric) -> str:

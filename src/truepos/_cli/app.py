@@ -15,9 +15,11 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import truepos
+from truepos._cli.flags import Lang
 from truepos._cli.plain_line import plain_values
 from truepos._cli.streams import progress_bar, show
 from truepos._errors import InputError
+from truepos._report.language import in_language
 
 # Each is a function in the module of the same name. It returns False when a requirement fails.
 COMMANDS = (
@@ -138,14 +140,19 @@ def _version() -> str:
 
 
 def _command(name: str) -> Callable[..., Any]:
-    """The command with each dataclass of flags spread out, since Typer reads a flat signature."""
+    """The command with each dataclass of flags spread out, since Typer reads a flat signature.
+
+    Every command gains `--lang` here.
+    """
+
     command = getattr(import_module(f"truepos._cli.{name}"), name)
 
-    def flat(**values: Any) -> Any:
-        with progress_bar():
+    def flat(lang: str, **values: Any) -> Any:
+        with in_language(lang), progress_bar():
             return _called(command, values)
 
-    flags = list(_flags(command))
+    lang = inspect.Parameter("lang", inspect.Parameter.KEYWORD_ONLY, default="en", annotation=Lang)
+    flags = [*_flags(command), lang]
     flat.__doc__ = command.__doc__
     flat.__annotations__ = {flag.name: flag.annotation for flag in flags}
     vars(flat)["__signature__"] = inspect.Signature(flags)

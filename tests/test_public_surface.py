@@ -7,6 +7,7 @@ the JSON. TRUEPOS_UPDATE_SNAPSHOTS=1 adds new lines to the first, and never take
 import inspect
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -251,4 +252,5 @@ def test_the_manual_names_every_json_key_and_finding():
 def test_the_manual_names_every_python_name_and_member():
     page = (DOCS / "python.md").read_text("utf-8")
     names = {*truepos.__all__, *(name for r in results().values() for name in public_names(r))}
-    assert [name for name in names if f"`{name}`" not in page and f"`{name}(" not in page] == []
+    named = set(re.findall(r"`(?:\w+\.)?\*?(\w+)[`(]", page))
+    assert sorted(names - named) == []

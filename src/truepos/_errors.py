@@ -28,7 +28,19 @@ _LONGEST_QUOTE = 80
 
 
 class InputError(ValueError):
-    """Input that cannot be evaluated. The message gives the cause, the place and the fix."""
+    """Input that cannot be evaluated, or that is past one of the limits in docs/limits.md.
+
+    The message gives the cause, the place and the way out. It is a `ValueError`. When a metric,
+    class, slice, model or curve is not there, it is a `KeyError` too.
+
+    Example:
+        >>> import truepos
+        >>> try:
+        ...     truepos.evaluate([0, 1, 1], [0, 1])
+        ... except truepos.InputError:
+        ...     print("refused")
+        refused
+    """
 
 
 class UnknownKeyError(InputError, KeyError):
@@ -39,7 +51,19 @@ class UnknownKeyError(InputError, KeyError):
 
 
 class UnreachableError(InputError):
-    """A target that no threshold meets. The message gives the nearest value that one does."""
+    """Limits that no threshold meets. The message gives the nearest value that one does.
+
+    It is an `InputError`.
+
+    Example:
+        >>> import truepos
+        >>> ev = truepos.evaluate([1, 0], y_score=[0.2, 0.8])
+        >>> try:
+        ...     ev.choose_threshold(maximize="recall", at_least={"precision": 0.9})
+        ... except truepos.UnreachableError:
+        ...     print("out of reach")
+        out of reach
+    """
 
 
 def temporary_file_error(error: OSError) -> InputError:

@@ -24,6 +24,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 RUNNABLE = {"python", "sh"}
 # Any other language is refused, so that an example fenced as `bash` or `py` cannot go unrun.
+# The Python reference also has signatures, and examples that test_docstrings.py runs.
+OF_DOCSTRINGS = {"py", "pycon"}
 NOT_RUN = {"shell", "text", "json", "toml", "yaml", "csv", "cpp", "diff"}
 FENCE = re.compile(r"^( *)```(\S*)[^\n]*\n(.*?)^\1``` *$", re.MULTILINE | re.DOTALL)
 
@@ -89,8 +91,9 @@ def read_blocks(page: Path) -> list[Block]:
 
 
 def check_fences(page: Path) -> None:
+    known = RUNNABLE | NOT_RUN | (OF_DOCSTRINGS if page.name == "python.md" else set())
     for block in read_blocks(page):
-        assert block.language in RUNNABLE | NOT_RUN, f"{block.where}: unknown language"
+        assert block.language in known, f"{block.where}: unknown language"
         if block.language == "shell":
             script = re.sub(r"(?m)(^|\s)#.*", "", block.source.replace("\\\n", ""))
             for command in filter(None, map(str.strip, re.split(r"[\n;&|]", script))):

@@ -17,7 +17,14 @@ class Test(NamedTuple):
 class Difference(Estimate):
     """The challenger's value minus the baseline's, with its interval and two-sided p-value.
 
-    Whatever is undefined is NaN, and `reason` says why. The test is run when first read.
+    It is an `Estimate` with two more members. The test is run when it is first read.
+
+    Example:
+        >>> import truepos
+        >>> diff = truepos.compare([0, 1] * 4, {"old": [1, 0] * 4, "new": [0, 1] * 4})
+        >>> gain = diff["new"]["accuracy"]
+        >>> gain.value, gain.pvalue < 0.05, gain.pvalue_holm < 0.05
+        (1.0, True, True)
     """
 
     __slots__ = ("_holm", "_test")
@@ -44,6 +51,18 @@ class Difference(Estimate):
         return self._holm()
 
     def to_dict(self) -> dict[str, Any]:
+        """The difference as strict JSON.
+
+        Returns:
+            The keys of `Estimate.to_dict`, with `pvalue` and `pvalue_holm`.
+
+        Example:
+            >>> import truepos
+            >>> scores = {"old": [0.6, 0.3, 0.4, 0.8], "new": [0.2, 0.3, 0.7, 0.8]}
+            >>> diff = truepos.compare([0, 0, 1, 1], y_score=scores)
+            >>> diff["new"]["roc_auc"].to_dict()["value"]
+            0.25
+        """
         pvalues = {"pvalue": finite(self.pvalue), "pvalue_holm": finite(self.pvalue_holm)}
         return super().to_dict() | pvalues
 

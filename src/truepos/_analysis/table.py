@@ -17,9 +17,21 @@ class ColumnTable:
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The names of the columns, in order."""
         return tuple(self._columns)
 
     def keys(self) -> KeysView[str]:
+        """The names of the columns, as a dict gives them.
+
+        Returns:
+            A view of the names.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> list(ev.curve("pr").keys())[:3]
+            ['threshold', 'recall', 'precision']
+        """
         return self._columns.keys()
 
     def __getitem__(self, name: str) -> Array:

@@ -15,20 +15,38 @@ from truepos._api.evaluation import Evaluation
 from truepos._api.gate import Gate
 from truepos._api.result import Finding, Result, worded
 from truepos._api.table import Table
+from truepos._data.arguments import Columns
 from truepos._errors import listing, quote
-from truepos._types import Columns, Label
+from truepos._types import Label
 from truepos.metrics._records import Metric
 
 
 class Comparison(Result[ComparisonAnalysis]):
-    """Challengers against a baseline, on the same rows. Nothing is computed until it is asked for.
+    """Challengers against a baseline on the same rows, as `compare` returns them.
 
-    `diff["new"]["roc_auc"]` is the challenger's value minus the baseline's. Make one with
-    `truepos.compare`.
+    `diff[name][key]` is a `Difference`: that challenger's value minus the baseline's.
+    `diff[name].keys()` gives the listed keys, and `key in diff[name]` says whether both models have
+    a metric. `list(diff)` and `len(diff)` give the challengers' names and their number, and
+    `print(diff)` gives the text report. A figure is computed when it is first read.
+
+    `notes`, `plot`, `to_html` and `to_text` are as on an `Evaluation`.
+
+    Example:
+        >>> import truepos
+        >>> scores = {"old": [0.6, 0.3, 0.4, 0.8], "new": [0.2, 0.3, 0.7, 0.8]}
+        >>> diff = truepos.compare([0, 0, 1, 1], y_score=scores)
+        >>> diff.baseline, list(diff), diff.rows, diff.best
+        ('old', ['new'], 4, 'new')
+        >>> diff.models["old"]["roc_auc"].value, diff.ranking["model"].tolist()
+        (0.75, ['new', 'old'])
+        >>> diff.per_class[0]["new"]["recall"].value
+        0.5
+        >>> to_read = [diff.verdict, *diff.findings, *diff.notes]
     """
 
     @property
     def baseline(self) -> str:
+        """The name of the model that the others are set against."""
         return self._analysis.baseline
 
     @cached_property
@@ -55,7 +73,15 @@ class Comparison(Result[ComparisonAnalysis]):
 
     @cached_property
     def slices(self) -> Mapping[str, Mapping[Label, Comparison]]:
-        """For each `by` column, the comparison on each value's rows."""
+        """For each `by` column, the comparison on each value's rows.
+
+        Example:
+            >>> import truepos
+            >>> answers = {"old": [0, 1, 0, 0], "new": [0, 1, 0, 1]}
+            >>> diff = truepos.compare([0, 1, 0, 1], answers, by={"site": list("aabb")})
+            >>> diff.slices["site"]["b"]["new"]["accuracy"].value
+            0.5
+        """
         return mapped(self._analysis.slices, lambda parts: mapped(parts, Comparison))
 
     @cached_property
@@ -64,26 +90,66 @@ class Comparison(Result[ComparisonAnalysis]):
         return mapped(self._analysis.per_class, Comparison)
 
     def against(self, name: str) -> Comparison:
-        """The same models, with the one of this name as the baseline.
+        """The same models, with another as the baseline.
+
+        Args:
+            name: The new baseline.
+
+        Returns:
+            A new `Comparison`.
 
         Raises:
-            InputError: If no model has the name.
+            InputError: No model has the name.
+
+        Example:
+            >>> import truepos
+            >>> scores = {"old": [0.6, 0.3, 0.4, 0.8], "new": [0.2, 0.3, 0.7, 0.8]}
+            >>> diff = truepos.compare([0, 0, 1, 1], y_score=scores)
+            >>> diff.against("new")["old"]["roc_auc"].value
+            -0.25
         """
         return Comparison(self._analysis.against(name))
 
     def at_threshold(self, threshold: float | Mapping[str, float]) -> Comparison:
-        """The comparison with the scores cut at another threshold.
+        """The same rows, with the scores cut at another threshold.
 
         Args:
             threshold: One for every model, or a dict by model. A model left out keeps its own.
 
+        Returns:
+            A new `Comparison`.
+
         Raises:
-            InputError: If a model to be cut has no score for a positive class.
+            InputError: A model to be cut has no score for a positive class.
+
+        Example:
+            >>> import truepos
+            >>> scores = {"old": [0.6, 0.3, 0.4, 0.8], "new": [0.2, 0.3, 0.7, 0.8]}
+            >>> diff = truepos.compare([0, 0, 1, 1], y_score=scores)
+            >>> diff.at_threshold({"old": 0.4})["new"]["recall"].value
+            0.0
         """
         return Comparison(self._analysis.at_threshold(threshold))
 
     def at_prevalence(self, prevalence: float) -> Comparison:
-        """The comparison as it would be if this share of the rows were positive."""
+        """The comparison as it would be at another share of positives.
+
+        Args:
+            prevalence: The share of positives, above 0 and below 1.
+
+        Returns:
+            A new `Comparison`, with the negatives reweighted.
+
+        Raises:
+            InputError: There is no positive class, or the share is out of range.
+
+        Example:
+            >>> import truepos
+            >>> scores = {"old": [0.6, 0.3, 0.4, 0.8], "new": [0.2, 0.3, 0.7, 0.8]}
+            >>> diff = truepos.compare([0, 0, 1, 1], y_score=scores)
+            >>> round(diff.at_prevalence(0.1)["new"]["precision"].value, 3)
+            0.9
+        """
         return Comparison(self._analysis.at_prevalence(prevalence))
 
     @property
@@ -129,7 +195,7 @@ class Comparison(Result[ComparisonAnalysis]):
             challenger's `predicted` label and `score`, and the `show` columns.
 
         Raises:
-            InputError: If no challenger has the name, or a model has no predicted labels.
+            InputError: No challenger has the name, or a model has no predicted labels.
 
         Example:
             >>> import truepos
@@ -143,11 +209,47 @@ class Comparison(Result[ComparisonAnalysis]):
         return self._table(changes(self._analysis, name, show, limit).table)
 
     def check(self, requirements: str | Sequence[str]) -> Gate:
-        """Holds every challenger's differences to requirements such as `"roc_auc.low>-0.005"`."""
+        """Holds every challenger's differences from the baseline to requirements.
+
+        Args:
+            requirements: One or more, as in `Evaluation.check`. They may also use the fields
+                `.pvalue` and `.pvalue_holm`. `"roc_auc.low>-0.005"` means no worse, within a
+                margin.
+
+        Returns:
+            A `Gate`, which is true if every check passed. An undefined value fails.
+
+        Raises:
+            InputError: There is no requirement, or one cannot be read or names what is not there.
+
+        Example:
+            >>> import truepos
+            >>> scores = {"old": [0.6, 0.3, 0.4, 0.8], "new": [0.2, 0.3, 0.7, 0.8]}
+            >>> diff = truepos.compare([0, 0, 1, 1], y_score=scores)
+            >>> diff.check("roc_auc>0").passed, diff.check("roc_auc.pvalue<0.05").passed
+            (True, False)
+        """
         return Gate(check_comparison(self._analysis, requirements))
 
     def to_dict(self, *, metrics: Iterable[str | Metric] = ()) -> dict[str, Any]:
-        """The comparison as strict JSON. `metrics` adds keys."""
+        """The comparison as strict JSON; see docs/json.md#compare.
+
+        Args:
+            metrics: Keys to add to the listed ones.
+
+        Returns:
+            Plain dicts and lists, in which what is undefined or infinite is None.
+
+        Raises:
+            InputError: One of `metrics` does not exist, or does not fit the task.
+
+        Example:
+            >>> import truepos
+            >>> scores = {"old": [0.6, 0.3, 0.4, 0.8], "new": [0.2, 0.3, 0.7, 0.8]}
+            >>> diff = truepos.compare([0, 0, 1, 1], y_score=scores)
+            >>> diff.to_dict()["baseline"]
+            'old'
+        """
         from truepos._report.document import comparison_document
 
         return comparison_document(self._analysis, metrics)

@@ -16,18 +16,21 @@ from truepos._api.comparison import Comparison
 from truepos._api.estimators import class_scores, classes_of, dense, score_method
 from truepos._api.evaluate import evaluate
 from truepos._api.evaluation import Evaluation
+from truepos._data.arguments import Columns
 from truepos._errors import InputError, listing, quote
 from truepos._stats.cross_validation import Scheme
 from truepos._types import Array, Label
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    pass
 
 _FOR_EACH_ROW = ("sample_weight", "counts", "unit", "by")
 _FROM_THE_RESULTS = ("y_true", "y_pred", "y_score", "data", "fold", "repeat")
 
 
-def from_cross_validate(results: Mapping[str, Any], X: Any, y: ArrayLike, **options: Any) -> Any:
+def from_cross_validate(
+    results: Mapping[str, object], X: Columns, y: Columns, **options: Any
+) -> Any:
     """Evaluates or compares over folds the estimators that `cross_validate` fitted.
 
     Each fold's estimator predicts its own test rows; nothing is trained again.

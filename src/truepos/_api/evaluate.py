@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from typing import Literal
 
 from truepos._analysis.folds import cross_validated
 from truepos._analysis.methods import checked_method, reachable_keys, refuse_idle_method
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.reference import with_reference
 from truepos._analysis.settings import Settings
+from truepos._api.arguments import Data, Seed
 from truepos._api.evaluation import Evaluation
+from truepos._data.arguments import ByLabel, Column, Columns, LabelLike
 from truepos._data.inference import Choices
 from truepos._data.meanings import Meanings
 from truepos._data.roles import by_role
@@ -23,82 +25,104 @@ from truepos._errors import InputError, option
 from truepos._io.opening import as_files
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.score_counts import ScoreCounts
-from truepos._types import Label, MissingPolicy
+from truepos._types import MissingPolicy
 
 
 def evaluate(
-    y_true: Any = None,
-    y_pred: Any = None,
+    y_true: Columns | ConfusionMatrix | ScoreCounts | None = None,
+    y_pred: Columns | None = None,
     *,
-    y_score: Any = None,
-    data: Any = None,
-    labels: Iterable[Any] | None = None,
-    pos_label: Any = None,
-    threshold: float | None = None,
-    sample_weight: Any = None,
-    counts: Any = None,
-    by: Any = None,
-    reference: Mapping[str, Any] | None = None,
-    unit: Any = None,
-    fold: Any = None,
-    repeat: Any = None,
+    y_score: Columns | None = None,
+    data: Data | None = None,
+    labels: Iterable[LabelLike] | None = None,
+    pos_label: LabelLike | None = None,
+    threshold: float | ByLabel[float] | None = None,
+    sample_weight: Column | None = None,
+    counts: Column | None = None,
+    by: Columns | None = None,
+    reference: Mapping[str, LabelLike] | None = None,
+    unit: Column | None = None,
+    fold: Column | None = None,
+    repeat: Column | None = None,
     missing: MissingPolicy = "raise",
     task: Literal["multiclass", "clustering"] | None = None,
     score_type: Literal["logit", "confidence", "reversed"] | None = None,
-    ignore: Label | Iterable[Label | None] | None = None,
+    ignore: LabelLike | Iterable[LabelLike | None] | None = None,
     invalid: Literal["wrong"] | None = None,
-    rename: Mapping[Any, Label] | None = None,
+    rename: ByLabel[LabelLike] | None = None,
     ignore_case: bool = False,
     label_sep: str | None = None,
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
-    rng: Any = 0,
+    rng: Seed = 0,
     method: str | None = None,
 ) -> Evaluation:
     """Evaluates predicted labels, scores or both against the truth.
 
+    Rows match by position, never by a pandas index. Editing the data afterwards never changes the
+    result. A vector of scores over 32 MiB is not copied, so once it is edited, a figure that needs
+    it raises `InputError`. See docs/rules.md for how labels, scores, weights and missing values are
+    read, and docs/inputs.md for the options from `score_type` to `label_sep`.
+
     Args:
-        y_true: The true labels; a matrix of 0 and 1 for a multilabel task; or a ConfusionMatrix
-            or ScoreCounts, alone.
+        y_true: The true labels, or a matrix, frame or dict of 0 and 1 for a multilabel task. It may
+            also be a `ConfusionMatrix` or `ScoreCounts`, with no other values for rows.
         y_pred: The predicted labels.
         y_score: The positive class's score, or a matrix, frame or dict with one for each class.
-        data: A frame, path, glob, Files, iterable of batches or Dask frame. With it, the
-            arguments that hold a value for each row name its columns.
-        labels: Every class, in the order to show; it also names the columns of a score matrix.
-        pos_label: The positive class. It is inferred for booleans, {0, 1} and {-1, 1}.
-        threshold: A score at or above it is predicted positive. Probabilities default to 0.5.
-        sample_weight: Sampling weights; only their ratios matter.
+        data: Where the rows are. With it, the arguments that hold a value for each row name its
+            columns. See docs/files.md and docs/scale.md.
+        labels: Every class, in the order to show; by default they are sorted. It also names the
+            columns of a score matrix.
+        pos_label: The positive class of two. It is inferred for booleans, {0, 1} and {-1, 1}.
+        threshold: A score at or above it is predicted positive. Probabilities default to 0.5. A
+            dict gives one for each label of a multilabel task. It cannot go with `y_pred`.
+        sample_weight: Sampling weights. Only their ratios matter.
         counts: How many times each row is repeated.
-        by: One or more columns to slice by.
+        by: A column to slice by, or a list, dict or frame of them. Names may ask for bins, periods
+            or crossed columns, as in `"age:18,65"`; see docs/slices.md. A column given without a
+            name is called `by`, and several are `by_1`, `by_2` and so on.
         reference: For a column of `by`, the slice that the others are set against, as in
-            `{"sample": "train"}`. Gaps then refer to it and gain ratios, and slices gain "psi".
-        unit: The subject of each row, where a subject has several.
-        fold: The cross-validation fold in which each row was tested. A metric is then the mean
-            over the folds, with Nadeau and Bengio's corrected interval.
+            `{"sample": "train"}`. Gaps then refer to it and gain ratios, and slices gain `psi`.
+        unit: The subject of each row, where a subject has several rows. The intervals then allow
+            for rows of one subject being alike.
+        fold: The cross-validation fold in which each row was tested. A metric is then the mean over
+            the folds, with Nadeau and Bengio's corrected interval.
         repeat: The repeat that each row's fold belongs to, in repeated cross-validation.
-        missing: "drop" leaves out rows with a missing value, and reports how many.
-        task: "multiclass" when several truth columns are one-hot; "clustering" when `y_pred`
-            holds clusters, whose names mean nothing.
-        score_type: "logit" for scores that a sigmoid or softmax makes probabilities;
-            "confidence" for the probability of the predicted class; "reversed" when a low score
+        missing: `"raise"` refuses a missing value. `"drop"` leaves out the rows that have one, and
+            reports how many.
+        task: `"multiclass"` when several truth columns are one-hot, or `"clustering"` when `y_pred`
+            holds clusters, whose names mean nothing. Other tasks are inferred.
+        score_type: `"logit"` for scores that a sigmoid or softmax makes probabilities;
+            `"confidence"` for the probability of the predicted class; `"reversed"` when a low score
             means positive, so that a row is flagged at or below the threshold.
-        ignore: True labels whose rows are left out and counted, such as `[-100]`; `[None]` for
+        ignore: True labels whose rows are left out and counted, such as `[-100]`, or `[None]` for
             an empty cell. In a multilabel task only that cell is left out.
-        invalid: "wrong" counts a prediction that is empty or no class as a miss for its true
-            class and no class's false positive. The key "invalid_rate" is their share.
+        invalid: `"wrong"` counts a prediction that is empty or no class as a miss for its true
+            class and no class's false positive. The key `invalid_rate` is their share.
         rename: New names for the labels of the truth, the prediction and the score columns.
-            Several to one merges classes, and adds up their scores.
+            Renaming several to one merges those classes, and adds up their scores.
         ignore_case: Whether labels match whatever their case and outer spaces.
-        label_sep: The text between the labels of a cell that holds several. Cells that hold
-            lists or sets need none.
-        confidence_level: Of every interval.
-        n_resamples: Of the bootstrap, where it is used.
-        rng: The bootstrap's seed.
-        method: An interval method, such as "clopper-pearson" or "bootstrap", for every metric
-            that has it. The other metrics keep their default.
+        label_sep: The text between the labels of a cell that holds several. Cells that hold lists
+            or sets need none.
+        confidence_level: The confidence level of all intervals, between 0 and 1.
+        n_resamples: The number of bootstrap resamples, where a bootstrap is used.
+        rng: The bootstrap's seed. A NumPy `Generator` or None draws one.
+        method: An interval method, such as `"clopper-pearson"` or `"bootstrap"`, for every metric
+            that has it. The other metrics keep their default. See docs/statistics.md.
 
-    Editing the data afterwards never changes the result. A vector of scores over 32 MiB is not
-    copied: once it is edited, a figure that needs it raises InputError.
+    Returns:
+        An `Evaluation`, which computes each figure when it is first read.
+
+    Raises:
+        InputError: The input cannot be evaluated, or two options contradict each other.
+
+    Example:
+        >>> import truepos
+        >>> truth = ["ill", "ill", "ill", "ill", "well", "well", "well", "well"]
+        >>> risk = [0.9, 0.8, 0.6, 0.3, 0.7, 0.4, 0.2, 0.1]
+        >>> ev = truepos.evaluate(truth, y_score=risk, pos_label="ill")
+        >>> print(ev["recall"])
+        0.75 (0.3006 to 0.9544, wilson)
     """
     settings = Settings.checked(confidence_level, n_resamples, rng, checked_method(method))
     meanings = Meanings.checked(locals(), from_files=as_files(data) is not None)

@@ -13,11 +13,12 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.slice_curves import curves_by
 from truepos._api.result import Finding, Result, worded
 from truepos._api.table import Table
+from truepos._data.arguments import ByLabel, Column, Columns, LabelLike
 from truepos._data.task import Kind
 from truepos._stats.estimate import Estimate
 from truepos._summaries.confusion import ConfusionMatrix
 from truepos._summaries.matching import MatchingMatrix
-from truepos._types import Columns, Label
+from truepos._types import Label
 from truepos.metrics._records import Metric
 
 if TYPE_CHECKING:
@@ -25,14 +26,33 @@ if TYPE_CHECKING:
 
 
 class Evaluation(Result[ModelAnalysis]):
-    """How good one model is. Nothing is computed until it is asked for.
+    """How good one model is, as `evaluate` returns it.
 
-    Index it by a metric's key, as in `ev["recall"]`. Make one with `truepos.evaluate`.
+    `ev[key]` is the `Estimate` of a metric, by its key or its `Metric`; see docs/metrics.md. `key
+    in ev` says whether the task has that metric, and `print(ev)` gives the text report. Without a
+    positive class, a figure of one class needs a class or an average, as in
+    `ev.per_class["cat"]["f1"]` or `ev["f1_macro"]`.
+
+    A figure is computed when it is first read, and then kept. So an error about a figure comes
+    then, and not from `evaluate`. The mappings are read-only, and have `keys()`, `values()`,
+    `items()` and `get(key)`.
+
+    Example:
+        >>> import truepos
+        >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+        >>> ev.task, ev.rows, ev.rows_dropped, ev.labels, ev.pos_label, ev.threshold
+        ('binary', 6, 0, (0, 1), 1, 0.5)
+        >>> round(ev["roc_auc"].value, 3), "hamming_loss" in ev
+        (0.889, False)
+        >>> ev.confusion
+        ConfusionMatrix([[2, 1], [1, 2]], labels=[0, 1], pos_label=1)
+        >>> any("0.5" in note for note in ev.notes)
+        True
     """
 
     @property
     def task(self) -> Kind:
-        """One of "binary", "multiclass", "multilabel" and "clustering"."""
+        """One of `"binary"`, `"multiclass"`, `"multilabel"` and `"clustering"`."""
         return self._analysis.task.kind
 
     @property
@@ -47,10 +67,12 @@ class Evaluation(Result[ModelAnalysis]):
 
     @property
     def labels(self) -> tuple[Label, ...]:
+        """The classes, in the order in which they are shown."""
         return self._analysis.labels
 
     @property
     def pos_label(self) -> Label | None:
+        """The positive class, or None if there is none."""
         return self._analysis.pos_label
 
     @property
@@ -82,11 +104,38 @@ class Evaluation(Result[ModelAnalysis]):
         return self.estimate(key)
 
     def estimate(self, key: str | Metric, *, method: str | None = None) -> Estimate:
-        """A metric with its interval, by the metric's default method or the one named."""
+        """A metric with its interval. `ev[key]` is the same, by the default method.
+
+        Args:
+            key: A metric's key, one of its other names, or a `Metric`.
+            method: The interval method, of those that docs/metrics.md lists for the metric.
+
+        Returns:
+            The `Estimate`. What is undefined is NaN, with a `reason`.
+
+        Raises:
+            InputError: There is no such metric or method, or the metric does not fit the task.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> print(ev.estimate("accuracy", method="clopper-pearson"))
+            0.75 (0.1941 to 0.9937, clopper-pearson)
+        """
         return self._analysis.estimate(key, method=method)
 
     def keys(self) -> list[str]:
-        """The keys that a full report lists. Others, such as `f2`, can be asked for too."""
+        """The metrics of a full report. `list(ev)` is the same.
+
+        Returns:
+            Their keys. Others, such as `f2`, can be asked for too.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> "recall" in ev.keys(), "roc_auc" in ev.keys()
+            (True, False)
+        """
         return self._analysis.keys()
 
     def __iter__(self) -> Iterator[str]:
@@ -97,26 +146,67 @@ class Evaluation(Result[ModelAnalysis]):
 
     @property
     def confusion(self) -> ConfusionMatrix:
-        """Rows are the truth, and columns the prediction."""
+        """The `ConfusionMatrix` of a binary or multiclass task, with the truth in rows."""
         return self._analysis.confusion
 
     @property
     def matching(self) -> MatchingMatrix:
-        """The classes against the clusters of a clustering task."""
+        """The classes against the clusters of a clustering task.
+
+        It has `classes` (its rows), `clusters` (its columns), `to_numpy()` and `pairs`, which gives
+        the class of each cluster in the best one-to-one matching. A spare cluster has none.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate(["cat", "cat", "dog"], [7, 7, 3], task="clustering")
+            >>> ev.matching.pairs
+            {7: 'cat', 3: 'dog'}
+        """
         return self._analysis.matching
 
-    def row_numbers(self, true: Any, predicted: Any) -> list[int]:
-        """The rows behind a cell: data rows of a file from 1, or places in arrays from 0."""
+    def row_numbers(self, true: LabelLike, predicted: LabelLike | None) -> list[int]:
+        """The rows behind a cell of the confusion matrix.
+
+        Args:
+            true: The true class.
+            predicted: The predicted class.
+
+        Returns:
+            The data rows of a file, counted from 1, or the indexes of arrays, counted from 0.
+
+        Raises:
+            InputError: There is no such class, or the evaluation was made from a summary.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> ev.row_numbers(true=1, predicted=0)
+            [3]
+        """
         return self._analysis.row_numbers(true, predicted)
 
     @cached_property
     def per_class(self) -> Mapping[Label, Evaluation]:
-        """Each class against the rest."""
+        """The evaluation of each class against the rest.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate(["a", "b", "c", "c"], ["a", "b", "c", "a"])
+            >>> ev.per_class["c"]["recall"].value
+            0.5
+        """
         return mapped(self._analysis.per_class, Evaluation)
 
     @cached_property
     def slices(self) -> Mapping[str, Mapping[Label, Evaluation]]:
-        """For each `by` column, the evaluation of each value's rows."""
+        """For each `by` column, the evaluation of each value's rows.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0], by={"site": list("aabb")})
+            >>> ev.slices["site"]["b"]["accuracy"].value
+            0.5
+        """
         return mapped(self._analysis.slices, lambda parts: mapped(parts, Evaluation))
 
     @cached_property
@@ -124,15 +214,36 @@ class Evaluation(Result[ModelAnalysis]):
         """Each cross-validation fold's own evaluation; empty without `fold`.
 
         The key is the fold's label or, with `repeat`, the pair `(repeat, fold)`.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 0, 1], [0, 1, 0, 0], fold=[1, 1, 2, 2])
+            >>> [own["accuracy"].value for own in ev.folds.values()]
+            [1.0, 0.5]
         """
         return mapped(self._analysis.folds, Evaluation)
 
     def gaps(self, column: str, key: str | Metric) -> Table:
-        """How far each slice of a column is from the others, allowing for how many there are.
+        """How far each slice of a column is from the others; see docs/slices.md#gaps.
 
-        The columns are `slice`, `rows`, `value`, `low`, `high`, `gap`, `gap_low`, `gap_high`,
-        `pvalue` and `pvalue_holm`. If the column has a `reference`, each slice is set against
-        that one, and `ratio`, `ratio_low` and `ratio_high` follow.
+        Args:
+            column: One of the `by` columns.
+            key: The metric.
+
+        Returns:
+            A table of `slice`, `rows`, `value`, `low`, `high`, `gap`, `gap_low`, `gap_high`,
+            `pvalue` and `pvalue_holm`, which allows for the number of slices. If the column has a
+            `reference`, each slice is set against that one, and `ratio`, `ratio_low` and
+            `ratio_high` follow.
+
+        Raises:
+            InputError: There is no such column or metric, or the metric is a total such as `fp`.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0], by={"site": list("aabb")})
+            >>> ev.gaps("site", "accuracy")["gap"].tolist()
+            [0.5, -0.5]
         """
         from truepos._analysis.gaps import gap_table
 
@@ -165,7 +276,7 @@ class Evaluation(Result[ModelAnalysis]):
             allows for the number of rules. Its `notes` name the metric and the columns.
 
         Raises:
-            InputError: If there are no rows or no columns to search, or if the metric does not say
+            InputError: There are no rows or no columns to search, or the metric does not say
                 whether a slice is worse.
 
         Example:
@@ -197,7 +308,7 @@ class Evaluation(Result[ModelAnalysis]):
             rows keep their order.
 
         Raises:
-            InputError: If there are no rows or no predicted labels, or a column is not found.
+            InputError: There are no rows or no predicted labels, or a column is not found.
 
         Example:
             >>> import truepos
@@ -213,16 +324,33 @@ class Evaluation(Result[ModelAnalysis]):
         self,
         requirements: str | Sequence[str],
         *,
-        cost: Mapping[str, Any] | None = None,
-        baseline: str | PathLike[str] | Mapping[str, Any] | None = None,
+        cost: Mapping[str, float | Column] | None = None,
+        baseline: str | PathLike[str] | Mapping[str, object] | None = None,
     ) -> Gate:
-        """Tests requirements such as `"recall>=0.8"`, `"fp<=100"` or `"roc_auc.low@country>0.7"`.
+        """Holds the model to requirements.
 
-        `cost` gives the prices for `"cost<=5000"`, as in `choose_threshold`, whose result has them.
+        Args:
+            requirements: One or more, such as `"recall>=0.8"`, `"fp<=100"` or
+                `"roc_auc.low@country>0.7"`. See docs/comparing.md#the-release-gate for every form.
+            cost: The prices for a requirement such as `"cost<=5000"`, as in `choose_threshold`,
+                whose result already has them.
+            baseline: A saved JSON report, or what `to_dict` returned. The fields `.gap` and
+                `.ratio` then refer to it, as in `"recall.gap_low>-0.02"`, and their limits allow
+                for the noise of both samples. Without it they refer to the reference slice, or to
+                the other rows.
 
-        `baseline` is a saved JSON report, or what `to_dict` returned. The fields `.gap` and
-        `.ratio` then refer to it, as in `"recall.gap_low>-0.02"`, and their limits allow for the
-        noise of both samples. Without it they refer to the reference slice, or to the other rows.
+        Returns:
+            A `Gate`, which is true if every check passed. An undefined value fails.
+
+        Raises:
+            InputError: There is no requirement, one cannot be read or names what is not there, or
+                the baseline is of another task.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> ev.check(["accuracy>=0.7", "precision>=90%"]).passed
+            True
         """
         from truepos._analysis.gate import check_evaluation
         from truepos._api.gate import Gate
@@ -232,7 +360,14 @@ class Evaluation(Result[ModelAnalysis]):
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """What a reader should know about these figures, the most important first."""
+        """What a reader should know about these figures, the most important first.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0] * 99 + [1], [0] * 100)
+            >>> ev.findings[0].code
+            'accuracy_no_better_than_majority'
+        """
         from truepos._analysis.findings import findings_of
 
         return worded(findings_of(self._analysis))
@@ -248,18 +383,63 @@ class Evaluation(Result[ModelAnalysis]):
         quantiles: bool = False,
         by: str | None = None,
     ) -> Table:
-        """A table of one score: "roc", "pr", "ks", "det", "gain", "lift", "thresholds",
-        "calibration", "deciles", "net_benefit" or "rejection".
+        """A curve of one positive class's score, as a table.
 
-        The first seven have a row for each threshold, or for about `points` of them, and take more
-        count `metrics`. `bands` adds pointwise limits. Calibration and deciles have `bins` rows;
-        with `quantiles`, calibration's are of equal weight and not of equal width.
+        For several classes, use `ev.per_class[label]`. Only `calibration` and `rejection` also work
+        on a whole multiclass task, where they judge each row's top score.
 
-        "rejection" is for any task with scores: accuracy against the share of rows answered, from
-        the most confident down. It takes `points` and `bands`.
+        The first seven kinds have a row for each distinct score, the most positive first. Their
+        columns are `threshold`, those named here, and `tp`, `fp`, `fn` and `tn`. `roc`, `ks`, `det`
+        and `gain` start with a row where nothing is flagged. Its threshold is `inf`, or NaN if a
+        score is itself `inf`.
 
-        `by` names a slice column. The slices' curves then follow one another, after a first column
-        `slice`.
+        - `roc` has `fpr` and `tpr`.
+        - `pr` has `recall` and `precision`.
+        - `ks` has `tpr`, `fpr` and `gap`, their absolute difference.
+        - `det` has `fpr` and `fnr`.
+        - `gain` has `flagged_share`, `recall` and `lift`, which is precision over prevalence.
+        - `lift` has the columns of `gain`.
+        - `thresholds` has `precision`, `recall`, `specificity` and `f1`.
+
+        The other kinds have rows of their own. `calibration` and `net_benefit` need probabilities.
+
+        - `calibration` has a row for each bin that holds rows, the lowest first. Its columns are
+          `score_from`, `score_to`, `rows`, `positives`, `mean_score` and `observed`.
+        - `deciles` has up to `bins` groups of like weight, the most positive first, and keeps tied
+          scores together. Its columns are `group`, `threshold`, `rows`, `positives`, `negatives`
+          and `positive_rate`, and the cumulative `flagged_share`, `recall`, `precision`, `lift` and
+          `gap`.
+        - `net_benefit` has 117 risks from 0.01% to 99%. Its columns are `threshold`, `net_benefit`,
+          `treat_all`, `treat_none`, `tp`, `fp`, `fn` and `tn`.
+        - `rejection` gives accuracy against the share of rows answered, from the most confident
+          down. Its columns are `threshold`, `answered`, `answered_share`, `wrong` and `accuracy`.
+
+        Args:
+            kind: One of the kinds above.
+            metrics: Metrics of the four counts to add as columns, for the first seven kinds. For
+                `thresholds` they replace the usual four.
+            points: The most scores to keep as thresholds, for those kinds and `rejection`. Each row
+                that is kept is exact.
+            bands: Whether to add pointwise limits, such as `tpr_low` and `tpr_high`, for those
+                kinds, `rejection` and `calibration`.
+            bins: The number of groups of `calibration` or `deciles`.
+            quantiles: Whether the bins of `calibration` are of equal weight, and not of equal
+                width.
+            by: One of the `by` columns. The slices' curves then follow one another, after a first
+                column `slice`.
+
+        Returns:
+            The `Table`.
+
+        Raises:
+            InputError: There is no such kind, the scores do not suit it, or it does not use an
+                option that was given.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> ev.curve("roc")["tp"].tolist()
+            [0, 1, 2, 2, 3, 3, 3]
         """
         own = self._analysis
         make = own.curve if by is None else partial(curves_by, own, by)
@@ -268,7 +448,21 @@ class Evaluation(Result[ModelAnalysis]):
         )
 
     def mann_whitney(self) -> MannWhitney:
-        """The pair count U behind ROC AUC, and the p-value of scores that tell nothing."""
+        """The Mann-Whitney test, which is the one behind ROC AUC.
+
+        Returns:
+            `u`, the number of pairs in which the positive scores higher, with a tie as half; and
+            its two-sided `pvalue`, for scores that tell nothing.
+
+        Raises:
+            InputError: There is no score of one positive class.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> ev.mann_whitney().u
+            8.0
+        """
         return self._analysis.mann_whitney()
 
     def choose_threshold(
@@ -276,9 +470,9 @@ class Evaluation(Result[ModelAnalysis]):
         *,
         maximize: str | Metric | None = None,
         minimize: str | Metric | None = None,
-        at_least: Mapping[Any, float] | None = None,
-        at_most: Mapping[Any, float] | None = None,
-        cost: Mapping[str, Any] | None = None,
+        at_least: Mapping[str, float] | Mapping[Metric, float] | None = None,
+        at_most: Mapping[str, float] | Mapping[Metric, float] | None = None,
+        cost: Mapping[str, float | Column] | None = None,
     ) -> Evaluation:
         """The evaluation at the best observed score for one goal, under any floors and ceilings.
 
@@ -301,6 +495,7 @@ class Evaluation(Result[ModelAnalysis]):
             The evaluation at that `threshold`. Its `on_new_data` says what to expect of it.
 
         Raises:
+            InputError: There is not exactly one goal, or no score of a positive class.
             UnreachableError: No threshold will do. It names the nearest value, or about how many
                 rows would show a floor.
 
@@ -317,16 +512,67 @@ class Evaluation(Result[ModelAnalysis]):
             )
         )
 
-    def at_threshold(self, threshold: float | Mapping[Any, float]) -> Evaluation:
-        """The evaluation with the scores cut at another threshold, or at one for each label."""
+    def at_threshold(self, threshold: float | ByLabel[float]) -> Evaluation:
+        """The same rows, with the scores cut at another threshold. It replaces any `y_pred`.
+
+        Args:
+            threshold: A number or, for a multilabel task, a dict with one for each label.
+
+        Returns:
+            A new `Evaluation`.
+
+        Raises:
+            InputError: There is no score of a positive class to cut.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> ev.at_threshold(0.3)["recall"].value
+            1.0
+        """
         return Evaluation(self._analysis.at_threshold(threshold))
 
     def at_prevalence(self, prevalence: float) -> Evaluation:
-        """The evaluation as it would be if this share of the rows were positive."""
+        """The evaluation as it would be at another share of positives.
+
+        The negatives are reweighted. Recall and specificity stay as they are, and precision moves.
+
+        Args:
+            prevalence: The share of positives, above 0 and below 1.
+
+        Returns:
+            A new `Evaluation`.
+
+        Raises:
+            InputError: There is no positive class, or the share is out of range.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> round(ev.at_prevalence(0.1)["precision"].value, 3)
+            0.182
+        """
         return Evaluation(self._analysis.at_prevalence(prevalence))
 
     def to_dict(self, *, metrics: Iterable[str | Metric] = (), all: bool = False) -> dict[str, Any]:
-        """The report as strict JSON. `metrics` adds keys, and `all` every figure of each class."""
+        """The report as strict JSON; see docs/json.md.
+
+        Args:
+            metrics: Keys to add to the listed ones.
+            all: Whether to give every figure of each class.
+
+        Returns:
+            Plain dicts and lists, in which what is undefined or infinite is None.
+
+        Raises:
+            InputError: One of `metrics` does not exist, or does not fit the task.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> ev.to_dict()["metrics"]["accuracy"]["value"]
+            0.75
+        """
         from truepos._report.document import document
 
         return document(self._analysis, metrics, all)
@@ -340,6 +586,9 @@ class Evaluation(Result[ModelAnalysis]):
         Returns:
             The columns `metric`, `value`, `low`, `high`, `standard_error`, `method`, `reason` and
             `note`; with folds, `standard_deviation` too.
+
+        Raises:
+            InputError: One of `metrics` does not exist, or does not fit the task.
 
         Example:
             >>> import pandas, truepos
@@ -363,6 +612,9 @@ class Evaluation(Result[ModelAnalysis]):
         Returns:
             `KEY`, `KEY_low` and `KEY_high` for each metric and, with folds, `KEY_sd`. A figure
             that is undefined or infinite is left out; `to_table` says why.
+
+        Raises:
+            InputError: One of `metrics` does not exist, or does not fit the task.
 
         Example:
             >>> import truepos

@@ -16,10 +16,19 @@ _MOST_NAMED = 4
 class Gate:
     """The outcome of `check`. It is true when every requirement holds everywhere it applies.
 
+    `print(gate)` gives a line for each check, and `assert gate` in pytest names the first failures.
+
     Attributes:
-        checks: One for each requirement in each class and slice that it names, with
-            `requirement`, `where`, `value`, `passed` and `reason`.
-        notes: Warnings about the requirements, such as one that cannot fail.
+        checks: One for each requirement in each class and slice that it names. Each has
+            `requirement`, `where`, `value`, `passed` and `reason`, by name.
+        notes: Warnings, such as that a requirement cannot fail or was not held to the slices.
+
+    Example:
+        >>> import truepos
+        >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+        >>> gate = ev.check("recall>=0.8")
+        >>> gate.passed, round(gate.checks[0].value, 3)
+        (False, 0.667)
     """
 
     result: InitVar[GateResult]
@@ -40,7 +49,17 @@ class Gate:
         return self.passed
 
     def to_dict(self) -> dict[str, Any]:
-        """Strict JSON: what is undefined or infinite is None."""
+        """The checks as strict JSON; see docs/json.md#check.
+
+        Returns:
+            Plain dicts and lists, in which what is undefined or infinite is None.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> ev.check("recall>=0.8").to_dict()["passed"]
+            False
+        """
         from truepos._report.document import gate_document
 
         return gate_document(self._result)

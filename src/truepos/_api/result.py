@@ -23,7 +23,18 @@ Analysis = TypeVar("Analysis", bound="ModelAnalysis | ComparisonAnalysis")
 
 @dataclass(frozen=True)
 class Finding:
-    """Something that a reader should know. The code is stable; the wording is not."""
+    """Something that a reader should know about the figures.
+
+    Attributes:
+        code: A stable name for it, of those in docs/json.md#findings.
+        message: What it means for this data. The wording may change.
+
+    Example:
+        >>> import truepos
+        >>> finding = truepos.evaluate([0] * 99 + [1], [0] * 100).findings[0]
+        >>> finding.code, "99" in finding.message
+        ('accuracy_no_better_than_majority', True)
+    """
 
     code: str
     message: str
@@ -44,16 +55,31 @@ class Result(Generic[Analysis]):
 
     @property
     def notes(self) -> list[str]:
-        """What was assumed on the way, such as the columns or the threshold."""
+        """Sentences on what was assumed on the way, such as the columns or the threshold."""
         from truepos._report.sentences import sentence
 
         return [sentence(note) for note in self._analysis.notes]
 
     def plot(self, kind: str, ax: Axes | None = None, *, lang: str = "en", **options: Any) -> Axes:
-        """Draws one plot, on `ax` or on a new figure, and returns the axes.
+        """Draws one plot with Matplotlib.
 
-        The option `name` names an evaluation's curves in the legend, to tell them from others on
-        the same axes. `lang` is "en", or "zh" for Simplified Chinese, which needs a CJK font.
+        Args:
+            kind: Such as `"roc"`, `"pr"` or `"confusion"`. See docs/plots.md for every kind.
+            ax: The axes to draw on. By default there is a new figure.
+            lang: `"en"`, or `"zh"` for Simplified Chinese, which needs a CJK font.
+            **options: Those of the kind, such as `bands`, `classes` and `by`. `name` names an
+                evaluation's curves in the legend, to tell them from others on the same axes.
+
+        Returns:
+            The axes.
+
+        Raises:
+            InputError: The kind, an option or the language does not exist, or does not apply.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> ev.plot("roc").figure.savefig("roc.svg")
         """
         from truepos._report.plots import draw
 
@@ -61,17 +87,22 @@ class Result(Generic[Analysis]):
             return draw(self._analysis, kind, ax, **options)
 
     def to_html(self, path: str | os.PathLike[str] | None = None, *, lang: str = "en") -> str:
-        """The report as one self-contained page.
+        """The report as one page that works offline; see docs/report.md.
 
         Args:
             path: Where to save it, if anywhere.
-            lang: "en", or "zh" for Simplified Chinese.
+            lang: `"en"`, or `"zh"` for Simplified Chinese.
 
         Returns:
             The page's HTML.
 
         Raises:
-            InputError: If the language is unknown, or the path is one of the input files.
+            InputError: The language is unknown, or the path is one of the input files.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> page = ev.to_html("report.html")
         """
         from truepos._report.html import render_page
         from truepos._report.model import Detail
@@ -88,13 +119,13 @@ class Result(Generic[Analysis]):
         """The report as plain text, which in English is what `print` shows.
 
         Args:
-            lang: "en", or "zh" for Simplified Chinese.
+            lang: `"en"`, or `"zh"` for Simplified Chinese.
 
         Returns:
             Lines of at most 80 columns, with no newline after the last.
 
         Raises:
-            InputError: If the language is unknown.
+            InputError: The language is unknown.
 
         Example:
             >>> import truepos

@@ -14,14 +14,17 @@ _NOTEBOOK_ROWS = 20
 
 
 class Table(ColumnTable, dict[str, Array]):  # type: ignore[misc]
-    """Named NumPy columns of one length. `len(table)` is the number of rows.
+    """Named NumPy columns of one length.
 
-    It is a dict of its columns, so `pandas.DataFrame(table)`, `polars.DataFrame(table)` and
+    `table[name]` is a column, `list(table)` gives the names, and `len(table)` is the number of
+    rows. It is a dict of its columns, so `pandas.DataFrame(table)`, `polars.DataFrame(table)` and
     `pyarrow.table(table)` all take it. It cannot be changed.
 
     Example:
         >>> import pandas, truepos
         >>> table = truepos.evaluate([0, 1, 1], y_score=[0.2, 0.6, 0.9]).curve("roc")
+        >>> table.columns[:3], len(table), table.notes
+        (('threshold', 'fpr', 'tpr'), 4, [])
         >>> pandas.DataFrame(table)["tpr"].tolist()
         [0.0, 0.5, 1.0, 1.0]
     """
@@ -39,7 +42,19 @@ class Table(ColumnTable, dict[str, Array]):  # type: ignore[misc]
         return list(self._notes)
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Saves the table. What is undefined is an empty cell."""
+        """Saves the table, whole or not at all. What is undefined is an empty cell.
+
+        Args:
+            path: The file to write.
+
+        Raises:
+            InputError: The path cannot be written, or is a file that the rows were read from.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.6, 0.7, 0.9])
+            >>> ev.curve("roc").to_csv("roc.csv")
+        """
         from truepos._report.csv import table_csv
         from truepos._report.saving import save
 

@@ -22,19 +22,32 @@ _SMALLEST_MEMORY_LIMIT = 10**6
 
 @dataclass(frozen=True, init=False)
 class Files:
-    """Files to evaluate, with the options for reading them. Pass it as `data=`.
+    r"""Files to evaluate, with the options for reading them. Pass it as `data=`.
+
+    Each argument is also an attribute. See docs/files.md for the formats, and docs/scale.md for
+    files that are larger than memory.
 
     Args:
-        paths: Paths, globs, or "-" for standard input. Their rows are stacked, except that
+        *paths: Paths, globs, or `"-"` for standard input. Their rows are stacked, except that
             `compare` takes files that hold one model each as the models.
         sheet: The name of the sheet to read from a workbook.
         encoding: The encoding of text files.
         truth_file: A file that holds the truth, when `paths` hold only the predictions.
         key: The column that joins `truth_file` to `paths`, or one model's file to another's.
             Without it, rows match by position.
-        memory_limit: Bytes, or text such as "1GB". The default is half of the memory of the
+        memory_limit: Bytes, or text such as `"1GB"`. The default is half of the memory of the
             machine, or of the container if that is less.
         scheduler: The address of a Dask scheduler to run on.
+
+    Raises:
+        InputError: There is no path, a path is a URL, or an option is not valid.
+
+    Example:
+        >>> import pathlib, truepos
+        >>> _ = pathlib.Path("part-1.csv").write_text("y,p\n0,0.2\n1,0.9\n")
+        >>> files = truepos.Files("part-*.csv", memory_limit="1GB")
+        >>> truepos.evaluate("y", y_score="p", data=files).rows
+        2
     """
 
     paths: tuple[str, ...]

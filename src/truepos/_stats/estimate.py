@@ -20,9 +20,20 @@ class Interval(NamedTuple):
 
 
 class Estimate:
-    """A metric's value with its confidence interval. `float()` gives the value.
+    """A metric's value with its confidence interval.
 
-    Whatever is undefined is NaN, and `reason` says why. The interval is worked out when first read.
+    Whatever is undefined is NaN, and `reason` says why. The interval is worked out when it is first
+    read. An estimate is not a number, so compare its `value` or a limit, or use `check`.
+    `float(estimate)` gives the value, and a format such as `f"{estimate:.1%}"` applies to it.
+
+    Example:
+        >>> import truepos
+        >>> ev = truepos.evaluate(truepos.ConfusionMatrix.from_binary(tp=60, fp=20, fn=40, tn=880))
+        >>> recall = ev["recall"]
+        >>> recall.value, round(recall.low, 3), round(recall.high, 3), recall.method
+        (0.6, 0.502, 0.691, 'wilson')
+        >>> round(recall.standard_error, 3), recall.standard_deviation, recall.reason, recall.note
+        (0.049, nan, None, None)
     """
 
     __slots__ = ("_interval", "_note", "_reason", "_value")
@@ -38,23 +49,27 @@ class Estimate:
 
     @property
     def value(self) -> float:
+        """The figure itself."""
         return self._value
 
     @property
     def low(self) -> float:
+        """The lower limit of the interval."""
         return self._limits().low
 
     @property
     def high(self) -> float:
+        """The upper limit of the interval."""
         return self._limits().high
 
     @property
     def standard_error(self) -> float:
+        """The standard error of the value."""
         return self._limits().standard_error
 
     @property
     def standard_deviation(self) -> float:
-        """Of the folds' values, with n - 1 as the divisor; NaN without folds."""
+        """The standard deviation of the folds' values, with n - 1 as divisor; NaN without folds."""
         return self._limits().standard_deviation
 
     @property
@@ -64,16 +79,26 @@ class Estimate:
 
     @property
     def reason(self) -> str | None:
-        """Why the value, or else the interval, is undefined or infinite."""
+        """Why the value, or else the interval, is undefined or infinite; otherwise None."""
         return self._reason or self._limits().reason
 
     @property
     def note(self) -> str | None:
-        """What an average left out."""
+        """What was left out or adjusted, such as an average's undefined classes; otherwise None."""
         return self._note
 
     def to_dict(self) -> dict[str, Any]:
-        """Strict JSON: what is undefined or infinite is None."""
+        """The estimate as strict JSON; see docs/json.md#an-estimate.
+
+        Returns:
+            A dict in which what is undefined or infinite is None.
+
+        Example:
+            >>> import truepos
+            >>> ev = truepos.evaluate([0, 1, 1, 1], [0, 1, 1, 0])
+            >>> ev["accuracy"].to_dict()["method"]
+            'wilson'
+        """
         limits = self._limits()
         return {
             "value": finite(self._value),

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepos import _kernels
 from truepos._data import labels as naming
+from truepos._data.arguments import Column, Columns, LabelLike
 from truepos._data.arrays import array_batch
 from truepos._data.batch import Batch
 from truepos._data.clean import check_total_count, clean
@@ -30,14 +31,40 @@ _CELLS_WORTH_WAITING = 2**12
 class ConfusionMatrix:
     """The weight of each (true, predicted) pair of classes. Rows are the truth.
 
-    Matrices add up with `+` and `sum`, so batches can be counted one at a time.
+    `cm[true, predicted]` is one cell, by its labels, and `numpy.asarray(cm)` is the dense table.
+    Matrices add up with `+` and `sum`, so rows can be counted a batch at a time. `evaluate(cm)`
+    gives the intervals and the report.
+
+    Args:
+        matrix: A square table with the truth in rows. One with fractions holds weights, so its
+            figures have no intervals. A pandas frame whose rows and columns name classes, as
+            `pandas.crosstab` gives, is read by those names.
+        labels: The classes of the rows and columns. By default they are numbered from 0.
+        pos_label: The positive class of two.
+
+    Raises:
+        InputError: The table is not square, holds a negative number, or does not fit `labels`.
+
+    Example:
+        >>> import truepos
+        >>> cm = truepos.ConfusionMatrix([[8, 2], [1, 4]], labels=["cat", "dog"])
+        >>> cm.labels, cm.pos_label, cm["cat", "dog"], (cm + cm).total
+        (('cat', 'dog'), None, 2, 30)
+        >>> cm.true_totals.tolist(), cm.predicted_totals.tolist()
+        ([10, 5], [9, 6])
+        >>> cm.tp.tolist(), cm.fp.tolist(), cm.fn.tolist(), cm.tn.tolist()
+        ([8, 4], [1, 2], [2, 1], [4, 8])
     """
 
     __slots__ = ("_named_positive", "_parts", "_rows")
     _parts: tuple[Labelled, ...]
 
     def __init__(
-        self, matrix: Any, labels: Iterable[Any] | None = None, *, pos_label: Any = None
+        self,
+        matrix: Columns,
+        labels: Iterable[LabelLike] | None = None,
+        *,
+        pos_label: LabelLike | None = None,
     ) -> None:
         table, names = typed_matrix(matrix, labels)
         counted = table.dtype.kind == "i"
@@ -47,18 +74,37 @@ class ConfusionMatrix:
     @classmethod
     def from_labels(
         cls,
-        y_true: Any,
-        y_pred: Any,
+        y_true: Column,
+        y_pred: Column,
         *,
-        labels: Iterable[Any] | None = None,
-        pos_label: Any = None,
-        sample_weight: Any = None,
-        counts: Any = None,
+        labels: Iterable[LabelLike] | None = None,
+        pos_label: LabelLike | None = None,
+        sample_weight: Column | None = None,
+        counts: Column | None = None,
         missing: MissingPolicy = "raise",
     ) -> ConfusionMatrix:
-        """Counts rows. `labels` orders the classes; rows of any other class are left out.
+        """Counts rows of true and predicted labels.
 
-        An empty batch needs `labels`.
+        Args:
+            y_true: The true labels.
+            y_pred: The predicted labels.
+            labels: The classes, in order. Rows of any other class are left out, where `evaluate`
+                refuses them. An empty batch needs `labels`.
+            pos_label: The positive class of two.
+            sample_weight: Sampling weights.
+            counts: How many times each row is repeated.
+            missing: `"drop"` leaves out the rows that have a missing value.
+
+        Returns:
+            The `ConfusionMatrix`.
+
+        Raises:
+            InputError: The lengths differ, a value is missing, or the values are not labels.
+
+        Example:
+            >>> import truepos
+            >>> truepos.ConfusionMatrix.from_labels(["a", "b", "b"], ["a", "b", "a"])
+            ConfusionMatrix([[1, 0], [1, 1]], labels=['a', 'b'])
         """
         names = None if labels is None else naming.given_labels(labels)
         plain = sample_weight is None and counts is None and missing in ("raise", "drop")
@@ -79,7 +125,25 @@ class ConfusionMatrix:
 
     @classmethod
     def from_binary(cls, *, tp: float, fp: float, fn: float, tn: float) -> ConfusionMatrix:
-        """From four counts. The labels are 0 and 1, and 1 is positive."""
+        """Makes a matrix of four counts.
+
+        Args:
+            tp: The true positives.
+            fp: The false positives.
+            fn: The false negatives.
+            tn: The true negatives.
+
+        Returns:
+            A `ConfusionMatrix` whose labels are 0 and 1, with 1 as the positive class.
+
+        Raises:
+            InputError: A count is negative, or is not a finite number.
+
+        Example:
+            >>> import truepos
+            >>> truepos.ConfusionMatrix.from_binary(tp=60, fp=20, fn=40, tn=880)
+            ConfusionMatrix([[880, 20], [40, 60]], labels=[0, 1])
+        """
         for name, count in {"tp": tp, "fp": fp, "fn": fn, "tn": tn}.items():
             if not isinstance(count, int | float | np.number) or not 0 <= count < np.inf:
                 raise InputError(
@@ -136,10 +200,24 @@ class ConfusionMatrix:
         return self._outcomes.tn.copy()
 
     def to_numpy(self, normalize: Literal["true", "pred", "all"] | None = None) -> Array:
-        """The dense matrix, or its shares of each row ("true"), column ("pred") or "all".
+        """The dense matrix, or its shares.
 
-        A share of an empty row or column is NaN. With `invalid="wrong"`, one more column holds
-        the invalid answers, whose label elsewhere is None.
+        Args:
+            normalize: Gives shares of each row (`"true"`), of each column (`"pred"`) or of `"all"`.
+                A share of an empty row or column is NaN.
+
+        Returns:
+            An array with the truth in rows. With `invalid="wrong"`, one more column holds the
+            invalid answers, whose label elsewhere is None.
+
+        Raises:
+            InputError: There are too many classes for a dense table, or `normalize` is not valid.
+
+        Example:
+            >>> import truepos
+            >>> cm = truepos.ConfusionMatrix([[8, 2], [1, 4]], labels=["cat", "dog"])
+            >>> cm.to_numpy("true").tolist()
+            [[0.8, 0.2], [0.2, 0.8]]
         """
         if len(self._labels) > MAX_DENSE_CLASSES:
             raise InputError(
@@ -159,7 +237,23 @@ class ConfusionMatrix:
             return table / table.sum(axis=axes[normalize], keepdims=True)
 
     def most_confused(self, limit: int = 10) -> list[tuple[Label, Label, float]]:
-        """The largest mistakes as (true, predicted, weight), ties in the labels' order."""
+        """The largest mistakes.
+
+        Args:
+            limit: The most to give.
+
+        Returns:
+            `(true, predicted, weight)` for each, the largest first and ties in the labels' order.
+
+        Raises:
+            InputError: `limit` is not a whole number from 0 up.
+
+        Example:
+            >>> import truepos
+            >>> cm = truepos.ConfusionMatrix([[8, 2], [1, 4]], labels=["cat", "dog"])
+            >>> cm.most_confused(1)
+            [('cat', 'dog', 2)]
+        """
         if not isinstance(limit, Integral) or limit < 0:
             raise InputError(f"limit is {quote(limit)}. Give a whole number from 0 up.")
         cells = self._cells
@@ -171,7 +265,7 @@ class ConfusionMatrix:
             for i in largest
         ]
 
-    def __getitem__(self, pair: tuple[Any, Any]) -> float:
+    def __getitem__(self, pair: tuple[LabelLike, LabelLike | None]) -> float:
         """`cm[true_label, predicted_label]`."""
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise TypeError("Index a matrix by two labels: cm[true, predicted].")

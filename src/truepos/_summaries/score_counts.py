@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from truepos._data import labels as naming
+from truepos._data.arguments import Column, LabelLike
 from truepos._data.arrays import array_batch
 from truepos._data.clean import clean
 from truepos._data.columns import label_column, number_column
@@ -19,8 +20,18 @@ from truepos._types import Array, Label, MissingPolicy
 class ScoreCounts:
     """Each distinct score with the weight of its positive and negative rows.
 
-    Summaries add up with `+` and `sum`, so batches can be counted one at a time. `ScoreCounts()`
-    is the empty one.
+    Summaries add up with `+` and `sum`, so rows can be counted a batch at a time. `ScoreCounts()`
+    is the empty one, and `evaluate(summary)` gives the intervals and the report.
+
+    Example:
+        >>> from truepos import ScoreCounts
+        >>> total = ScoreCounts()
+        >>> for truth, scores in [([0, 1], [0.2, 0.9]), ([1, 1], [0.2, 0.9])]:
+        ...     total += ScoreCounts.from_scores(truth, scores)
+        >>> total.scores.tolist(), total.positives.tolist(), total.negatives.tolist()
+        ([0.9, 0.2], [2, 1], [0, 1])
+        >>> total.pos_label
+        1
     """
 
     __slots__ = ("_negative", "_parts", "_positive", "_rows")
@@ -34,15 +45,36 @@ class ScoreCounts:
     @classmethod
     def from_scores(
         cls,
-        y_true: Any,
-        y_score: Any,
+        y_true: Column,
+        y_score: Column,
         *,
-        pos_label: Any = None,
-        sample_weight: Any = None,
-        counts: Any = None,
+        pos_label: LabelLike | None = None,
+        sample_weight: Column | None = None,
+        counts: Column | None = None,
         missing: MissingPolicy = "raise",
     ) -> ScoreCounts:
-        """Counts rows. A higher score is more positive. A batch may be empty, or of one class."""
+        """Counts one score against a binary truth. A batch may be empty, or of one class.
+
+        Args:
+            y_true: The true labels.
+            y_score: The scores. A higher one is more positive.
+            pos_label: The positive class. It is inferred for booleans, {0, 1} and {-1, 1}.
+            sample_weight: Sampling weights.
+            counts: How many times each row is repeated.
+            missing: `"drop"` leaves out the rows that have a missing value.
+
+        Returns:
+            The `ScoreCounts`.
+
+        Raises:
+            InputError: There are more than two classes or more than one score, the positive class
+                is not known, or a value is missing.
+
+        Example:
+            >>> import truepos
+            >>> truepos.ScoreCounts.from_scores([0, 1, 1], [0.2, 0.9, 0.9])
+            <ScoreCounts of 3 rows, 2 distinct scores>
+        """
         scored = {
             "truth": label_column(y_true, "y_true"),
             "score": number_column(y_score, "y_score"),

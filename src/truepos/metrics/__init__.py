@@ -22,6 +22,7 @@ from truepos.metrics._calibration import (
 )
 from truepos.metrics._clustering import adjusted_rand, matched_accuracy, nmi, purity
 from truepos.metrics._decisions import eer
+from truepos.metrics._help import explanation as _explanation
 from truepos.metrics._losses import brier, log_loss, top_k_accuracy
 from truepos.metrics._multilabel import hamming_loss, subset_accuracy
 from truepos.metrics._partial import partial_auc, roc_auc_trapezoid
@@ -98,3 +99,7 @@ __all__ = [
     "top_k_accuracy",
     "youden_j",
 ]
+
+for _metric in map(globals().get, __all__):
+    if isinstance(_metric, Metric):
+        vars(_metric).update(__doc__=_explanation(_metric), __module__=__name__)

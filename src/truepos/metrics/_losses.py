@@ -180,7 +180,22 @@ def _top_k(text: str) -> RowMetric:
 
 
 def top_k_accuracy(k: int) -> Metric:
-    """The share of rows whose true class is among the k highest scored."""
+    """The share of rows whose true class is among the k highest scored.
+
+    Args:
+        k: How many classes count as the answer.
+
+    Returns:
+        The `Metric` of a key such as `top_3_accuracy`.
+
+    Raises:
+        InputError: `k` is not a whole number from 1 up.
+
+    Example:
+        >>> from truepos import metrics
+        >>> metrics.top_k_accuracy(3).key
+        'top_3_accuracy'
+    """
     if not isinstance(k, int | np.integer) or k < 1:
         raise InputError(f"k is {quote(k)}. Give a whole number from 1 up.")
     return find(f"top_{int(k)}_accuracy")

@@ -182,7 +182,24 @@ def partial_auc(
     sensitivity: tuple[float, float] | None = None,
     mcclish: bool = False,
 ) -> Metric:
-    """The area over a range such as `specificity=(0.9, 1)`: raw, or on McClish's scale."""
+    """The area under a part of the ROC curve.
+
+    Args:
+        specificity: The range of specificity, such as `(0.9, 1)`.
+        sensitivity: A range of sensitivity, in place of that.
+        mcclish: Whether to use McClish's scale, on which 0.5 is guessing and 1 is perfect.
+
+    Returns:
+        The `Metric` of a key such as `partial_auc_raw_specificity_90_100`.
+
+    Raises:
+        InputError: There is not exactly one range, or it does not rise within 0 to 1.
+
+    Example:
+        >>> from truepos import metrics
+        >>> metrics.partial_auc(sensitivity=(0.8, 1), mcclish=True).key
+        'partial_auc_mcclish_sensitivity_80_100'
+    """
     ends = sensitivity if specificity is None else specificity
     if (specificity is None) == (sensitivity is None) or np.shape(ends) != (2,):  # type: ignore[arg-type]
         raise InputError("Give one range, as in specificity=(0.9, 1) or sensitivity=(0.9, 1).")

@@ -226,7 +226,24 @@ def _f_measure(text: str) -> Rate:
 
 
 def fbeta(beta: float, *, average: Literal["macro", "micro", "weighted"] | None = None) -> Metric:
-    """The F-measure for any beta from 0 (precision) to infinity (recall)."""
+    """The F-measure for any beta.
+
+    Args:
+        beta: How many times as much recall counts as precision. 0 gives precision, 1 gives F1 and
+            infinity gives recall.
+        average: How to average over classes, if at all.
+
+    Returns:
+        The `Metric` of a key such as `f2` or `f0.5_macro`.
+
+    Raises:
+        InputError: `beta` is negative, or is not a number.
+
+    Example:
+        >>> from truepos import metrics
+        >>> metrics.fbeta(0.5, average="macro").key
+        'f0.5_macro'
+    """
     if not isinstance(beta, int | float | np.number) or not beta >= 0:
         raise InputError(f"beta is {quote(beta)}. Give a number from 0 to infinity.")
     key = f"f{np.format_float_positional(abs(float(beta)), trim='-')}"

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from truepos._data.arguments import LabelLike
 from truepos._data.clean import no_rows_error
 from truepos._data.inference import not_probabilities
 from truepos._errors import InputError, listing, option, quote
@@ -36,9 +37,27 @@ class Fraction(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Metric:
-    """One measure of a classifier. Call it on a summary, or index an evaluation with it.
+    """One measure of a classifier, such as `metrics.recall`.
 
-    The members from `key` to `better` are public. The rest, and the subclasses, are the package's.
+    `truepos.metrics` has one for each key in docs/metrics.md that holds no number. Index an
+    evaluation with it, or call it on a summary for a plain float. `help(metrics.recall)` explains
+    it.
+
+    Attributes:
+        key: Its name in `ev[key]`, on the command line and in JSON.
+        title: Its name in a report.
+        description: What it measures, in one plain sentence.
+        formula: How it is computed.
+        use: When to use it.
+        misleads: When it misleads.
+        aliases: Other names that are accepted for the key.
+        range: Its lowest and highest possible values.
+        better: `"higher"`, `"lower"`, or None if neither is better.
+
+    Example:
+        >>> from truepos import metrics
+        >>> metrics.recall.formula, metrics.recall.better
+        ('TP / (TP + FN)', 'higher')
     """
 
     key: str
@@ -50,6 +69,7 @@ class Metric:
     aliases: tuple[str, ...] = ()
     range: tuple[float, float] = (0.0, 1.0)
     better: Literal["higher", "lower"] | None = "higher"
+    # The members above are public. The rest, and the subclasses, are the package's.
     # The shape of the interval around its variance; _stats/intervals.py defines them.
     interval: str = "delta-wilson"
     # The score interval that its default limits also take in; see _analysis/ranking_limits.py.
@@ -113,12 +133,39 @@ class Metric:
         summary: ConfusionMatrix | ScoreCounts,
         *,
         average: Literal["macro", "micro", "weighted"] | None = None,
-        pos_label: Any = None,
+        pos_label: LabelLike | None = None,
     ) -> float:
-        """The value alone; NaN where it is undefined."""
+        """The value alone, with no interval.
+
+        Top-k accuracy, averages of score metrics and multilabel metrics need the rows, and so an
+        evaluation.
+
+        Args:
+            summary: A `ConfusionMatrix` for a metric of labels, or `ScoreCounts` for one of scores.
+            average: How to average a figure of one class over all classes.
+            pos_label: The class that such a figure is of, in place of an average. The default is
+                the summary's positive class.
+
+        Returns:
+            The value, or NaN where it is undefined.
+
+        Raises:
+            InputError: The summary does not hold what the metric needs, or an option does not
+                apply.
+
+        Example:
+            >>> from truepos import ConfusionMatrix, metrics
+            >>> cm = ConfusionMatrix([[880, 20], [40, 60]], labels=["well", "ill"])
+            >>> metrics.recall(cm, pos_label="ill"), round(metrics.recall(cm, average="macro"), 3)
+            (0.6, 0.789)
+        """
         raise InputError(
             f"{self.key} needs the rows themselves. Use truepos.evaluate(...)[{quote(self.key)}]."
         )
+
+    def __init_subclass__(cls) -> None:
+        # help() is headed by this name, and to users every record is a Metric.
+        cls.__name__ = "Metric"
 
     def __dir__(self) -> list[str]:
         facts = [field.name for field in fields(Metric)]

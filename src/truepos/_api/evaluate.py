@@ -61,8 +61,9 @@ def evaluate(
 
     Rows match by position, never by a pandas index. Editing the data afterwards never changes the
     result. A vector of scores over 32 MiB is not copied, so once it is edited, a figure that needs
-    it raises `InputError`. See docs/rules.md for how labels, scores, weights and missing values are
-    read, and docs/inputs.md for the options from `score_type` to `label_sep`.
+    it raises `InputError`.
+
+    See docs/rules.md and, for the options from `score_type` to `label_sep`, docs/inputs.md.
 
     Args:
         y_true: The true labels, or a matrix, frame or dict of 0 and 1 for a multilabel task. It may

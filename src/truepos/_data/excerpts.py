@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -124,12 +123,3 @@ def labels_or_text(values: Any, name: str) -> LabelColumn:
 
 class Nested(LabelColumn):
     """The text of lists or records."""
-
-
-def relabelled(column: LabelColumn, labels: Sequence[Any]) -> LabelColumn:
-    """With a new label for each value. Equal labels merge, and None makes the rows missing."""
-    coded = label_column(list(labels) or [None], column.name)
-    missing = column.missing
-    if coded.missing is not None:
-        missing = coded.missing[column.codes] | (False if missing is None else missing)
-    return replace(column, codes=coded.codes[column.codes], values=coded.values, missing=missing)

@@ -14,6 +14,7 @@ from truepos._engine.sample import Sample
 from truepos._errors import InputError, option
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.unit_outcomes import UnitOutcomes
 from truepos._types import Array
 from truepos.metrics._rates import fpr, prevalence, recall
 from truepos.metrics._records import Metric, Rate
@@ -114,7 +115,7 @@ def band(
     """Pointwise limits. `flagged` gives each point's range of scores; NaN is an open end."""
     design = sample.design
 
-    def ends(place: int | slice, by_unit: Outcomes | None = None) -> Array:
+    def ends(place: int | slice, by_unit: UnitOutcomes | None = None) -> Array:
         counts = outcomes.pick(place), squares.pick(place)
         figures = default_rate_figures(sample, metric, *counts, settings.confidence, by_unit)
         return figures[1:3].reshape(2, -1)

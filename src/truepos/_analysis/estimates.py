@@ -20,10 +20,13 @@ from truepos._phrase import Phrase
 from truepos._stats.bootstrap import bootstrap_variance
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import Spread, clopper_pearson, limits
+from truepos._stats.jackknife import Jackknife
+from truepos._stats.label_statistics import MatrixStatistic, outcome_codes
 from truepos._stats.profile import profile_limits
 from truepos._stats.rates import rate_spread
 from truepos._stats.statistic import Statistic, reason_for
 from truepos._summaries.outcomes import Outcomes
+from truepos._summaries.unit_outcomes import UnitOutcomes
 from truepos._types import Array
 from truepos.metrics._counts import COST
 from truepos.metrics._operating import OperatingPoint
@@ -118,7 +121,7 @@ def rate_figures(
     squares: Outcomes,
     confidence: float,
     method: str,
-    by_unit: Outcomes | None = None,
+    by_unit: UnitOutcomes | None = None,
 ) -> Array:
     """The value, limits and standard error of one binary problem or, without units, of many."""
     z, jackknife = sample.design.quantile(confidence), None
@@ -141,7 +144,7 @@ def default_rate_figures(
     outcomes: Outcomes,
     squares: Outcomes,
     confidence: float,
-    by_unit: Outcomes | None = None,
+    by_unit: UnitOutcomes | None = None,
 ) -> Array:
     """`rate_figures`, by the method that each problem would get as a report of its own."""
     of_method = partial(rate_figures, sample, metric, outcomes, squares, confidence)
@@ -218,9 +221,8 @@ def _statistic_interval(
     if method == "bootstrap":
         variance = _resampled_variance(statistic, settings)
     elif method == "jackknife" or (method == "profile-score" and design.unit_count):
-        jackknife = jackknife_of(sample, metric)
-        variance = jackknife.variance(design.unit_totals(statistic.row_influence()))
-        widening = jackknife.widening(confidence, z)
+        jackknife, totals = _unit_influences(sample, statistic, metric)
+        variance, widening = jackknife.variance(totals), jackknife.widening(confidence, z)
     else:
         variance = statistic.variance()
     ends: tuple[float, float] | tuple[Array, Array]
@@ -243,6 +245,19 @@ def _statistic_interval(
         ends = float(ends[0]), min(float(ends[1]) + _absent_share(sample, metric), metric.range[1])
     error = float(np.sqrt(variance))
     return _explained(sample, metric, value, (float(ends[0]), float(ends[1])), error, method)
+
+
+def _unit_influences(
+    sample: Sample, statistic: Statistic, metric: Metric
+) -> tuple[Jackknife, Array]:
+    """A figure of a two-class matrix needs only the units' four counts, and not their rows."""
+    positive = sample.task.positive
+    if not (isinstance(statistic, MatrixStatistic) and sample.has_two_by_two):
+        return jackknife_of(sample, metric), statistic.unit_influence()
+    cells, by_unit, slopes = statistic.cells, sample.unit_outcomes, np.zeros(4)
+    assert by_unit is not None
+    slopes[outcome_codes(cells.true == positive, cells.pred == positive)] = statistic.influence()
+    return jackknife_of(sample, metric, by_unit), by_unit.totals(slopes)
 
 
 def _explained(

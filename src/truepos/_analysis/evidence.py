@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from truepos._engine.sample import Sample
-from truepos._stats.jackknife import Jackknife
+from truepos._stats.jackknife import Jackknife, balanced_factors
 from truepos._summaries.outcomes import Outcomes
+from truepos._summaries.unit_outcomes import UnitOutcomes
 from truepos._types import Array
 from truepos.metrics._agreement import balanced_accuracy
 from truepos.metrics._records import Metric
@@ -28,16 +29,22 @@ def has_uneven_weights(sample: Sample) -> bool:
     return design_effect_of_weights(sample) > 1 + 1e-9
 
 
-def jackknife_of(sample: Sample, metric: Metric, by_unit: Outcomes | None = None) -> Jackknife:
-    """With each unit's leverage on the metric. `by_unit` has their counts at another threshold."""
+def jackknife_of(sample: Sample, metric: Metric, by_unit: UnitOutcomes | None = None) -> Jackknife:
+    """With each unit's leverage on the metric. Given `by_unit`, it goes with those patterns."""
     rate, positive = metric.rate, sample.task.positive
-    if rate and rate.proportion and not rate.whole and (by_unit := by_unit or sample.unit_outcomes):
-        return Jackknife(rate.fraction(by_unit).denominator)
+    if rate and rate.proportion and not rate.whole:
+        if by_unit:
+            return Jackknife(rate.fraction(by_unit.outcomes).denominator, by_unit.repeats)
+        return Jackknife(rate.fraction(sample.outcomes_of_each_unit).denominator)
     if positive is not None:
         by_class = not metric.is_row_mean
     else:
         by_class = metric.averaging in ("macro", "ovo") or metric is balanced_accuracy
-    return sample.class_jackknife if by_class else sample.row_jackknife
+    if by_unit is None or by_unit.repeats is None or positive is None:
+        return sample.class_jackknife if by_class else sample.row_jackknife
+    factors = balanced_factors(*sample.class_totals) if by_class else np.ones(2)
+    sides = factors[positive], np.delete(factors, positive).sum()
+    return Jackknife(by_unit.totals(np.array(sides * 2)), by_unit.repeats)
 
 
 class Totals:

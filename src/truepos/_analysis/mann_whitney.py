@@ -61,4 +61,6 @@ def _null_variance_of_units(sample: Sample) -> float:
         ranks = _centred_ranks(b, shares)
         return ranks / positives, ranks / -negatives
 
+    if (totals := scores.by_unit(column, influence)) is not None:
+        return sample.design.between_units(totals)
     return sample.design.variance_of(scores.by_row([(column, influence)]))

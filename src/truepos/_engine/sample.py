@@ -24,6 +24,7 @@ from truepos._stats.score_statistics import RankedScores
 from truepos._summaries.cells import Cells, pool
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Ranking
+from truepos._summaries.unit_outcomes import DIGIT_VALUES, RADIX, UnitOutcomes, over_units
 from truepos._types import Array, Label
 
 
@@ -96,26 +97,39 @@ class Sample:
             return np.where(weights > 0, weights / squares * weights, 0)
 
     @cached_property
-    def unit_outcomes(self) -> Outcomes | None:
-        """Each unit's four counts; None without units."""
-        index = self.task.positive
-        return self._by_unit(lambda rows: rows.pred == index) if self.design.unit_count else None
+    def unit_outcomes(self) -> UnitOutcomes | None:
+        """The units' four counts; None without units."""
+        flagged = partial(_is_predicted, self.task.positive)
+        return self._unit_patterns(flagged) if self.design.unit_count else None
 
-    def unit_outcomes_between(self, low: float, high: float) -> Outcomes:
+    @cached_property
+    def outcomes_of_each_unit(self) -> Outcomes:
+        if self.unit_outcomes and self.unit_outcomes.repeats is None:
+            return self.unit_outcomes.outcomes
+        return self._by_unit(partial(_is_predicted, self.task.positive))
+
+    def unit_outcomes_between(self, low: float, high: float) -> UnitOutcomes:
         """As if the scores from `low` up to `high` were flagged. NaN is an open end."""
-        return self._by_unit(
+        return self._unit_patterns(
             lambda rows: at_or_above(rows.scores, low) & ~at_or_above(rows.scores, high)
         )
 
     @cached_property
     def unit_weights(self) -> Array:
-        return self.design.unit_totals(self.chunks.view(lambda rows: np.ones(len(rows), np.uint8)))
+        return self.design.unit_totals(
+            self.chunks.view(lambda rows: np.broadcast_to(1.0, len(rows)))
+        )
 
     @cached_property
     def units_by_class(self) -> tuple[Array, Array]:
         """For each class, how many units have its rows, and Kish's count of them."""
         size, design = len(self.task.labels), self.design
-        if self.task.kind == "multilabel" or size == 2:
+        if self.has_two_by_two and (by_unit := self.unit_outcomes):
+            sides = by_unit.outcomes.negatives, by_unit.outcomes.positives
+            sides, repeats = sides if self.task.positive else sides[::-1], by_unit.repeats
+            counts = np.array([over_units(np.sign(own), repeats) for own in sides])
+            squares = np.array([over_units(own, repeats, own) for own in sides])
+        elif self.task.kind == "multilabel" or size == 2:
             members = (self.chunks.view(partial(Rows.members, index=k)) for k in range(size))
             sizes = map(design.unit_totals, members)
             counts, squares = np.array([(np.count_nonzero(own), own @ own) for own in sizes]).T
@@ -186,6 +200,9 @@ class Sample:
             own = self.changed(partial(_other_positive, index, task), task)
             if task.has_scores:
                 own.ranked = self.ranked
+            if self.has_two_by_two and (by_unit := self.unit_outcomes):
+                own.unit_outcomes = by_unit if index == self.task.positive else by_unit.swapped()
+                own.cells = self.cells
             return own
         own = self.changed(partial(_one_class, index, self.task), task)
         if task.has_scores:
@@ -294,6 +311,21 @@ class Sample:
 
         return Outcomes(*self.chunks.sum(of_chunk))
 
+    @property
+    def has_two_by_two(self) -> bool:
+        """Whether the positive class's four counts are the whole matrix."""
+        task = self.task
+        sided = task.positive is not None and len(task.labels) == 2
+        return sided and task.has_predictions and not task.allows_invalid
+
+    def _unit_patterns(self, flagged: Callable[[Any], Array]) -> UnitOutcomes:
+        if self.weighted or self.unit_weights.max() >= RADIX:
+            return UnitOutcomes(self._by_unit(flagged))
+        digits = self.chunks.view(
+            lambda r: DIGIT_VALUES.take(outcome_codes(r.positive, flagged(r)))
+        )
+        return UnitOutcomes.of_digits(self.design.unit_totals(digits))
+
     def _by_unit(self, flagged: Callable[[Any], Array]) -> Outcomes:
         count = self.design.unit_count
 
@@ -324,6 +356,10 @@ def count_cells(
         return Cells.merge(size, [(part, same) for part in parts])
 
     return chunks.reduce(of_chunk, merge, lambda cells: len(cells.weights), *aligned)
+
+
+def _is_predicted(index: int | None, rows: Rows) -> Array:
+    return rows.pred == index
 
 
 def _class_and_unit(rows: Rows) -> tuple[Array, Array]:

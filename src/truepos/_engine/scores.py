@@ -28,6 +28,9 @@ KEPT_SCORES = 12_000_000
 # On more rows, a ranking that is already sorted beats a kernel that sorts again.
 _MOST_SORTED_AGAIN = 2**12
 
+# Blocks add to this many copies of the units' totals, so that no sum depends on the threads.
+_LANES = 2
+
 
 class Scored(NamedTuple):
     """What is ranked: `columns` rankings, to each of which a row gives `copies` scores."""
@@ -80,6 +83,8 @@ class OneChunkScores:
     def __init__(self, design: Design, scored: Scored) -> None:
         self._rows, self._scored = design.rows, scored
         self._rankings: dict[int, Ranking] = {}
+        self._unit_count = design.unit_count
+        self._sorted_units = cache(partial(_units_in_order, design.rows, scored))
         few = scored.columns == 1 or design.length * scored.columns <= KEPT_SCORES
         self._kept = few and design.rows.in_memory
         self._orders = cache(partial(_holder, self._kept, design.rows, scored.order))
@@ -132,9 +137,39 @@ class OneChunkScores:
             )
         return self._rows.beside([self._scored.by_row(totals)])
 
+    def by_unit(self, column: int, influence: Influence) -> Array | None:
+        if not (self._kept and self._scored.columns == self._scored.copies == 1):
+            return None
+        r = self.ranking(column)
+        if self._rows.only().weights is not None or not isinstance(r.store, MemoryStore):
+            return None
+        tally, length = r.store.tally, ranking.BLOCK_LENGTH
+        starts, sorted_units = range(0, r.distinct, length), self._sorted_units(column)
+
+        def of_lane(lane: int) -> Array:
+            totals = np.zeros(self._unit_count)
+            add = r.on_tally(partial(_add_to_rows, totals, *sorted_units, influence))
+            for start in starts[lane::_LANES]:
+                add(start // length, tally.part(slice(start, start + length)))
+            return totals
+
+        lanes = range(min(_LANES, len(starts)))
+        first, *others = ranking.in_threads(of_lane, lanes) if len(lanes) > 1 else [of_lane(0)]
+        for other in others:
+            first += other
+        return first
+
+
+def _units_in_order(chunks: Chunks[Rows], scored: Scored, column: int) -> tuple[Array, Array]:
+    """As `Scored.order`, with each row's unit in place of its index."""
+    rows = chunks.only()
+    assert rows.units is not None
+    order, cells = scored.order(rows, column)
+    return rows.units.astype(order.dtype, copy=False).take(order), cells
+
 
 def _add_to_rows(totals: Array, order: Array, cells: Array, influence: Influence, b: Block) -> None:
-    """No row is in two blocks, so threads may share the totals."""
+    """No row is in two blocks, so threads may share the rows' totals, but not the units'."""
     first = b.index * ranking.BLOCK_LENGTH
     ends = np.array([first, first + len(b.tally.scores)], cells.dtype)
     own = slice(*cells.searchsorted(2 * ends))

@@ -69,6 +69,9 @@ class SortedScores:
     def direct(self, metric: ScoreMetric, column: int) -> None:
         return None
 
+    def by_unit(self, column: int, influence: Influence) -> None:
+        return None
+
     def row_cells(self, column: int) -> Array:
         raise NotImplementedError("the rows must be gathered first")
 

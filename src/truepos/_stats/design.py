@@ -10,6 +10,7 @@ import numpy as np
 from truepos import _kernels
 from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.rows import Rows
+from truepos._summaries.unit_outcomes import over_units
 from truepos._types import Array
 
 
@@ -64,9 +65,9 @@ class Design:
             return float(self.rows.sum(_scatter, influences))
         return self.between_units(self.unit_totals(influences))
 
-    def between_units(self, totals: Array) -> float:
+    def between_units(self, totals: Array, repeats: Array | None = None) -> float:
         """The usual cluster-robust variance (CR1), from each unit's total influence."""
-        return float(totals @ totals) * self.unit_factor
+        return float(over_units(totals, repeats, totals)) * self.unit_factor
 
     @property
     def unit_factor(self) -> float:

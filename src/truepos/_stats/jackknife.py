@@ -9,27 +9,35 @@ from __future__ import annotations
 
 import numpy as np
 
-from truepos._summaries.ranking import dot
+from truepos._summaries.unit_outcomes import over_units
 from truepos._types import Array
 
 
 class Jackknife:
-    def __init__(self, sizes: Array) -> None:
-        """`sizes` has each subject's part in the estimate, on any scale: its leverage."""
+    def __init__(self, sizes: Array, repeats: Array | None = None) -> None:
+        """`sizes` has each subject's part in the estimate, on any scale: its leverage.
+
+        With `repeats`, an entry here and in the totals stands for that many subjects.
+        """
+        self._repeats = repeats
         with np.errstate(all="ignore"):
-            leverage = sizes / sizes.sum()
+            leverage = sizes / over_units(sizes, repeats)
             # Nothing is left without a subject that holds it all, and its influence is 0.
             self._inflation = np.where(leverage < 1 - 1e-12, 1 / (1 - leverage), 0)
-            means, shared = leverage * self._inflation, np.square(leverage * self._inflation)
-            scatter = shared.sum() + shared.sum() ** 2 - dot(shared, shared)
-            self.freedom = float(np.fmax(means.sum() ** 2 / scatter, 1))
-        count = max(int(np.count_nonzero(sizes)), 2)
-        self._factor = (count - 1) / count if len(sizes) > 1 else np.nan
+            means = np.multiply(leverage, self._inflation, out=leverage)
+            mean = over_units(means, repeats)
+            shared = np.square(means, out=means)
+            overlap = over_units(shared, repeats)
+            scatter = overlap + overlap**2 - over_units(shared, repeats, shared)
+            self.freedom = float(np.fmax(mean**2 / scatter, 1))
+        count = max(int(np.count_nonzero(sizes) if repeats is None else repeats @ (sizes != 0)), 2)
+        alone = len(sizes) < 2 and (repeats is None or repeats.sum() < 2)
+        self._factor = np.nan if alone else (count - 1) / count
 
     def variance(self, totals: Array) -> float:
         """For a ratio of sums, total / (1 - leverage) is just what leaving the subject out does."""
         changes = totals * self._inflation
-        return float(dot(changes, changes)) * self._factor
+        return float(over_units(changes, self._repeats, changes)) * self._factor
 
     def widening(self, confidence: float, z: float) -> float:
         """The factor on the variance that lets `z` stand for Student's quantile.

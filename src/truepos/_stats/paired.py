@@ -17,9 +17,9 @@ def closed_variance(
     baseline: Statistic, challenger: Statistic, jackknife: Jackknife | None = None
 ) -> float:
     """By the delta method; for ROC AUC this is DeLong's."""
-    differences = challenger.row_influence().view(np.subtract, baseline.row_influence())
     if jackknife:
-        return jackknife.variance(baseline.design.unit_totals(differences))
+        return jackknife.variance(challenger.unit_influence() - baseline.unit_influence())
+    differences = challenger.row_influence().view(np.subtract, baseline.row_influence())
     return baseline.design.variance_of(differences)
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from truepos._stats.design import Design
 from truepos._stats.intervals import Spread, limits
 from truepos._stats.jackknife import Jackknife
 from truepos._summaries.outcomes import Outcomes, derivatives
-from truepos._summaries.ranking import dot
+from truepos._summaries.unit_outcomes import UnitOutcomes, over_units
 from truepos._types import Array
 from truepos.metrics._records import Rate
 
@@ -24,7 +22,7 @@ def rate_spread(
     squares: Outcomes,
     design: Design,
     z: float,
-    by_unit: Outcomes | None = None,
+    by_unit: UnitOutcomes | None = None,
     *,
     rows: int | None = None,
     jackknife: Jackknife | None = None,
@@ -52,10 +50,14 @@ def rate_spread(
         if by_unit is not None:
             # Subjects that happen to be alike must not give more certainty than their rows could.
             floors += limits(Spread(value, variance), metric.interval, metric.range, z)
-            totals: Any = sum(slope * own for slope, own in zip(slopes, by_unit, strict=True))
-            variance = jackknife.variance(totals) if jackknife else design.between_units(totals)
-            sizes = by_unit.positives, by_unit.negatives
-            of_units = _filled(np.array([dot(own, own) / own.sum() for own in sizes] * 2))
+            totals, repeats = by_unit.totals(slopes), by_unit.repeats
+            if jackknife:
+                variance = jackknife.variance(totals)
+            else:
+                variance = design.between_units(totals, repeats)
+            sizes = by_unit.outcomes.positives, by_unit.outcomes.negatives
+            means = [over_units(own, repeats, own) / over_units(own, repeats) for own in sizes]
+            of_units = _filled(np.array(means * 2))
             # A few stray rows do not rule out whole subjects with that outcome.
             seen, typical = counts, np.maximum(of_units, typical) if rows else of_units
         added = np.maximum(typical * z * z - seen, 0)

@@ -46,6 +46,9 @@ class RankedScores(Protocol):
     def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Array]:
         """Likewise for one column, with no need of its ranking."""
 
+    def by_unit(self, column: int, influence: Influence) -> Array | None:
+        """Each unit's sum of the values, if there is a quicker way than through the rows."""
+
     def row_cells(self, column: int) -> Array:
         """Each row's cell, if all the rows are in one chunk."""
 
@@ -142,6 +145,10 @@ class RankingStatistic(Statistic):
         if isinstance(influence := self.influence(), Pointwise):
             return self._scores.at_own_scores(self._column, influence)
         return self._scores.by_row([(self._column, influence)])
+
+    def unit_influence(self) -> Array:
+        totals = self._scores.by_unit(self._column, self.influence())
+        return super().unit_influence() if totals is None else totals
 
     def variance(self) -> float:
         if self.design.unit_count:

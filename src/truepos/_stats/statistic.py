@@ -36,7 +36,13 @@ class Statistic(ABC):
     def row_influence(self) -> Chunks[Array]:
         """The value's derivative by each row's weight."""
 
+    def unit_influence(self) -> Array:
+        """The total for each unit's rows."""
+        return self.design.unit_totals(self.row_influence())
+
     def variance(self) -> float:
+        if self.design.unit_count:
+            return self.design.between_units(self.unit_influence())
         return self.design.variance_of(self.row_influence())
 
     def spread(self, variance: float, z: float) -> Spread:

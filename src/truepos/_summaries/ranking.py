@@ -46,7 +46,11 @@ def map_blocks(
         return job(index, read(slice(first, min(first + BLOCK_LENGTH, stop))))
 
     indices = range(-(-(stop - start) // BLOCK_LENGTH))
-    if len(indices) < 8 or (threads := _kernels.thread_count()) == 1:
+    return [run(index) for index in indices] if len(indices) < 8 else in_threads(run, indices)
+
+
+def in_threads(run: Callable[[int], T], indices: range) -> list[T]:
+    if (threads := _kernels.thread_count()) == 1:
         return [run(index) for index in indices]
     from concurrent.futures import ThreadPoolExecutor
 

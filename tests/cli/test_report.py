@@ -103,6 +103,12 @@ def test_labels_keep_their_type_and_never_become_keys():
     assert document("report a.csv --truth n --pred n")["labels"] == [1, 2, 10]
 
 
+def test_the_demo_fits_one_screen_and_says_nothing_twice():
+    ran = run("demo")
+    screen = ran.out + ran.err
+    assert len(screen.splitlines()) <= 44 and screen.count("Wolberg") == 1
+
+
 def test_the_demo_gives_its_credit_and_saves_its_rows(demo):
     report = document("demo")
     assert values(report)["roc_auc"] == pytest.approx(sk.roc_auc_score(demo.ill, demo.logistic))

@@ -46,6 +46,15 @@ class Renderer:
         checks = None if gate is None else gate._result
         return self.laid_out(report_of(analysis, detail, metrics=metrics, every=every, gate=checks))
 
+    def overview(self, ev: Evaluation, diff: Comparison) -> Content:
+        """One screen: a report without its table by class, and then a comparison's verdict."""
+        from truepos._report.sections import report_of
+
+        report, compared = report_of(ev._analysis), report_of(diff._analysis)
+        sections = [section for section in report.sections if section.id != "classes"]
+        sections += [section for section in compared.sections if section.id == "verdict"]
+        return self.laid_out(replace(report, sections=sections))
+
     def checks(self, ev: Evaluation, gate: Gate) -> Content:
         """The outcome of requirements; only the page and JSON hold the whole report too."""
         from truepos._report.csv import records_csv

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import truepos
 from truepos._cli import flags
-from truepos._cli.destination import Destination, checked_inputs
+from truepos._cli.destination import Destination, checked_inputs, tell_notes
 from truepos._cli.streams import say, say_note
 from truepos._phrase import Phrase
 from truepos._report.language import _
@@ -33,12 +33,16 @@ def demo(
         _save(save, alone=output == flags.Output() and not every)
         return
     destination = replace(Destination.checked(output), inputs=(str(DATA),))
-    ev = truepos.evaluate(
-        "diagnosis", y_score="logistic", pos_label="malignant", by="nucleus_size", data=DATA
-    )
+    rows: dict[str, Any] = {"pos_label": "malignant", "threshold": 0.5, "data": DATA}
+    ev = truepos.evaluate("diagnosis", y_score="logistic", by="nucleus_size", **rows)
     ev = credited(ev, DATA.name, CREDIT)
-    destination.tell(ev, ev.notes)
-    destination.write(destination.render.report(ev, every=every))
+    if not destination.is_prose:
+        tell_notes(ev, ev.notes)
+    if destination.is_prose and not every:
+        diff = truepos.compare("diagnosis", y_score=["naive_bayes", "logistic"], **rows)
+        destination.write(destination.render.overview(ev, diff))
+    else:
+        destination.write(destination.render.report(ev, every=every))
     command = "truepos demo --save demo.csv"
     say(_("To try other commands on these rows: {command}").format(command=command))
 

@@ -16,6 +16,7 @@ from typer.core import TyperCommand, TyperGroup
 
 import truepos
 from truepos._cli.flags import Lang
+from truepos._cli.help import description_and_example, example_text
 from truepos._cli.plain_line import plain_values
 from truepos._cli.streams import progress_bar, show
 from truepos._errors import InputError
@@ -62,8 +63,18 @@ def _without_types(parameters: list[Any]) -> list[Any]:
 
 
 class _Command(TyperCommand):
+    def __init__(self, *arguments: Any, help: str | None = None, **named: Any) -> None:
+        self.description, self.example = description_and_example(help)
+        # Rich would read recall[cat] as a style.
+        super().__init__(*arguments, help=self.description.replace("[", r"\["), **named)
+
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_types(super().get_params(ctx))
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        super().format_help(ctx, formatter)
+        # An epilog would be wrapped anew, and could then not be pasted.
+        formatter.write(example_text(self.example))
 
 
 class _Group(TyperGroup):
@@ -120,6 +131,8 @@ def _truepos(
     """How good is your classifier? Exact metrics with honest intervals.
 
     Start with `truepos demo`, or `truepos report FILE --truth COLUMN --score COLUMN`.
+
+    `truepos COMMAND --help` lists a command's flags, and ends with an example.
     """
     if version:
         show(_version())

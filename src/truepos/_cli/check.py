@@ -22,18 +22,35 @@ def check(
     require: flags.Require = None,
     baseline: Annotated[
         flags.Text,
-        flags.flag(value="FILE", help="A saved JSON report, which .gap and .ratio then refer to."),
+        flags.requirement_flag(
+            value="FILE", help="A saved JSON report, which .gap and .ratio then refer to."
+        ),
     ] = None,
     threshold: flags.Threshold = None,
     cost: Annotated[
         flags.Text,
-        flags.flag(value="fp=1,fn=20", help='The prices for a rule such as "cost<=500".'),
+        flags.requirement_flag(
+            value="fp=1,fn=20", help='The prices for a rule such as "cost<=500".'
+        ),
     ] = None,
     by: flags.By = None,
     reference: flags.Reference = None,
     method: flags.Method = None,
 ) -> bool:
-    """Hold a model to requirements. Exits with 1 when one fails."""
+    r"""Hold a model to requirements, and exit with 1 when one fails.
+
+    Each `--require` is a metric, one of `>=`, `>`, `<=` and `<`, and a number. Quote it in a shell.
+    `roc_auc.low>0.7` holds an end of the interval, `recall[cat]>=0.8` one class, and
+    `recall@country>=0.8` every slice of a `--by` column.
+
+    Every check is printed with its value, and an undefined value fails. Markdown suits a
+    pull-request comment. When the result goes to a file or is not text, the checks also go to
+    standard error.
+
+    Example:
+        truepos check demo.csv --truth diagnosis --positive malignant \
+            --score logistic --require "recall>=0.8" --require "roc_auc.low>0.9"
+    """
     if not require:
         raise InputError('There is nothing to check. Give a rule, as in --require "recall>=0.8".')
     destination = Destination.checked(output, data)

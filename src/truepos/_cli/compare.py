@@ -27,9 +27,17 @@ def compare(
         int | None, flags.output_flag(value="N", help="At most N changed rows. Default: 20.")
     ] = None,
 ) -> bool:
-    """Compare models on the same rows. Each --score or --pred is one; the first is the baseline.
+    r"""Compare models on the same rows, with a paired test of each difference.
 
-    With --require, which applies to the differences, exits with 1 when a requirement fails.
+    Each `--score` or `--pred` is a model, and the first is the baseline. `NAME=COL` names a model.
+    A multiclass model's scores are a pattern, as in `--score 'old_*' --score 'new_*'`.
+
+    `--require` is as on `check`, but applies to each challenger's value minus the baseline's, and
+    can also ask for `.pvalue` or `.pvalue_holm`. The exit code is 1 when one fails.
+
+    Example:
+        truepos compare demo.csv --truth diagnosis --positive malignant \
+            --score naive_bayes --score logistic --require "roc_auc.low>-0.005"
     """
     from truepos._api.comparison import judged_by
 

@@ -19,11 +19,18 @@ def curve(
     data: flags.Data,
     focus: flags.Focus,
     output: flags.TableOutput,
-    metric: flags.Metrics = None,
+    metric: Annotated[
+        flags.Texts,
+        flags.output_flag(
+            value="KEY", help="Add a column. For thresholds, these replace the usual four."
+        ),
+    ] = None,
     points: Annotated[
         int | None,
         flags.output_flag(
-            value="N", help=f"At most N thresholds. Default: {_POINTS_TO_READ} as text, else all."
+            value="N",
+            help=f"Keep at most N thresholds, each a true point. Default: {_POINTS_TO_READ} in "
+            "text and Markdown, and all in CSV and JSON.",
         ),
     ] = None,
     bands: Annotated[bool, flags.output_flag("--bands", help="Add pointwise limits.")] = False,
@@ -31,10 +38,19 @@ def curve(
     quantiles: flags.Quantiles = False,
     threshold: flags.Threshold = None,
     by: Annotated[
-        flags.Texts, flags.flag(value="COL", help="Give a curve for each slice of this column.")
+        flags.Texts,
+        flags.slice_flag(value="COL", help="Give a curve for each slice of this column."),
     ] = None,
 ) -> None:
-    """Give a curve as a table."""
+    r"""Give a curve as a table.
+
+    The kinds from `roc` to `thresholds` have a row for each threshold, and take `--points`,
+    `--metric` and `--bands`. A flag that the kind does not use is refused.
+
+    Example:
+        truepos curve roc demo.csv --truth diagnosis --positive malignant \
+            --score logistic --bands -o roc.csv
+    """
     from truepos._analysis.curves import COLUMNS, refuse_idle_options
     from truepos._analysis.model import CURVES
     from truepos._api.output import curve_notes

@@ -23,10 +23,19 @@ def demo(
     output: flags.Output,
     every: flags.Every = False,
     save: Annotated[
-        flags.Text, flags.flag(value="PATH", help="Write the demo's CSV here, and no report.")
+        flags.Text,
+        flags.output_flag(value="PATH", help="Write the demo's CSV here, and no report."),
     ] = None,
 ) -> None:
-    """Show a report on a small bundled file of real predictions."""
+    """Show a report on a small bundled file of real predictions.
+
+    They are 569 out-of-fold predictions for the Breast Cancer Wisconsin (Diagnostic) data of
+    Wolberg, Mangasarian and Street (UCI Machine Learning Repository, CC BY 4.0). The columns are
+    `diagnosis`, the probabilities `naive_bayes` and `logistic`, `nucleus_size` and `fold`.
+
+    Example:
+        truepos demo -o report.html
+    """
     from truepos._api.output import credited
 
     if save is not None:

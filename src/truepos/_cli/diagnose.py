@@ -32,7 +32,15 @@ def diagnose(
         flags.output_flag(value="N", help="At most N of each. Default: 10 slices and 20 mistakes."),
     ] = None,
 ) -> None:
-    """Find the slices where the model is weak, and list its most confident mistakes."""
+    r"""Find the slices where the model is weak, and list its most confident mistakes.
+
+    It searches the file's other columns for rules of up to three conditions, and tests them on rows
+    that had no part in the search.
+
+    Example:
+        truepos diagnose demo.csv --truth diagnosis --positive malignant \
+            --score logistic --column nucleus_size --show nucleus_size
+    """
     from truepos._api.diagnosis import Diagnosis
 
     destination = Destination.checked(output, data)

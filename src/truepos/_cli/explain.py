@@ -12,6 +12,12 @@ def explain(
         str | None, Argument(metavar="KEY", help="Such as recall or f2.", show_default=False)
     ] = None,
 ) -> None:
-    """Say what a metric means and when it misleads, or list them all."""
+    """Say what a metric means and when it misleads, or list them all.
+
+    It gives the formula, other names, range and interval methods too.
+
+    Example:
+        truepos explain sensitivity
+    """
     destination = Destination("text", None, ())
     destination.write(destination.render.explanation(key))

@@ -15,7 +15,7 @@ from truepos._cli.values import items, number, pairs
 from truepos._errors import option
 
 
-def flag(*names: str, value: str | None = None, help: str, panel: str | None = None) -> Any:
+def flag(*names: str, value: str | None = None, help: str, panel: str) -> Any:
     return Option(*names, metavar=value, help=help, rich_help_panel=panel, show_default=False)
 
 
@@ -38,36 +38,55 @@ _meaning = partial(flag, panel="What the values mean")
 _interval = partial(flag, panel="Intervals")
 _count = partial(flag, value="N", panel="Four counts, in place of a file")
 output_flag = partial(flag, panel="Output")
+slice_flag = partial(flag, panel="Slices")
+model_flag = partial(flag, panel="Models")
+requirement_flag = partial(flag, panel="Requirements")
 
 Text = str | None
 Texts = list[str] | None
-OneClass = Annotated[Text, class_flag("--class", value="LABEL", help="One class against the rest.")]
+OneClass = Annotated[
+    Text,
+    class_flag(
+        "--class",
+        value="LABEL",
+        help="One class against the rest. Where each class has a score, --threshold cuts this "
+        "one's; a lone score stays the positive class's.",
+    ),
+]
 Prevalence = Annotated[
-    Text, class_flag(value="P", help="Give the figures at this share of positives."), number
+    Text,
+    class_flag(value="P", help="Give the figures at this share of positives, such as 1%."),
+    number,
 ]
 
 
 @dataclass(frozen=True)
 class Columns:
     y_true: Annotated[
-        Texts, _column("--truth", help="The true labels. Several make a multilabel task.")
+        Texts,
+        _column("--truth", help="The true labels. Several, or a pattern, make a multilabel task."),
     ] = None
     y_pred: Annotated[Texts, _column("--pred", help="The predicted labels.")] = None
     y_score: Annotated[
         Texts,
         _column(
-            "--score", help="The positive class's score, or each class's: COL, LABEL=COL or prob_*."
+            "--score",
+            help="The positive class's score. With several classes, one for each: named as the "
+            "class, given as LABEL=COL, or picked by a pattern such as 'prob_*'.",
         ),
     ] = None
     sample_weight: Annotated[Text, _column("--weight", help="Sampling weights.")] = None
     counts: Annotated[Text, _column("--count", help="How many times each row is repeated.")] = None
-    unit: Annotated[Text, _column(help="Each row's subject, where one has several.")] = None
+    unit: Annotated[Text, _column(help="Each row's subject, where a subject has several rows.")] = (
+        None
+    )
     fold: Annotated[Text, _column(help="Each row's cross-validation fold.")] = None
     repeat: Annotated[Text, _column(help="Each row's repeat, in repeated cross-validation.")] = None
     missing: Annotated[
         Text,
         _column(
-            value="raise|drop", help="Refuse rows with a missing value (default) or drop them."
+            value="raise|drop",
+            help="Refuse rows with a missing value (default), or drop them and say how many.",
         ),
     ] = None
 
@@ -75,22 +94,35 @@ class Columns:
 @dataclass(frozen=True)
 class Classes:
     pos_label: Annotated[
-        Text, class_flag("--positive", value="LABEL", help="The positive class of two.")
+        Text,
+        class_flag(
+            "--positive",
+            value="LABEL",
+            help="The positive class of two. It is inferred for booleans, {0, 1} and {-1, 1}.",
+        ),
     ] = None
-    labels: Annotated[Text, class_flag(value="A,B,C", help="Every class, in order."), items] = None
+    labels: Annotated[
+        Text,
+        class_flag(
+            value="A,B,C",
+            help="Every class, in order. Put double quotes around a label with a comma.",
+        ),
+        items,
+    ] = None
     task: Annotated[
         Text,
         _meaning(
-            value="multiclass|clustering",
-            help="Read several --truth columns as one-hot, or --pred as clusters.",
+            value="TASK",
+            help="multiclass reads several --truth columns as one-hot. clustering reads --pred "
+            "as clusters, whose names mean nothing.",
         ),
     ] = None
     score_type: Annotated[
         Text,
         _meaning(
             value="TYPE",
-            help="logit; confidence, the predicted class's probability; or reversed, when low "
-            "means positive.",
+            help="What the scores are: logit; confidence, the predicted class's probability; or "
+            "reversed, when low means positive.",
         ),
     ] = None
     ignore: Annotated[
@@ -105,24 +137,30 @@ class Classes:
         partial(pairs, example="LABEL_1=spam"),
     ] = None
     ignore_case: Annotated[
-        bool, _meaning("--ignore-case", help="Match labels whatever their case.")
+        bool, _meaning("--ignore-case", help="Match labels whatever their case and outer spaces.")
     ] = False
     label_sep: Annotated[
-        Text, _meaning(value="TEXT", help='Splits a cell into several labels, such as "|".')
+        Text, _meaning(value="TEXT", help='What separates the labels in one cell, such as "|".')
     ] = None
 
 
 @dataclass(frozen=True)
 class Reading:
     sheet: Annotated[Text, _file(value="NAME", help="The sheet of a workbook.")] = None
-    encoding: Annotated[Text, _file(value="NAME", help="Of text files. Default: utf-8.")] = None
+    encoding: Annotated[
+        Text, _file(value="NAME", help="The encoding of text files. Default: utf-8.")
+    ] = None
     truth_file: Annotated[Text, _file(value="FILE", help="A file that holds the truth.")] = None
     key: Annotated[
         Text,
-        _file(value="COL", help="Joins --truth-file, or each model's file. Default: by position."),
+        _file(
+            value="COL",
+            help="The column that joins --truth-file, or each model's file. Without it, rows "
+            "match by position.",
+        ),
     ] = None
     memory_limit: Annotated[
-        Text, _file(value="SIZE", help="Such as 2GB. Default: half of the memory.")
+        Text, _file(value="SIZE", help="The most memory to use, such as 2GB. Default: half the machine's.")
     ] = None
     scheduler: Annotated[Text, _file(value="ADDRESS", help="A Dask scheduler to run on.")] = None
 
@@ -130,12 +168,17 @@ class Reading:
 @dataclass(frozen=True)
 class Intervals:
     confidence_level: Annotated[
-        str, _interval("--confidence", value="LEVEL", help="Default: 0.95."), number
+        str,
+        _interval("--confidence", value="LEVEL", help="The level of all intervals. Default: 0.95."),
+        number,
     ] = "0.95"
     n_resamples: Annotated[
-        int, _interval("--resamples", value="N", help="Of a bootstrap. Default: 2000.")
+        int,
+        _interval("--resamples", value="N", help="The resamples of a bootstrap. Default: 2000."),
     ] = 2000
-    rng: Annotated[int, _interval("--seed", value="N", help="Of a bootstrap. Default: 0.")] = 0
+    rng: Annotated[
+        int, _interval("--seed", value="N", help="The seed of a bootstrap. Default: 0.")
+    ] = 0
 
 
 @dataclass(frozen=True)
@@ -188,10 +231,18 @@ class Counts:
     tn: Annotated[Text, _count(help="True negatives.")] = None
 
 
-By = Annotated[Texts, _column(help="A column to slice by. Repeat it for more.")]
+By = Annotated[
+    Texts,
+    slice_flag(
+        value="COL",
+        help="A column to slice by, or its bins (amount:q5, age:18,65), periods (ts:week) or "
+        "crossing (sex+race). Repeat it for more.",
+    ),
+]
 Show = Annotated[Texts, _column(help="A column to show beside each row. Repeat it for more.")]
 Reference = Annotated[
-    Texts, _column(value="COL=VALUE", help="The slice that the others of a --by are set against.")
+    Texts,
+    slice_flag(value="COL=VALUE", help="The slice that the others of a --by are set against."),
 ]
 Threshold = Annotated[
     Texts,
@@ -202,35 +253,53 @@ Threshold = Annotated[
     ),
 ]
 Thresholds = Annotated[
-    Texts, class_flag(value="T", help="One for all models, one for each in order, or NAME=T.")
+    Texts,
+    class_flag(
+        value="T",
+        help="Where scores are cut: one for all models, one for each in order, or NAME=T.",
+    ),
 ]
 Primary = Annotated[
-    Text, flag(value="KEY", help="The metric of the verdict. Default: ROC AUC, or else accuracy.")
+    Text,
+    model_flag(
+        value="KEY",
+        help="The metric of the verdict and the ranking. Default: ROC AUC, or else accuracy.",
+    ),
 ]
 Method = Annotated[
     Text,
-    _interval(value="NAME", help="Such as clopper-pearson or bootstrap, for metrics that have it."),
+    _interval(
+        value="NAME",
+        help="An interval method, such as clopper-pearson, delong or bootstrap, for each metric "
+        "that has it. The others keep their default. One that no metric has is refused.",
+    ),
 ]
 Metrics = Annotated[
     Texts,
     output_flag("--metric", value="KEY", help="Add a metric, such as f2. Repeat it for more."),
 ]
 Every = Annotated[bool, output_flag("--all", help="Show every metric, class and slice.")]
-Bins = Annotated[int | None, output_flag(value="N", help="Of calibration or deciles. Default: 10.")]
+Bins = Annotated[
+    int | None, output_flag(value="N", help="The groups of calibration or deciles. Default: 10.")
+]
 Quantiles = Annotated[
     bool, output_flag("--quantiles", help="Calibration bins of equal size, not equal width.")
 ]
 Require = Annotated[
     Texts,
-    flag(value="RULE", help='Such as "recall>=0.8" or "roc_auc.low>0.7". Repeat it for more.'),
+    requirement_flag(
+        value="RULE", help='Such as "recall>=0.8" or "roc_auc.low>0.7". Repeat it for more.'
+    ),
 ]
 RequireOfDifferences = Annotated[
     Texts,
-    flag(value="RULE", help='Such as "roc_auc.low>-0.005": no worse, within a margin.'),
+    requirement_flag(value="RULE", help='Such as "roc_auc.low>-0.005": no worse, within a margin.'),
 ]
 Lang = Annotated[
     str,
-    output_flag(value="en|zh", help="English (default) or Simplified Chinese. JSON and CSV stay."),
+    output_flag(
+        value="en|zh", help="English (default) or Simplified Chinese. JSON and CSV do not change."
+    ),
 ]
 Path = Annotated[
     Text,

@@ -1,6 +1,5 @@
 """`truepos plot`."""
 
-from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument
@@ -15,20 +14,22 @@ from truepos._report.charts import KINDS
 from truepos._report.language import _
 from truepos._report.plots import check_plot
 
-_drawing = partial(flags.flag, panel="Output")
-
 
 def plot(
     kind: Annotated[str, Argument(metavar="KIND", help=", ".join(KINDS), show_default=False)],
     data: flags.DataOrMatrix,
-    output: Annotated[str, _drawing("-o", "--output", value="PATH", help="A .png, .svg or .pdf.")],
+    output: Annotated[
+        str, flags.output_flag("-o", "--output", value="PATH", help="A .png, .svg or .pdf.")
+    ],
     compare: Annotated[
-        bool, flags.flag("--compare", help="Each --score or --pred is a model, not a class.")
+        bool, flags.model_flag("--compare", help="Each --score or --pred is a model, not a class.")
     ] = False,
     classes: Annotated[
         flags.Texts,
         flags.class_flag(
-            "--class", value="LABEL", help="One against the rest, or several to draw."
+            "--class",
+            value="LABEL",
+            help="Once: that class against the rest. Several times: the classes to draw.",
         ),
     ] = None,
     prevalence: flags.Prevalence = None,
@@ -36,16 +37,34 @@ def plot(
     by: flags.By = None,
     reference: flags.Reference = None,
     metric: Annotated[
-        flags.Texts, _drawing(value="KEY", help="What a thresholds, forest or trend plot shows.")
+        flags.Texts,
+        flags.output_flag(value="KEY", help="What a thresholds, forest or trend plot shows."),
     ] = None,
-    bands: Annotated[bool | None, _drawing("--bands/--no-bands", help="Pointwise limits.")] = None,
+    bands: Annotated[
+        bool | None,
+        flags.output_flag(
+            "--bands/--no-bands", help="Pointwise limits on roc, pr and calibration."
+        ),
+    ] = None,
     bins: flags.Bins = None,
     quantiles: flags.Quantiles = False,
     normalize: Annotated[
-        flags.Text, _drawing(value="true|pred|all", help="Shares in a confusion plot.")
+        flags.Text,
+        flags.output_flag(
+            value="true|pred|all",
+            help="Shares of each row, each column or the whole, for confusion.",
+        ),
     ] = None,
 ) -> None:
-    """Save a plot as PNG, SVG or PDF."""
+    r"""Save a plot as PNG, SVG or PDF.
+
+    Several `--score` columns are one model's classes, unless `--compare` makes each a model. For
+    the kind `prevalence`, `--prevalence` sets the second panel; for the others, the whole plot.
+
+    Example:
+        truepos plot roc demo.csv --truth diagnosis --positive malignant \
+            --score naive_bayes --score logistic --compare -o roc.png
+    """
     from truepos._api.output import save_plot
 
     kind, several = kind.lower().replace("-", "_"), classes if len(classes or ()) > 1 else None

@@ -24,9 +24,14 @@ def rows(
         flags.Text, flags.output_flag("-o", "--output", value="PATH", help="Write here.")
     ] = None,
 ) -> None:
-    """List the data rows behind a cell of the confusion matrix, counting from 1.
+    r"""List the rows behind a cell of the confusion matrix.
 
-    With --show it writes CSV, which names each row by its own file when there are several.
+    It prints one number a line. Data rows count from 1, and the header is not one. With `--show` it
+    writes CSV, which names each row by its own file when there are several.
+
+    Example:
+        truepos rows malignant benign demo.csv --truth diagnosis \
+            --positive malignant --score logistic
     """
     destination = Destination.checked(flags.TableOutput("csv", output), data)
     ev = evaluation(data, threshold=threshold)

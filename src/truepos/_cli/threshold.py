@@ -16,24 +16,35 @@ _goal = partial(flags.flag, panel="Goal")
 
 @dataclass(frozen=True)
 class Goal:
-    maximize: Annotated[flags.Text, _goal(value="KEY", help="Such as f1, recall or youden_j.")] = (
-        None
-    )
-    minimize: Annotated[flags.Text, _goal(value="KEY", help="Such as fpr or flagged.")] = None
+    maximize: Annotated[
+        flags.Text, _goal(value="KEY", help="The figure to raise, such as f1 or recall.")
+    ] = None
+    minimize: Annotated[
+        flags.Text, _goal(value="KEY", help="The figure to lower, such as fpr or flagged.")
+    ] = None
     cost: Annotated[
         flags.Text,
-        _goal(value="fp=1,fn=20", help="Minimize this total. A price may be a column: fn=amount."),
+        _goal(
+            value="fp=1,fn=20",
+            help="Lower this total. Both kinds of mistake need a price, which may be a "
+            "column: fn=amount.",
+        ),
     ] = None
     at_least: Annotated[
         flags.Texts,
         _goal(
             value="KEY=V",
-            help="A floor: precision=90% on these rows, precision.low=90% on new ones.",
+            help="A floor: precision=90% on these rows, precision.low=90% on new ones. "
+            "Repeat it for more.",
         ),
     ] = None
     at_most: Annotated[
         flags.Texts,
-        _goal(value="KEY=V", help="A ceiling, such as flagged=500, flagged=1% or fpr.high=1%."),
+        _goal(
+            value="KEY=V",
+            help="A ceiling, such as fpr.high=1%. flagged=500 is rows, or weight with "
+            "--weight, and flagged=1% is a share.",
+        ),
     ] = None
 
 
@@ -48,7 +59,20 @@ def threshold(
     every: flags.Every = False,
     require: flags.Require = None,
 ) -> bool:
-    """Choose the best threshold for a goal, and report at it. Exits with 1 when none will do."""
+    r"""Choose the best threshold for a goal, and report at it.
+
+    Give one of `--maximize`, `--minimize` and `--cost`, and any floors and ceilings. These name a
+    metric of the four counts, or one of the counts `flagged`, `tp`, `fp`, `fn` and `tn`.
+
+    The threshold is an observed score, printed in full, so passing it to `--threshold` gives the
+    same figures. Among equal optima the fewest false positives win, and then the fewest false
+    negatives. When no threshold meets the limits, the exit code is 1 and the message gives the
+    nearest value.
+
+    Example:
+        truepos threshold demo.csv --truth diagnosis --positive malignant \
+            --score logistic --maximize recall --at-least precision=90%
+    """
     from truepos._analysis.thresholds import COUNTS, Search
     from truepos._api.output import threshold_log
 

@@ -42,17 +42,15 @@ FURTHER_READING = {
 CODE = re.compile(r""""[^"]+"|'[^' ]+'|--[\w-]+|\b\w[\w.]*[=:+_][\w.,=%]*[\w%]""")
 
 
-def cell(text):
-    return text.replace("|", r"\|")
-
-
 def row(parameter):
     """Its group, its spellings and its help."""
     is_option = parameter.param_type_name == "option"
     spellings = [*parameter.opts, *parameter.secondary_opts] if is_option else [""]
     typed = (f"{spelling} {parameter.metavar or ''}".strip() for spelling in spellings)
     group = parameter.rich_help_panel if is_option else "Arguments"
-    return group, ", ".join(f"`{text}`" for text in typed), CODE.sub(r"`\g<0>`", parameter.help)
+    # Renderers disagree on a bar inside a table's code.
+    flag = ", ".join(f"`{text}`" for text in typed).replace("|", "` or `")
+    return group, flag, CODE.sub(r"`\g<0>`", parameter.help)
 
 
 def table(rows):
@@ -60,7 +58,7 @@ def table(rows):
     lines = ["| Group | Flag | Meaning |", "|---|---|---|"]
     for group in groups:
         for index, (_, flag, meaning) in enumerate(own for own in rows if own[0] == group):
-            lines.append(f"| {'' if index else group} | {cell(flag)} | {cell(meaning)} |")
+            lines.append(f"| {'' if index else group} | {flag} | {meaning} |")
     return "\n".join(lines)
 
 

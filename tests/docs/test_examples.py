@@ -38,7 +38,7 @@ CANNOT_RUN = re.compile(
         | (sudo\ )?apt(-get)?\ install | (uvx\ )?cibuildwheel
         # Testing and measuring
         | (uv\ run\ (--group\ \w+\ )?)?(
-            (python\ -m\ )?pytest | ruff | mypy | lint-imports
+            (python\ -m\ )?pytest | ruff | mypy | lint-imports | zensical
             | \.ci/\S+ | (python\ )?benchmarks/\S+
         )
         # A cluster

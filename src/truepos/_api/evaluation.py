@@ -331,7 +331,7 @@ class Evaluation(Result[ModelAnalysis]):
 
         Args:
             requirements: One or more, such as `"recall>=0.8"`, `"fp<=100"` or
-                `"roc_auc.low@country>0.7"`. See docs/gate.md for every form.
+                `"roc_auc.low@country>0.7"`. See docs/gate.md#writing-a-requirement for every form.
             cost: The prices for a requirement such as `"cost<=5000"`, as in `choose_threshold`,
                 whose result already has them.
             baseline: A saved JSON report, or what `to_dict` returned. The fields `.gap` and

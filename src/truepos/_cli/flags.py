@@ -140,7 +140,7 @@ class Classes:
         bool, _meaning("--ignore-case", help="Match labels whatever their case and outer spaces.")
     ] = False
     label_sep: Annotated[
-        Text, _meaning(value="TEXT", help='What separates the labels in one cell, such as "|".')
+        Text, _meaning(value="TEXT", help='What separates the labels in one cell, such as ";".')
     ] = None
 
 
@@ -160,7 +160,10 @@ class Reading:
         ),
     ] = None
     memory_limit: Annotated[
-        Text, _file(value="SIZE", help="The most memory to use, such as 2GB. Default: half the machine's.")
+        Text,
+        _file(
+            value="SIZE", help="The most memory to use, such as 2GB. Default: half the machine's."
+        ),
     ] = None
     scheduler: Annotated[Text, _file(value="ADDRESS", help="A Dask scheduler to run on.")] = None
 

@@ -61,7 +61,8 @@ def wrapped(text, indent=""):
 def index():
     links = {}
     for metric in catalogue():
-        links.setdefault(facts_of(metric)["Needs"], []).append(f"[`{metric.key}`](#{metric.key})")
+        link = f"[`{metric.key}`](#{metric.key.replace('.', '')})"
+        links.setdefault(facts_of(metric)["Needs"], []).append(link)
     lines = (f"- **{needs.capitalize()}:** {', '.join(keys)}" for needs, keys in links.items())
     return "\n".join(wrapped(line, "  ") for line in lines)
 

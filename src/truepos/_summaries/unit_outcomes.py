@@ -39,4 +39,4 @@ class UnitOutcomes(NamedTuple):
 def over_units(values: Array, repeats: Array | None, factors: Array | None = None) -> float:
     """The sum over subjects of a value that each pattern has, or of a product of two."""
     terms = [own for own in (values, repeats, factors) if own is not None]
-    return np.einsum(",".join("i" * len(terms)) + "->", *terms)  # type: ignore[no-any-return]
+    return np.einsum(",".join("i" * len(terms)) + "->", *terms)

@@ -108,9 +108,11 @@ class Renderer:
         gate: Gate | None,
     ) -> Content:
         from truepos._report.csv import comparison_csv, report_csv
+        from truepos._report.document import document as document_of
 
         if isinstance(result, Evaluation):
-            document, as_csv = result.to_dict(metrics=metrics, all=every), report_csv
+            document = document_of(result._analysis, metrics, every, to_edit=False)
+            as_csv = report_csv
         else:
             document, as_csv = result.to_dict(metrics=metrics), comparison_csv
         if self.format == "csv":

@@ -67,7 +67,12 @@ class ChunkStore:
 
     def total(self, chunks: Sequence[Any]) -> Any:
         values = self.run(chunks)
-        return sum(values, next(values))
+        total = next(values)
+        # Unlike `sum`, this lets go of the first. Each may have a value for millions of units.
+        for value in values:
+            total = total + value
+            del value
+        return total
 
     def broadcast(self, value: Any) -> Any:
         """A large value that the jobs on all chunks need."""

@@ -79,7 +79,11 @@ def _pages_of(lengths: Array) -> Array:
 
 def _by_group(role: ColumnRole, groups: int, rows: Rows) -> tuple[Rows, Array]:
     order, starts = _kernels.group_rows(rows.others[role], groups)
-    return rows.take(order), starts
+    codes = np.arange(groups).astype(rows.others[role].dtype).repeat(np.diff(starts))
+    others = {own: held for own, held in rows.others.items() if own != role}
+    # Each `take` would otherwise widen the order again.
+    taken = replace(rows, others=others).take(order.astype(np.intp, copy=False))
+    return replace(taken, others={**taken.others, role: codes}), starts
 
 
 def _pieces(role: ColumnRole, groups: int, count: int, rows: Rows, plan: Array) -> list[Rows]:

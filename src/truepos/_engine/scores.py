@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -84,16 +84,26 @@ class OneChunkScores:
         self._rows, self._scored = design.rows, scored
         self._rankings: dict[int, Ranking] = {}
         self._unit_count = design.unit_count
-        self._sorted_units = cache(partial(_units_in_order, design.rows, scored))
         few = scored.columns == 1 or design.length * scored.columns <= KEPT_SCORES
         self._kept = few and design.rows.in_memory
-        self._orders = cache(partial(_holder, self._kept, design.rows, scored.order))
         self._direct: dict[tuple[ScoreMetric, int], Direct] = {}
+
+    @cached_property
+    def _orders(self) -> Callable[[int], Callable[[], tuple[Array, Array]]]:
+        return cache(partial(_holder, self._kept, self._rows, self._scored.order))
+
+    @cached_property
+    def _sorted_units(self) -> Callable[[int], tuple[Array, Array]]:
+        return cache(partial(_units_in_order, self._rows, self._scored))
 
     def ranking(self, column: int) -> Ranking:
         if column not in self._rankings:
-            tally = _holder(self._kept, self._rows, self._scored.tally, column)
-            self._rankings[column] = Ranking.of(tally()) if self._kept else Ranking(_Remade(tally))
+            rows, tally = self._rows, self._scored.tally
+            self._rankings[column] = (
+                Ranking.of(tally(rows.only(), column))
+                if self._kept
+                else Ranking(_Remade(_holder(False, rows, tally, column)))
+            )
         return self._rankings[column]
 
     def direct(self, metric: ScoreMetric, column: int) -> Direct | None:

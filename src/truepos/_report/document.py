@@ -21,6 +21,7 @@ from truepos._analysis.verdict import outcome_of
 from truepos._engine.folds import FoldName
 from truepos._message import Message
 from truepos._phrase import plain
+from truepos._report.json import Shared
 from truepos._report.language import in_language
 from truepos._report.sentences import sentence, verdict_text
 from truepos._stats.estimate import finite
@@ -34,7 +35,10 @@ _CONFUSED_PAIRS = 20
 
 
 @in_language("en")
-def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> dict[str, Any]:
+def document(
+    ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool, *, to_edit: bool = True
+) -> dict[str, Any]:
+    """Unless it is for the user `to_edit`, equal parts may be one object."""
     task = ev.task
     asked, by_class = keys.split(task, beside_psi(ev.settings, extra))
     overall = [*ev.keys(), *asked]
@@ -61,7 +65,7 @@ def document(ev: ModelAnalysis, extra: Iterable[str | Metric], every: bool) -> d
         "metrics": _metrics(ev, overall),
         "on_new_data": _on_new_data(ev, asked),
         "mann_whitney": test and {"u": test.u, "pvalue": finite(test.pvalue)},
-        "per_class": _classes(ev, [*keys.class_keys(task, every), *by_class]),
+        "per_class": _classes(ev, [*keys.class_keys(task, every), *by_class], to_edit),
         "reference": {column: json_label(value) for column, value in ev.settings.reference},
         "slices": [part for column in ev.slices for part in _slices(ev, column, overall, asked)],
         "folds": [_fold(name, fold, overall) for name, fold in ev.folds.items()],
@@ -198,7 +202,7 @@ def _matching(ev: ModelAnalysis) -> dict[str, Any]:
     }
 
 
-def _classes(ev: ModelAnalysis, wanted: Sequence[str]) -> list[dict[str, Any]]:
+def _classes(ev: ModelAnalysis, wanted: Sequence[str], to_edit: bool) -> list[dict[str, Any]]:
     sample, each_tuned = ev.sample, ev.tunings and ev.task.kind == "multilabel"
     rates = {
         key: class_estimates(sample, metric, ev.settings)
@@ -221,8 +225,8 @@ def _classes(ev: ModelAnalysis, wanted: Sequence[str]) -> list[dict[str, Any]]:
         if counts is None:
             return figures(index)
         if (alike := found.get(counts[index])) is None:
-            alike = found[counts[index]] = figures(index)
-        return {key: estimate.copy() for key, estimate in alike.items()}
+            alike = found[counts[index]] = Shared(figures(index))
+        return {key: estimate.copy() for key, estimate in alike.items()} if to_edit else alike
 
     return [
         {"label": json_label(label), "support": support, "metrics": own_figures(index)}

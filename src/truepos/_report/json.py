@@ -19,6 +19,10 @@ _PLAIN = frozenset({str, int, float, bool, type(None)})
 _KEPT_LINES = 2**16
 
 
+class Shared(dict[str, Any]):
+    """A part that stands in many places of a document, and is put into text once."""
+
+
 def json_pieces(document: Any, *, ascii_only: bool = False) -> Iterator[str]:
     """Whatever holds only plain values takes one line. An iterator is written as a list."""
     encode = json.JSONEncoder(ensure_ascii=ascii_only, allow_nan=False).encode
@@ -30,15 +34,22 @@ def json_pieces(document: Any, *, ascii_only: bool = False) -> Iterator[str]:
     key_line = lru_cache(_KEPT_LINES, typed=True)(line)
     lines: dict[tuple[Any, ...], str] = {}
 
+    # Each is kept with its text, so that its id is not used again.
+    blocks: dict[tuple[int, str], tuple[str, Any]] = {}
+
     def text(value: Any, indent: str) -> str:
         kind = type(value)
         if kind is int:
             return str(value)
+        if kind is Shared:
+            if (place := (id(value), indent)) not in blocks:
+                blocks[place] = text(dict(value), indent), value
+            return blocks[place][0]
         if kind is not dict:
             return line(value) if _is_flat(value) else "".join(pieces(value, indent, 0))
         values = value.values()
         if not _PLAIN.issuperset(kinds := tuple(map(type, values))):
-            if dict not in kinds and _is_flat(value):
+            if dict not in kinds and Shared not in kinds and _is_flat(value):
                 return line(value)
             inner = indent + "  "
             members = [f"{inner}{key_line(key)}: {text(own, inner)}" for key, own in value.items()]

@@ -28,9 +28,10 @@ def limits(spread: Spread, form: str, bounds: tuple[float, float], z: float) -> 
         low, high = _FORMS[form](value, half_width, bounds)
         low = np.fmin(np.fmin(low - max(spread.bias, 0), spread.lowest), value)
         high = np.fmax(np.fmax(high - min(spread.bias, 0), spread.highest), value)
-    undefined = np.isnan(value) | np.isnan(half_width)
-    low, high = (np.where(undefined, np.nan, np.clip(end, *bounds)) for end in (low, high))
-    return low, high
+    undefined, (least, most) = np.isnan(value) | np.isnan(half_width), bounds
+    # On the single values of a report, np.clip takes several times as long.
+    low, high = np.minimum(np.maximum(low, least), most), np.minimum(np.maximum(high, least), most)
+    return np.where(undefined, np.nan, low), np.where(undefined, np.nan, high)
 
 
 def wilson(share: float, trials: float, z: float) -> tuple[float, float]:

@@ -33,12 +33,13 @@ def newcombe_limits(
     per_pair = np.square(shares) / positives / negatives
     alone = float(per_pair.sum())
     shared = float(per_pair @ np.maximum((positives + negatives) / 2 - 1, 0))
+    unseen = wilson(0, _trials(np.minimum(positives, negatives), shares), z)[1]
+    area, z = float(area), float(z)
 
     def accepts(t: float) -> bool:
         variance = t * (1 - t) * (alone + shared * ((1 - t) / (2 - t) + t / (1 + t)))
         return (t - area) ** 2 <= z * z * variance
 
-    unseen = wilson(0, _trials(np.minimum(positives, negatives), shares), z)[1]
     return min(_last_accepted(accepts, area, 0), 1 - unseen / 2), _last_accepted(accepts, area, 1)
 
 

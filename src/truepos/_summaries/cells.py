@@ -12,6 +12,9 @@ from truepos import _kernels
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 
+# For each of two classes, the cells in row-major order that are its TP, FP, FN and TN.
+_OUTCOME_CELLS = np.array([[0, 3], [2, 1], [1, 2], [3, 0]])
+
 
 def pool(amounts: Array, places: Array, size: int) -> Array:
     """Adds up the last axis into `size` places. Integers stay exact."""
@@ -48,6 +51,10 @@ class Cells:
         squares: Array | None = None,
     ) -> Cells:
         """From the class codes of rows."""
+        if size == 2 and weights is None and squares is None and true.dtype == pred.dtype == "u1":
+            ones, flagged, both = map(np.count_nonzero, (true, pred, true & pred))
+            table = [[len(true) - ones - flagged + both, flagged - both], [ones - both, both]]
+            return cls.from_dense(np.array(table, np.int64))
         exact = weights is None or weights.dtype.kind == "f"
         if exact and (found := _kernels.count_integer_pairs(true, pred, weights)):
             extra = None if squares is None else _kernels.count_integer_pairs(true, pred, squares)
@@ -108,6 +115,11 @@ class Cells:
 
     def outcomes_at(self, weights: Array) -> Outcomes:
         """Each class against the rest, for these cell weights, or for each row of them."""
+        if self.size == 2 and weights.ndim == 1 and not self.has_invalid:
+            # Each count is one cell.
+            table = np.zeros(4, weights.dtype)
+            np.add.at(table, 2 * self.true + self.pred, weights)
+            return Outcomes(*table[_OUTCOME_CELLS])
         right = self.true == self.pred
         wrong = weights[..., ~right]
         tp = pool(weights[..., right], self.true[right], self.size).T

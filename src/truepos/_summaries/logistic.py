@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from truepos import _kernels
-from truepos._kernels.moments import log_odds
 from truepos._summaries.ranking import Block, Ranking
 from truepos._summaries.tally import Tally
 from truepos._types import Array
@@ -91,16 +90,18 @@ def _solve(curvatures: Array, by_intercept: Any, by_slope: Any, free_slope: bool
 
 
 def _pooled(r: Ranking) -> Ranking:
-    """A short stand-in for a long ranking: each run of scores stands at its mean log odds."""
-    run_length = max(64, r.distinct >> 17)
+    """A short stand-in for a long ranking: each run of scores stands at its middle one."""
+    run_length, tail = max(64, r.distinct >> 17), r.total / r.distinct * 1000
 
     def runs(b: Block) -> list[Array]:
-        odds, finite = log_odds(b.scores)
-        sides = b.tally[1:3] if finite.all() else (b.positives * finite, b.negatives * finite)
-        starts = np.arange(0, len(odds), run_length)
-        odds *= sides[0] + sides[1]
-        positive, negative, moment = (np.add.reduceat(c, starts) for c in (*sides, odds))
-        mean = np.nan_to_num(moment / (positive + negative))
-        return [1 / (1 + np.exp(-mean)), positive, negative]
+        scores = b.tally.scores
+        # No line is fitted to probabilities of 1 and 0.
+        tally = b.tally.part(slice(int(scores[0] >= 1), len(scores) - int(scores[-1] <= 0)))
+        # The highest and lowest scores lie far apart.
+        step = run_length if min(b.above[:2].sum(), b.below[:2].sum()) > tail else 8
+        starts = np.arange(0, length := len(tally.scores), step)
+        ends = starts + np.minimum(starts + step, length)
+        middles = np.add(tally.scores[ends // 2], tally.scores[(ends - 1) // 2], dtype=np.float64)
+        return [middles / 2, *(np.add.reduceat(side, starts) for side in tally[1:3])]
 
     return Ranking.of(Tally(*map(np.concatenate, zip(*r.map(runs), strict=True))))

@@ -32,7 +32,7 @@ _MARK = re.compile(rb"\b(_|Phrase|ngettext)\(")
 _JINJA = {"extensions": "jinja2.ext.loopcontrols", "silent": "false"}
 _METRIC_TEXTS = ("title", "description", "formula", "use", "misleads", "undefined", "infinite")
 # Metrics of the families that the catalogue has no example of.
-_UNLISTED = (*COUNTS, "cost")
+UNLISTED = (*COUNTS, "cost")
 
 
 def extracted() -> Catalog:
@@ -44,7 +44,7 @@ def extracted() -> Catalog:
             found = extract(extractors[path.suffix], BytesIO(source), _KEYWORDS, options=_JINJA)
             for _line, text, *_rest in found:
                 template.add(text, locations=[(path.relative_to(PACKAGE).as_posix(), None)])
-    for metric in [*catalogue(), *map(find, _UNLISTED)]:
+    for metric in [*catalogue(), *map(find, UNLISTED)]:
         for name in _METRIC_TEXTS:
             text = getattr(metric, name)
             is_symbols = name == "formula" and not re.search("[a-z]{2}", text)

@@ -19,6 +19,11 @@ _WORD = re.compile(
 )
 
 
+def words_of(text: str) -> list[str]:
+    """The pieces between which a line may end."""
+    return [word for run in text.split() for _space, word in _WORD.findall(run)]
+
+
 def wrapped(text: str, width: int) -> list[str]:
     """As `textwrap.wrap`, which counts a wide character as one column."""
     if cell_len(text) <= width:

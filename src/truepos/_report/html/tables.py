@@ -13,6 +13,7 @@ from truepos._report.html.cells import sort_key
 from truepos._report.model import Bar, Cell, Interval, Matrix, Name, Table, text_of
 from truepos._report.names import column_numbers
 from truepos._report.sentences.words import amount
+from truepos._report.wrapping import words_of
 
 # In letters. A longer word may break anywhere; a shorter one never does.
 LONGEST_WORD = 16
@@ -29,7 +30,7 @@ class Headings(NamedTuple):
 
 
 def longest_word(text: str) -> int:
-    return max(map(cell_len, text.split()), default=0)
+    return max(map(cell_len, words_of(text)), default=0)
 
 
 def name_keys(table: Table) -> list[str]:

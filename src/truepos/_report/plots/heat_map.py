@@ -14,6 +14,7 @@ from rich.cells import cell_len
 
 from truepos._report.charts.spec import HeatMap
 from truepos._report.plots.canvas import LETTER, POINTS_PER_INCH, Canvas, room
+from truepos._report.plots.lettering import Lettering
 from truepos._report.sentences.words import amount, percent
 
 # Past this many classes zeros are left blank, and faint cells are darkened.
@@ -39,7 +40,7 @@ def draw_heat_map(canvas: Canvas, spec: HeatMap) -> None:
     image = ax.imshow(
         values, cmap="Blues", norm=scale, aspect="auto", interpolation="none", origin="upper"
     )
-    _colour_bar(ax, image, canvas.lettering.text(spec.value_title), spec)
+    _colour_bar(ax, image, canvas.lettering, spec)
     if not canvas.owns_figure:
         cell = min(np.divide(room(ax), values.shape[::-1]))
     _class_names(ax, rows, columns, cell)
@@ -100,18 +101,19 @@ def _class_names(ax: Axes, rows: list[str], columns: list[str], cell: float) -> 
     ax.vlines(np.arange(len(columns) + 1) - 0.5, -0.5, len(rows) - 0.5, **rules)
 
 
-def _colour_bar(ax: Axes, image: AxesImage, title: str, spec: HeatMap) -> None:
+def _colour_bar(ax: Axes, image: AxesImage, lettering: Lettering, spec: HeatMap) -> None:
     words = percent if spec.shares else amount
     across, down = room(ax)
     bar = ax.figure.colorbar(
         image,
         ax=ax,
-        label=title,
+        label=lettering.text(spec.value_title),
         aspect=max(down / 12, 15),
         pad=min(0.04, 10 / across),
         ticks=MaxNLocator(6, integer=spec.values.dtype.kind == "i", steps=[1, 2, 5, 10]),
         format=FuncFormatter(lambda value, _: words(value)),
     )
+    lettering.apply([bar.ax.yaxis.label])
     bar.ax.spines["outline"].set_visible(False)
 
 

@@ -147,7 +147,7 @@ def _classes_as_text(
             _("The {shown} worst of {count:,} labels, by {metric}")
             if model.task.kind == "multilabel"
             else _("The {shown} worst of {count:,} classes, by {metric}")
-        ).format(shown=_WORST_ROWS, count=count, metric=key)
+        ).format(shown=_WORST_ROWS, count=count, metric=shown_key(key))
     return _text_table(model, title, header, _classes(model, indices), shown, brief, cut)
 
 
@@ -196,7 +196,7 @@ def _text_table(
             rows[-1].append(bare if key in brief else interval_of(model, key))
     notes = [
         _("{metric} is undefined for {names}: {reason}.").format(
-            metric=key, names=name_list(names, 4), reason=reason
+            metric=shown_key(key), names=name_list(names, 4), reason=reason
         )
         for (key, reason), names in reasons.items()
     ]
@@ -206,7 +206,9 @@ def _text_table(
             if others
             else _("{metric} for {name} {note}.")
         )
-        notes.append(words.format(metric=key, name=quote(name), note=note, count=len(others)))
+        notes.append(
+            words.format(metric=shown_key(key), name=quote(name), note=note, count=len(others))
+        )
     if is_cut:
         on_cli = on_command_line.get()
         notes.append(_("--all shows the rest.") if on_cli else _("to_dict() holds the rest."))

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.table import ColumnTable
 from truepos._report.figures import figure
+from truepos._report.language import _
 from truepos._report.model import Cell, Name, Number, Report, Section, Table
 from truepos._report.sections.heading import subject
+from truepos._report.sentences.columns import column_title
 from truepos._report.sentences.words import amount
 
 _AMOUNTS = frozenset(
@@ -28,5 +30,6 @@ def curve_report(
         return [Number(shown(value)) for value in table[name].tolist()]
 
     rows = list(zip(*map(cells, table), strict=True))
-    title = f"{subject(model)}: {kind}"
-    return Report([Section("curve", title, [Table("", table.columns, rows, notes)])])
+    title = _("{name}: {detail}").format(name=subject(model), detail=kind)
+    header = [*map(column_title, table.columns)]
+    return Report([Section("curve", title, [Table("", header, rows, notes)])])

@@ -28,6 +28,7 @@ from truepos._report.model import (
 from truepos._report.sections import heading
 from truepos._report.sections.request import Request
 from truepos._report.sentences import sentence
+from truepos._report.sentences.columns import column_title
 from truepos._report.sentences.words import in_a_sentence
 
 # Longer cells are cut short here. CSV and JSON have them whole.
@@ -126,11 +127,16 @@ def _row_table(title: str, table: ColumnTable, model: ModelAnalysis, detail: Det
             return [Number(f"{value:.6g}" if value == value else "", value) for value in values]
         if table[name].dtype.kind in "iuf":
             return [Number(str(value) if value == value else "", value) for value in values]
+        if name == "change" and name in own:
+            return [_("fixed") if value == "fixed" else _("broke") for value in values]
         texts = ["" if value is None else str(value) for value in values]
         if name == "file" and detail is Detail.PAGE:
             texts = [heading.without_folders(text, model.provenance) for text in texts]
         return [Name(text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)) for text in texts]
 
+    # The columns after the score are the user's.
+    own = table.columns[: table.columns.index("score") + 1]
     unscored = all(value != value for value in table["score"].tolist())
     names = [name for name in table if not (name == "score" and unscored)]
-    return Table(title, [*map(Name, names)], list(zip(*map(cells, names), strict=True)))
+    header = [Name(column_title(name) if name in own else name) for name in names]
+    return Table(title, header, list(zip(*map(cells, names), strict=True)))

@@ -72,7 +72,7 @@ def class_name(ev: ModelAnalysis, index: int) -> str:
 def shown_key(key: str) -> str:
     """A key as text reports show it. Keys are English words, so other languages add the title."""
     title = find(key).title
-    return key if _(title) == title else _("{name} ({detail})").format(name=key, detail=_(title))
+    return key if _(title) == title else f"{key} {_(title)}"
 
 
 def in_a_sentence(metric: Metric) -> str:

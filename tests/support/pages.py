@@ -3,6 +3,7 @@
 import json
 import re
 from html import unescape
+from itertools import accumulate
 
 import numpy as np
 
@@ -111,11 +112,11 @@ def page_of(result, **options):
 
 def stops_of(html):
     """Every stop of the slider, and the index of the first one shown."""
-    stops = json.loads(re.search(r'id="stops">(.*?)</script>', html)[1])
-    stops["threshold"] = stops["threshold.exact"]
-    # A text that is the same at every stop is only in the page.
-    for name, text in re.findall(r'data-follows="text=([\w.]+)">([^<]*)', html):
-        stops.setdefault(name, [text] * len(stops["threshold"]))
+    packed = json.loads(re.search(r'id="stops">(.*?)</script>', html)[1])
+    stops = {
+        name: [text.strip() for text in accumulate(own.split("|"), lambda last, new: new or last)]
+        for name, own in packed.items()
+    }
     return stops, int(re.search(r'id="slider".*? value="(\d+)"', html)[1])
 
 

@@ -39,12 +39,13 @@ def places_for(low: float = nan, high: float = nan, least: int = 3) -> int:
 def places_apart(value: float, least: int) -> int:
     """Enough decimal places that a share does not round onto a usual target that it misses.
 
-    Those are every fifth percent and, near the ends, every percent.
+    Those are every fifth percent and, near the ends, every percent. A high share is held to a
+    floor, so it may round down.
     """
     if not isfinite(value):
         return least
     mark = round(20 * value) / 20 if 0.1 < value < 0.9 else round(value, 2)
-    if isclose(value, mark, rel_tol=1e-12, abs_tol=_ROUNDING_ERROR):
+    if value > mark > 0.5 or isclose(value, mark, rel_tol=1e-12, abs_tol=_ROUNDING_ERROR):
         return least
     apart = (p for p in range(least, 17) if (round(value, p) - mark) * (value - mark) > 0)
     return next(apart, 17)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from truepos._report.charts.spec import Chart, HeatMap, Points, Rule
 from truepos._report.html import cells, svg
@@ -12,8 +13,8 @@ from truepos._report.model import Bar, Cell, Charts, Interval, Matrix, Slider, T
 Stops = Iterator[tuple[str, Sequence[str]]]
 
 
-def stops_of(slider: Slider) -> dict[str, Sequence[str]]:
-    """For each name that an element of the page follows, its value at every stop."""
+def stops_of(slider: Slider) -> dict[str, str]:
+    """For each name that an element of the page follows, its values at every stop, packed."""
     thresholds = [repr(threshold) for threshold in slider.columns["threshold"]]
     stops: dict[str, Sequence[str]] = {"threshold": thresholds, **slider.texts}
     for target in slider.targets:
@@ -29,8 +30,12 @@ def stops_of(slider: Slider) -> dict[str, Sequence[str]]:
             stops.update(s for row in block.rows for cell in row for s in _of_cell(slider, cell))
         elif isinstance(block, Charts):
             stops.update(stop for chart in block.charts for stop in _of_chart(slider, chart))
-    # What never changes is in the page already.
-    return {n: own for n, own in stops.items() if len(set(own)) > 1 or n.endswith(".exact")}
+    return {name: _packed(texts) for name, texts in stops.items()}
+
+
+def _packed(texts: Sequence[str]) -> str:
+    """Joined by bars. A repeat of the text before is left out, and an empty one is a space."""
+    return "|".join("" if text == last else text or " " for last, text in pairwise([None, *texts]))
 
 
 def _of_matrix(slider: Slider, matrix: HeatMap) -> Stops:

@@ -3,6 +3,10 @@
 // Every figure and position was worked out in Python. This only puts them in their places.
 function startSlider(control) {
   const stops = JSON.parse(document.getElementById("stops").textContent);
+  for (const name in stops) {
+    let last;
+    stops[name] = stops[name].split("|").map((text) => (last = text || last));
+  }
   const slider = control.querySelector("input");
   const reset = control.querySelector("button");
   const form = document.querySelector("form.target");
@@ -13,8 +17,7 @@ function startSlider(control) {
     for (const element of followers) {
       for (const link of element.dataset.follows.split(" ")) {
         const [attribute, name] = link.split("=");
-        const value = stops[name]?.[slider.value];
-        if (value === undefined) continue;
+        const value = stops[name][slider.value];
         if (attribute === "text") element.textContent = value;
         else element.setAttribute(attribute, value);
       }

@@ -52,6 +52,7 @@ With `data`, it is a column's name. |
 of names or a pattern such as `"prob_*"`. |
 | `Models` | A dict from each model's name to its `Columns`. With `data`, a list of names will do. |
 | `Data` | A frame, a path, a glob, a `Files`, an iterable of batches or a Dask frame. |
+| `Limits` | A dict from a metric, or its key, to a number. |
 | `MissingPolicy` | `"raise"` or `"drop"`. |
 | `Seed` | A whole number, a NumPy `Generator` or None. |"""
 

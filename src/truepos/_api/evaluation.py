@@ -11,6 +11,7 @@ from truepos._analysis.lookup import mapped
 from truepos._analysis.mann_whitney import MannWhitney
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.slice_curves import curves_by
+from truepos._api.arguments import Limits
 from truepos._api.result import Finding, Result, worded
 from truepos._api.table import Table
 from truepos._data.arguments import ByLabel, Column, Columns, LabelLike
@@ -391,7 +392,7 @@ class Evaluation(Result[ModelAnalysis]):
         The first seven kinds have a row for each distinct score, the most positive first. Their
         columns are `threshold`, those named here, and `tp`, `fp`, `fn` and `tn`. `roc`, `ks`, `det`
         and `gain` start with a row where nothing is flagged. Its threshold is `inf`, or NaN if a
-        score is itself `inf`.
+        score is itself `inf`. With reversed scores it is `-inf`.
 
         - `roc` has `fpr` and `tpr`.
         - `pr` has `recall` and `precision`.
@@ -412,7 +413,7 @@ class Evaluation(Result[ModelAnalysis]):
         - `net_benefit` has 117 risks from 0.01% to 99%. Its columns are `threshold`, `net_benefit`,
           `treat_all`, `treat_none`, `tp`, `fp`, `fn` and `tn`.
         - `rejection` gives accuracy against the share of rows answered, from the most confident
-          down. Its columns are `threshold`, `answered`, `answered_share`, `wrong` and `accuracy`.
+          down. Its columns are `threshold`, `answered_share`, `accuracy`, `answered` and `wrong`.
 
         Args:
             kind: One of the kinds above.
@@ -470,8 +471,8 @@ class Evaluation(Result[ModelAnalysis]):
         *,
         maximize: str | Metric | None = None,
         minimize: str | Metric | None = None,
-        at_least: Mapping[str, float] | Mapping[Metric, float] | None = None,
-        at_most: Mapping[str, float] | Mapping[Metric, float] | None = None,
+        at_least: Limits | None = None,
+        at_most: Limits | None = None,
         cost: Mapping[str, float | Column] | None = None,
     ) -> Evaluation:
         """The evaluation at the best observed score for one goal, under any floors and ceilings.

@@ -95,8 +95,8 @@ def run(argv: Sequence[str] | None) -> bool:
     try:
         ending = application(arguments)(arguments, "truepos", standalone_mode=False)
     except _UsageError as error:
-        command = error.ctx.command_path if error.ctx else "truepos"
-        raise InputError(f"{error.format_message()} See `{command} --help`.") from None
+        typed = error.ctx.command_path if error.ctx else "truepos"
+        raise InputError(f"{error.format_message()} See `{typed} --help`.") from None
     if ending == 130:
         raise KeyboardInterrupt
     return ending is not False

@@ -130,15 +130,15 @@ def _problem(task: Task, metric: Metric) -> str | None:
         return None
     if metric.needs_scores and not task.has_scores:
         return task.no_scores
-    if not metric.needs_scores and not task.has_predictions:
-        return (
-            f"needs predicted labels, and the scores are not probabilities. Cut them with "
-            f"{option('threshold')}, or give {option('y_pred')}."
-        )
     if metric is psi:
         return (
             f"is a figure of a slice against a reference. Give {option('by')} and "
             f"{option('reference')}: a report then has it unasked, and a requirement as psi@COLUMN."
+        )
+    if not metric.needs_scores and not task.has_predictions:
+        return (
+            f"needs predicted labels, and the scores are not probabilities. Cut them with "
+            f"{option('threshold')}, or give {option('y_pred')}."
         )
     if metric is COST:
         unpriced = f"needs prices. Give them as {option('cost')}, to check one model or to tune it."

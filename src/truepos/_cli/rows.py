@@ -9,13 +9,16 @@ from truepos._cli.destination import Destination
 from truepos._cli.loading import evaluation, typed_label
 from truepos._cli.streams import say
 from truepos._errors import quote
-from truepos._report.language import ngettext
+from truepos._report.language import _, ngettext
 
 
 def rows(
     true: Annotated[str, Argument(metavar="TRUE", help="The true class.", show_default=False)],
     predicted: Annotated[
-        str, Argument(metavar="PREDICTED", help="The predicted class.", show_default=False)
+        str,
+        Argument(
+            metavar="PREDICTED", help='The predicted class, or "(invalid)".', show_default=False
+        ),
     ],
     data: flags.Data,
     show: flags.Show = None,
@@ -36,7 +39,8 @@ def rows(
     destination = Destination.checked(flags.TableOutput("csv", output), data)
     ev = evaluation(data, threshold=threshold)
     cell = typed_label(ev, true), typed_label(ev, predicted)
-    numbers = ev.row_numbers(*cell)
+    invalid = cell[1] in ("(invalid)", _("(invalid)")) and cell[1] not in ev.labels
+    numbers = ev.row_numbers(cell[0], None if invalid and "invalid_rate" in ev else cell[1])
     destination.tell(ev, ev.notes)
     if show:
         from truepos._api.diagnosis import rows_csv

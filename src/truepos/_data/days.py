@@ -62,14 +62,20 @@ def period_name(number: int, period: str) -> str:
     return f"{_EPOCH.year + years:04}{within[period]}"
 
 
-def _day(cell: Label, name: str) -> float:
-    text = str(cell).strip()
-    if not text or text.lower() in ABSENT_WORDS | {"nat"}:
-        return np.nan
+def day_in(text: str) -> float:
+    """The day as it is written, counted from 1970; NaN unless it is a date with the year first."""
     if found := re.match(YEAR_FIRST, text, re.ASCII):
         digits = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", found[1])
         with suppress(ValueError):
             return (date(*map(int, re.findall(r"\d+", digits))) - _EPOCH).days
+    return np.nan
+
+
+def _day(cell: Label, name: str) -> float:
+    text = str(cell).strip()
+    day = day_in(text)
+    if not np.isnan(day) or not text or text.lower() in ABSENT_WORDS | {"nat"}:
+        return day
     raise InputError(
         f"{name} holds {quote(cell)}, which is not a date with the year first. Write dates as "
         "2024-03-05, with or without a time, since 05/03/2024 can be read in two ways."

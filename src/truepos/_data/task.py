@@ -21,7 +21,7 @@ CUT_AT_HALF = Message("cut_at_half")
 CUT_AT_ZERO = Message("cut_at_zero")
 NOT_CUT = Message("not_cut")
 
-_OF_PREDICTIONS = ("cut_at_half", "cut_at_zero", "not_cut", "invalid_answers")
+_OF_PREDICTIONS = ("cut_at_half", "cut_at_zero", "not_cut", "invalid_answers", "near_answers")
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from truepos._errors import InputError, option, quote
+from truepos._errors import InputError, on_command_line, option, quote, typed_command
 from truepos._kernels.resources import usable_memory
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
 
 STANDARD_INPUT = "-"
 _SMALLEST_MEMORY_LIMIT = 10**6
+_REPEATED_FLAGS = ("--truth", "--pred", "--score", "--by", "--show", "--column", "--metric")
 
 
 @dataclass(frozen=True, init=False)
@@ -125,8 +126,18 @@ def _matches(pattern: str, skipped: set[str]) -> list[str]:
     ]
     if not matches:
         problem = "No file matches" if glob.escape(pattern) != pattern else "There is no file"
-        raise InputError(f"{problem} {pattern or quote('')}. Check the path and the folder.")
+        raise InputError(f"{problem} {pattern or quote('')}. {_advice_on(pattern)}")
     return sorted(matches, key=_natural_order)
+
+
+def _advice_on(absent: str) -> str:
+    """In `--score a b`, the second column is taken for a file."""
+    words = typed_command.get() if on_command_line.get() else ()
+    if absent in words and re.fullmatch(r"[\w -]+", absent):
+        flags = [word for word in words[: words.index(absent)] if word.startswith("-")]
+        if flags and flags[-1] in _REPEATED_FLAGS:
+            return f"A flag takes one value: for another, repeat it, as in {flags[-1]} {absent}."
+    return "Check the path and the folder."
 
 
 def _natural_order(path: str) -> list[str | int]:

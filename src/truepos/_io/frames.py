@@ -38,6 +38,9 @@ def frame_batch(
 class FrameSource(Source):
     def __init__(self, data: Any, selection: Selection) -> None:
         self.memory_limit = default_memory_limit()
+        if _is_records(data, selection.asked.get("truth")):
+            keys = dict.fromkeys(chain.from_iterable(data))
+            data = {key: [record.get(key) for record in data] for key in keys}
         self._whole = _Eager.of(data)
         self.owns_rows = self._whole is None
         self._lazy = None if self._whole else _as_lazy(data)
@@ -156,6 +159,18 @@ class _Eager:
             else:
                 return values_at(_python_values(column), path[depth:])
         return column
+
+
+def _is_records(data: Any, truth: Any) -> bool:
+    """Whether a list holds a dict for each row. In a dict for each batch, the truth is a column."""
+    if not (isinstance(data, list | tuple) and data and isinstance(data[0], Mapping)):
+        return False
+    first, name = data[0], truth if isinstance(truth, str) else ""
+    cells = [first[key] for key in (name, name.partition(".")[0]) if key in first][:1]
+    return all(
+        isinstance(cell, str | bytes | Mapping) or not isinstance(cell, Iterable)
+        for cell in cells or first.values()
+    ) and all(isinstance(record, Mapping) for record in data)
 
 
 def _paths(column: Any, name: str) -> Iterable[FieldPath]:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from truepos._data.records import FieldPath
 from truepos._data.spelling import tidy
-from truepos._errors import InputError, listing, quote, suggestion
+from truepos._errors import InputError, listing, on_command_line, quote, suggestion
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 _LISTED_COLUMNS = 30
@@ -125,6 +125,9 @@ class Header:
         problem = f"{self.subject} has no column {kind}{quote(name)}."
         if any(loose(cell) == loose(name) for row in self.rows_below for cell in row):
             advice = " A lower row holds that text: if it is the header, remove the rows above it."
+        elif "," in name and all(self.positions(part) for part in name.split(",")):
+            way = "repeat the flag" if on_command_line.get() else "give a list"
+            advice = f" To name several columns, {way}."
         else:
             advice = suggestion(name, map(tidy, [*self.named, *self.paths]))
         return InputError(f"{problem}{advice} {self.inventory()}")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from truepos._errors import InputError, option
+from truepos._errors import InputError, on_command_line
 from truepos._limits import MAX_LINE_BYTES
 
 _SAMPLE_SIZE = 2**15
@@ -69,9 +69,10 @@ class TextFile:
         return count * self.path.stat().st_size // size
 
     def undecodable(self) -> InputError:
+        way = "--encoding" if on_command_line.get() else "truepos.Files(path, encoding=...)"
         return InputError(
             f"{self.origin} is not {self.encoding.upper()} text. Save it as UTF-8, or name its "
-            f"encoding with {option('encoding')}, such as cp1252, utf-16, gbk or shift_jis."
+            f"encoding with {way}, such as cp1252, utf-16, gbk or shift_jis."
         )
 
     def line_too_long(self) -> InputError:

@@ -18,6 +18,13 @@ from truepos.metrics._records import Average, Averaged, Fraction, Metric, Rate, 
 
 M = TypeVar("M", bound=Metric)
 
+# The keys that are nearest to these in spelling mean something else.
+_LENDING_RATES = ("approval", "accept", "acceptance", "pass", "reject", "decline", "bad", "default")
+_LENDING = (
+    " With the bad cases as positives, flagged_share is the share that is declined (1 less the "
+    "approval rate), and false_omission_rate is the bad rate among those approved."
+)
+
 
 @dataclass(frozen=True)
 class Family:
@@ -129,9 +136,10 @@ def find(key: str | Metric) -> Metric:
     if not isinstance(key, str):
         raise InputError(f'{key!r} is not a metric. Give a key such as "recall".')
     if (metric := REGISTRY.get(key) or _parse(key)) is None:
+        word = re.sub(r"[ _-]?rate$", "", key.lower())
+        advice = _LENDING if word in _LENDING_RATES else suggestion(key.lower(), _known_keys())
         raise UnknownKeyError(
-            f"There is no metric {quote(key)}.{suggestion(key.lower(), _known_keys())} "
-            "`truepos explain` lists them all."
+            f"There is no metric {quote(key)}.{advice} `truepos explain` lists them all."
         )
     return metric
 

@@ -6,6 +6,7 @@ from math import isnan
 
 from truepos._analysis.findings.rules import Findings, rule
 from truepos._analysis.model import ModelAnalysis
+from truepos._data.scale import Scale
 from truepos._message import Message
 
 
@@ -18,15 +19,16 @@ def auc_reading(ev: ModelAnalysis) -> Findings:
     if isnan(auc.value):
         return
     figures, one_score = (auc.value, auc.low, auc.high), key == "roc_auc"
+    reverse = ev.task.scale is Scale.REVERSED
     if auc.value >= 1 - 1e-12:
-        yield Message("auc_perfect")
+        yield Message("auc_perfect", reverse=reverse)
     elif auc.high < 0.5:
         yield Message("auc_below_chance", auc=figures, one_score=one_score)
     elif auc.low <= 0.5:
         yield Message("auc_near_chance", auc=figures, maybe_reversed=one_score and auc.value < 0.4)
     elif auc.high < 0.9 and one_score:
         positive = ev.classes(ev.task.positive or 0)
-        yield Message("auc_better_than_chance", auc=figures, positive=positive)
+        yield Message("auc_better_than_chance", auc=figures, positive=positive, reverse=reverse)
 
 
 @rule(30)

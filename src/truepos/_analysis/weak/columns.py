@@ -111,6 +111,11 @@ class SearchedColumns:
 
 
 def _nothing_to_search(read_once: bool) -> InputError:
+    if read_once and on_command_line.get():
+        return InputError(
+            "Standard input and pipes can be read only once, and the search reads the data again. "
+            "Save the data to a file, and give its path."
+        )
     if read_once:
         return InputError(
             "The data can be read only once, so their other columns cannot be searched. Give them "

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from datetime import date
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from truepos._data.batch import Column, LabelColumn
+from truepos._data.days import day_in
 from truepos._data.excerpts import as_labels
 from truepos._data.spelling import ABSENT_WORDS, number_in, tidy
 from truepos._types import Array, Label
 
 Kind: TypeAlias = Literal["numbers", "days", "labels"]
 
-_EPOCH = date(1970, 1, 1)
 _CODE = re.compile(r"[+-]?0\d")
 _NEEDS_QUOTES = re.compile(r'^$| and |[<>="]')
 # A column of numbers may have this share of other words, such as "unknown".
@@ -108,12 +106,7 @@ def _number(cell: Label) -> float:
     return np.nan if plain is None or isinstance(plain, str | bool) else float(plain)
 
 
-def _day(cell: Label) -> float:
-    """The day as it is written, which is in the data's own time zone."""
-    if isinstance(cell, str) and (text := cell.lstrip())[4:5] == "-":
-        with suppress(ValueError):
-            return (date.fromisoformat(text[:10]) - _EPOCH).days
-    return np.nan
-
-
-_READERS = {"numbers": _number, "days": _day}
+_READERS: dict[str, Callable[[Label], float]] = {
+    "numbers": _number,
+    "days": lambda cell: day_in(str(cell)),
+}

@@ -8,6 +8,7 @@ from truepos._report.model import Paragraph, Report, Section, Table, Terms
 from truepos._report.sentences.words import with_commas
 from truepos.metrics._records import Metric
 from truepos.metrics._registry import FAMILIES, average_keys, catalogue
+from truepos.metrics._stability import psi
 
 
 def catalogue_report() -> Report:
@@ -56,4 +57,4 @@ def _needs(metric: Metric) -> str:
         return _("probabilities")
     if metric.needs_class_scores:
         return _("a score for each class")
-    return _("scores") if metric.needs_scores else _("predicted labels")
+    return _("scores") if metric.needs_scores or metric is psi else _("predicted labels")

@@ -9,6 +9,7 @@ import numpy as np
 
 from truepos._analysis.counted import counted, fractions
 from truepos._analysis.model import ModelAnalysis
+from truepos._data.scale import Scale
 from truepos._report.charts.scene import Subject
 from truepos._report.figures import figure, strict_percent
 from truepos._report.language import _, ngettext
@@ -86,6 +87,8 @@ def meaning(model: ModelAnalysis, key: str, shown: str = "") -> str:
     shown = shown or (strict_percent if find(key).proportion else percent)(value)
     values |= {"share": shown, "value": figure(value)}
     words = _sentences().get(key)
+    if model.task.scale is Scale.REVERSED:
+        words = _reversed_sentences().get(key, words)
     said = words.format(**values) if words else _(find(key).description)
     if not model.has_weights:
         return said
@@ -154,6 +157,34 @@ def _in_rows(model: ModelAnalysis, key: str, values: dict[str, str]) -> str:
             whole,
         )
     return words.format(part=amount(float(part)), whole=amount(float(whole)), **values)
+
+
+def _reversed_sentences() -> dict[str, str]:
+    """Where a low score means positive."""
+    return {
+        "average_precision": _(
+            "Going up the scores, {share} of the flags so far are right on average; guessing "
+            "gives about {prevalence}."
+        ),
+        "average_precision_macro": _(
+            "Going up a label's scores, {share} of the flags so far are right on average."
+        ),
+        "roc_auc": _(
+            "A random {positive} row scores below a random other row {share} of the time; guessing "
+            "gives 50%."
+        ),
+        "roc_auc_ovr": _(
+            "On average, a random row of a class scores below a random other row {share} of the "
+            "time; guessing gives 50%."
+        ),
+        "roc_auc_macro": _(
+            "On average, a random row with a label scores below a random other row {share} of the "
+            "time; guessing gives 50%."
+        ),
+        "top_3_accuracy": _(
+            "The true class is among the three lowest scored in {share} of the rows."
+        ),
+    }
 
 
 def _sentences() -> dict[str, str]:

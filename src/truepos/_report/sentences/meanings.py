@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 
 from truepos._data.noticing import PADDING, ignore_padding, split_labels
-from truepos._errors import option, quote
+from truepos._data.spelling import tidy
+from truepos._errors import on_command_line, option, quote
 from truepos._report.language import _, ngettext
 from truepos._report.sentences.registry import finding, wording
 from truepos._report.sentences.words import names
 from truepos._types import Label
+
+_RENAMES = 6
 
 
 @wording
@@ -75,6 +79,22 @@ def invalid_answers(examples: Sequence[Label]) -> str:
     return _("Answers that are no class, such as {examples}, count as wrong.").format(
         examples=names(examples)
     )
+
+
+@wording
+def near_answers(pairs: Sequence[tuple[str, str]]) -> str:
+    # Where case is ignored, one spelling of an answer renames them all.
+    folded = {tidy(answer).casefold(): label for answer, label in pairs}
+    renamed = [(own, label) for own, label in folded.items() if own != tidy(label).casefold()]
+    if on_command_line.get():
+        flags = [f"--rename {shlex.quote(f'{own}={label}')}" for own, label in renamed[:_RENAMES]]
+        advice = " ".join(["--ignore-case", *flags])
+    else:
+        advice = "ignore_case=True" + f", rename={dict(renamed[:_RENAMES])}" * bool(renamed)
+    return _(
+        "Some answers, such as {examples}, miss a class only by letter case, spacing or a final "
+        "full stop. To accept them, pass {options}"
+    ).format(examples=names([answer for answer, _label in pairs[:2]]), options=advice)
 
 
 @wording

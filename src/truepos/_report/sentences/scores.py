@@ -17,7 +17,12 @@ Figures = tuple[float, float, float]
 
 
 @finding
-def auc_perfect() -> str:
+def auc_perfect(reverse: bool = False) -> str:
+    if reverse:
+        return _(
+            "ROC AUC is 1: every positive scores below every negative. That is rare on real data, "
+            "so check that the truth has not leaked into the model's inputs."
+        )
     return _(
         "ROC AUC is 1: every positive scores above every negative. That is rare on real data, so "
         "check that the truth has not leaked into the model's inputs."
@@ -53,11 +58,17 @@ def auc_near_chance(auc: Figures, maybe_reversed: bool) -> str:
 
 
 @finding
-def auc_better_than_chance(auc: Figures, positive: Classes) -> str:
-    return _(
+def auc_better_than_chance(auc: Figures, positive: Classes, reverse: bool = False) -> str:
+    above = _(
         "ROC AUC is {auc}: better than guessing, though far from perfect. A random {name} row "
         "outscores a random other row {share} of the time."
-    ).format(auc=with_limits(*auc), name=class_names(positive), share=percent(auc[0]))
+    )
+    below = _(
+        "ROC AUC is {auc}: better than guessing, though far from perfect. A random {name} row "
+        "scores below a random other row {share} of the time."
+    )
+    words = below if reverse else above
+    return words.format(auc=with_limits(*auc), name=class_names(positive), share=percent(auc[0]))
 
 
 @finding

@@ -93,3 +93,15 @@ def test_redirected_data_keep_their_letters_whatever_the_code_page(name):
     line, env = "report a.csv --truth y --pred p --format", {"PYTHONIOENCODING": "cp1252"}
     written = start(line, name, env=env).communicate()[0].decode("utf-8")
     assert "猫" in written and "≥50" in written
+
+
+def test_a_small_report_loads_neither_pydantic_nor_scipy(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("truth,score\n" + "1,0.9\n0,0.2\n1,0.4\n0,0.6\n" * 30)
+    code = (
+        "import sys; from truepos._cli import main; "
+        "sys.exit(main() or sorted({'pydantic', 'scipy', 'pandas'} & set(sys.modules)) or 0)"
+    )
+    line = [sys.executable, "-c", code, "report", path, "--truth", "truth", "--score=score"]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr

@@ -17,7 +17,6 @@ from typer.core import TyperCommand, TyperGroup
 import truepos
 from truepos._cli.flags import Lang
 from truepos._cli.help import description_and_example, example_text
-from truepos._cli.plain_line import plain_values
 from truepos._cli.streams import progress_bar, show
 from truepos._errors import InputError
 from truepos._report.language import in_language
@@ -85,13 +84,8 @@ class _Group(TyperGroup):
 def run(argv: Sequence[str] | None) -> bool:
     """Whether every requirement was met."""
     arguments = sys.argv[1:] if argv is None else list(argv)
-    if arguments and arguments[0] in COMMANDS:
-        command = _command(arguments[0])
-        flags = list(inspect.signature(command).parameters.values())
-        if (values := plain_values(flags, arguments[1:])) is not None:
-            if argv is None:
-                _load_library()
-            return command(**values) is not False
+    if argv is None and arguments and arguments[0] in COMMANDS and "--help" not in arguments:
+        _load_library()
     try:
         ending = application(arguments)(arguments, "truepos", standalone_mode=False)
     except _UsageError as error:

@@ -76,7 +76,7 @@ def log_loss_limits(r: Ranking, loss: float, variance: float, z: float) -> Array
         raised = (loss * r.total - added * np.log([of_negatives, 1 - of_positives])) / (
             r.total + added
         )
-    return np.array([low, np.max(raised[np.isfinite(raised)], initial=high)])
+    return np.array([low, max([high, *raised[np.isfinite(raised)]])])
 
 
 def smooth_risks(log_odds: Array, positives: Array, weights: Array) -> Array:

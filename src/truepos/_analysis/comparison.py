@@ -203,7 +203,8 @@ class ComparisonAnalysis(Cached):
         if metric.pairwise and not (metric.averaging or self.settings.scheme):
             # The test sorts the scores, and the value then needs no sort of its own.
             for model in self.models[self.baseline], self.models[name]:
-                _ = model.sample.ranking
+                scores, column = model.sample.ranked
+                scores.prepare_way_back(column)
         pair, both = self.pairs[name], {m: self.models[m][metric] for m in (self.baseline, name)}
         lacking = {m: e.reason for m, e in both.items() if not isfinite(e.value)}
         shared = len(lacking) == 2 and len(set(lacking.values())) == 1

@@ -22,6 +22,9 @@ class MannWhitney(NamedTuple):
 
 
 def mann_whitney(sample: Sample) -> MannWhitney:
+    if sample.design.unit_count:
+        scores, column = sample.ranked
+        scores.prepare_way_back(column)
     r, design = sample.ranking, sample.design
     u, pairs = float(r.once(mann_whitney_u)), float(r.positives * r.negatives)
     if not pairs:

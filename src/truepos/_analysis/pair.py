@@ -34,6 +34,7 @@ from truepos._stats.statistic import Statistic
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._agreement import accuracy, error_rate
+from truepos.metrics._ranks import gini, roc_auc
 from truepos.metrics._rates import prevalence
 from truepos.metrics._records import Metric, Rate
 
@@ -50,6 +51,7 @@ class Pair:
     def __init__(self, baseline: ModelAnalysis, challenger: ModelAnalysis) -> None:
         self._models, self.settings = (baseline, challenger), baseline.settings
         self._tests: dict[str, Test] = {}
+        self._variances: dict[Metric, float] = {}
 
     @property
     def samples(self) -> tuple[Sample, Sample]:
@@ -96,7 +98,7 @@ class Pair:
         if method == "paired-bootstrap" and len(samples[0].chunks) > 1:
             samples = samples[0].gathered, samples[1].gathered
         old, new = (statistic_of(sample, metric) for sample in samples)
-        variance = closed_variance(old, new, jackknife)
+        variance = self._closed_variance(metric, old, new, jackknife)
         # Where the closed form finds too little to judge by, redrawing cannot find more.
         if method == "paired-bootstrap" and not isnan(variance):
             variance = resampled_variance(old, new, self.settings.resamples, self.settings.seed)
@@ -113,6 +115,14 @@ class Pair:
             error = max(error, error_of_difference(correlation, *errors))
         test = self._student_test(metric, error, freedom, f"{method}-mover", old)
         return _joined(test, *mover_limits(before, after, correlation))
+
+    def _closed_variance(
+        self, metric: Metric, old: Statistic, new: Statistic, jackknife: Jackknife | None
+    ) -> float:
+        """Gini is the AUC stretched to another range, which needs no pass over the rows."""
+        if metric is gini and roc_auc in self._variances:
+            return self._variances[roc_auc] * (gini.range[1] - gini.range[0]) ** 2
+        return self._variances.setdefault(metric, closed_variance(old, new, jackknife))
 
     def _jackknife(self, metric: Metric) -> Jackknife:
         """With leverages that do not depend on which model is the baseline."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -84,17 +84,25 @@ class OneChunkScores:
         self._rows, self._scored = design.rows, scored
         self._rankings: dict[int, Ranking] = {}
         self._unit_count = design.unit_count
+        self._orders: dict[int, Callable[[], tuple[Array, Array]]] = {}
+        self._sorted_units: Array | None = None
         few = scored.columns == 1 or design.length * scored.columns <= KEPT_SCORES
         self._kept = few and design.rows.in_memory
         self._direct: dict[tuple[ScoreMetric, int], Direct] = {}
 
-    @cached_property
-    def _orders(self) -> Callable[[int], Callable[[], tuple[Array, Array]]]:
-        return cache(partial(_holder, self._kept, self._rows, self._scored.order))
+    def prepare_way_back(self, column: int) -> None:
+        if not self._kept or column in self._rankings:
+            return
+        if (rows := self._rows.only()).weights is None and rows.squares is None:
+            distinct, order, cells = _kernels.order_rows(*self._scored.of(rows, column))
+            self._orders[column] = lambda: (order, cells)
+            self._rankings[column] = Ranking.of(Tally.of_cells(distinct, cells))
+        self.ranking(column)
 
-    @cached_property
-    def _sorted_units(self) -> Callable[[int], tuple[Array, Array]]:
-        return cache(partial(_units_in_order, self._rows, self._scored))
+    def _order(self, column: int) -> tuple[Array, Array]:
+        if column not in self._orders:
+            self._orders[column] = _holder(self._kept, self._rows, self._scored.order, column)
+        return self._orders[column]()
 
     def ranking(self, column: int) -> Ranking:
         if column not in self._rankings:
@@ -134,7 +142,7 @@ class OneChunkScores:
         self._direct |= {(roc_auc, k): Direct(*own) for k, own in enumerate(found.tolist())}
 
     def row_cells(self, column: int) -> Array:
-        return row_cells(*self._orders(column)())
+        return row_cells(*self._order(column))
 
     def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Array]:
         return self._rows.view(partial(self._scored.pointwise, column, influence))
@@ -142,23 +150,23 @@ class OneChunkScores:
     def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
         totals = np.zeros(len(self._rows.only()) * self._scored.copies)
         for column, influence in influences:
-            self.ranking(column).map(
-                partial(_add_to_rows, totals, *self._orders(column)(), influence)
-            )
+            self.ranking(column).map(partial(_add_to_rows, totals, *self._order(column), influence))
         return self._rows.beside([self._scored.by_row(totals)])
 
     def by_unit(self, column: int, influence: Influence) -> Array | None:
         if not (self._kept and self._scored.columns == self._scored.copies == 1):
             return None
-        r = self.ranking(column)
-        if self._rows.only().weights is not None or not isinstance(r.store, MemoryStore):
+        r, rows = self.ranking(column), self._rows.only()
+        if rows.weights is not None or not isinstance(r.store, MemoryStore):
             return None
         tally, length = r.store.tally, ranking.BLOCK_LENGTH
-        starts, sorted_units = range(0, r.distinct, length), self._sorted_units(column)
+        starts, (order, cells) = range(0, r.distinct, length), self._order(column)
+        if (units := self._sorted_units) is None:
+            units = self._sorted_units = np.asarray(rows.units, order.dtype).take(order)
 
         def of_lane(lane: int) -> Array:
             totals = np.zeros(self._unit_count)
-            add = r.on_tally(partial(_add_to_rows, totals, *sorted_units, influence))
+            add = r.on_tally(partial(_add_to_rows, totals, units, cells, influence))
             for start in starts[lane::_LANES]:
                 add(start // length, tally.part(slice(start, start + length)))
             return totals
@@ -168,14 +176,6 @@ class OneChunkScores:
         for other in others:
             first += other
         return first
-
-
-def _units_in_order(chunks: Chunks[Rows], scored: Scored, column: int) -> tuple[Array, Array]:
-    """As `Scored.order`, with each row's unit in place of its index."""
-    rows = chunks.only()
-    assert rows.units is not None
-    order, cells = scored.order(rows, column)
-    return rows.units.astype(order.dtype, copy=False).take(order), cells
 
 
 def _add_to_rows(totals: Array, order: Array, cells: Array, influence: Influence, b: Block) -> None:

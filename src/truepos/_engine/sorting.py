@@ -69,6 +69,9 @@ class SortedScores:
     def direct(self, metric: ScoreMetric, column: int) -> None:
         return None
 
+    def prepare_way_back(self, column: int) -> None:
+        pass
+
     def by_unit(self, column: int, influence: Influence) -> None:
         return None
 

@@ -10,6 +10,7 @@ import numpy as np
 from truepos import _kernels
 from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.rows import Rows
+from truepos._summaries.ranking import BLOCK_LENGTH
 from truepos._summaries.unit_outcomes import over_units
 from truepos._types import Array
 
@@ -65,6 +66,11 @@ class Design:
             return float(self.rows.sum(_scatter, influences))
         return self.between_units(self.unit_totals(influences))
 
+    def variance_of_difference(self, first: Chunks[Array], second: Chunks[Array]) -> float:
+        if self.unit_count:
+            return self.variance_of(first.view(np.subtract, second))
+        return float(self.rows.sum(_scatter_of_difference, first, second))
+
     def between_units(self, totals: Array, repeats: Array | None = None) -> float:
         """The usual cluster-robust variance (CR1), from each unit's total influence."""
         return float(over_units(totals, repeats, totals)) * self.unit_factor
@@ -102,6 +108,14 @@ def _unit_totals(unit_count: int, rows: Rows, values: Array) -> Array:
     return totals
 
 
-def _scatter(rows: Rows, influences: Array) -> Array:
+def _scatter_of_difference(rows: Rows, first: Array, second: Array) -> float:
+    """In blocks, as fresh memory for the differences would cost more than their sum."""
+    blocks = (slice(start, start + BLOCK_LENGTH) for start in range(0, len(first), BLOCK_LENGTH))
+    return sum(float(_scatter(rows, first[own] - second[own], own)) for own in blocks)
+
+
+def _scatter(rows: Rows, influences: Array, block: slice = slice(None)) -> Array:
     squares = rows.weights if rows.squares is None else rows.squares
-    return np.einsum("i,i", influences, influences if squares is None else influences * squares)
+    return np.einsum(
+        "i,i", influences, influences if squares is None else influences * squares[block]
+    )

@@ -19,8 +19,8 @@ def closed_variance(
     """By the delta method; for ROC AUC this is DeLong's."""
     if jackknife:
         return jackknife.variance(challenger.unit_influence() - baseline.unit_influence())
-    differences = challenger.row_influence().view(np.subtract, baseline.row_influence())
-    return baseline.design.variance_of(differences)
+    influences = challenger.row_influence(), baseline.row_influence()
+    return baseline.design.variance_of_difference(*influences)
 
 
 def correlation_of(first: float, second: float, variance: float) -> float:

@@ -37,6 +37,9 @@ class RankedScores(Protocol):
 
     def ranking(self, column: int) -> Ranking: ...
 
+    def prepare_way_back(self, column: int) -> None:
+        """Says that the way back to the rows will be needed, so that one sort may serve both."""
+
     def direct(self, metric: ScoreMetric, column: int) -> Direct | None:
         """The metric's value by a kernel that needs no ranking, if that is quicker."""
 

@@ -36,6 +36,15 @@ class Tally(NamedTuple):
         return cls(distinct, *(total.astype(np.int64) for total in totals))
 
     @classmethod
+    def of_cells(cls, scores: Array, cells: Array) -> Tally:
+        """From what `order_rows` gives for rows of equal weight."""
+        if len(scores) == len(cells):
+            negatives = np.bitwise_and(cells, 1, dtype=np.int64)
+            return cls(scores, 1 - negatives, negatives)
+        counts = np.bincount(cells, minlength=2 * len(scores))
+        return cls(scores, counts[::2].copy(), counts[1::2].copy())
+
+    @classmethod
     def merge(cls, parts: Sequence[Tally]) -> Tally:
         if len(parts) == 1:
             return parts[0]

@@ -16,7 +16,9 @@ def checked_method(method: str | None) -> str | None:
     if method is None:
         return None
     if (name := str(method).lower().replace("_", "-")) not in (known := _methods(REGISTRY)):
-        raise InputError(f"There is no method {quote(method)}. Use {listing(known, last='or')}.")
+        raise InputError(
+            f"There is no method {quote(method)}. Use {listing(known, len(known), last='or')}."
+        )
     return name
 
 
@@ -30,7 +32,7 @@ def refuse_idle_method(method: str, keys: Iterable[str]) -> None:
     if checked_method(method) not in (known := _methods(keys)):
         raise InputError(
             f"No metric of this report has the method {quote(method)}. "
-            f"Use {listing(known, last='or')}."
+            f"Use {listing(known, len(known), last='or')}."
         )
 
 

@@ -101,7 +101,7 @@ class Cells:
 
         return cls.from_dense(table(outcomes), None if squares is None else table(squares))
 
-    @property
+    @cached_property
     def square_sums(self) -> Array:
         return self.weights.astype(np.float64) if self.squares is None else self.squares
 

@@ -69,10 +69,10 @@ def derivatives(formula: Callable[[Outcomes], Array], outcomes: Outcomes) -> Arr
     """
     counts = np.array(outcomes, np.float64)
     step = 1e-30 * counts.sum(axis=0).max()
-    # The last axis tries each of the four counts in turn.
-    tried = np.eye(4).reshape(4, *[1] * (counts.ndim - 1), 4) * (counts > 0)[..., None]
+    tried = np.empty((4, *counts.shape), np.complex128)
+    tried[:] = counts
+    tried.imag[range(4), range(4)] = step * (counts > 0)
+    # The formula's last axis tries each count in turn. It is first in memory, for long inner loops.
     with np.errstate(all="ignore"):
-        slopes = np.moveaxis(
-            formula(Outcomes(*(counts[..., None] + 1j * step * tried))).imag, -1, 0
-        )
+        slopes = np.moveaxis(formula(Outcomes(*np.moveaxis(tried, 0, -1))).imag, -1, 0)
     return np.where(counts > 0, slopes / step, 0.0)

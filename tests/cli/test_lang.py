@@ -50,6 +50,14 @@ def test_data_do_not_change_with_the_language(line, format):
     assert english.out
 
 
+def test_our_words_for_many_files_are_translated():
+    for number in range(4):
+        Path(f"part{number}.csv").write_text("y,p\n0,1\n1,1\n")
+    heading = output("report part*.csv --truth y --pred p --lang zh").splitlines()[0]
+    assert heading.startswith("part0.csv")
+    assert english_in(heading) == set()
+
+
 def test_a_saved_page_is_in_the_language():
     output("demo -o page.html --lang zh-CN")
     assert '<html lang="zh-Hans"' in Path("page.html").read_text("utf-8")

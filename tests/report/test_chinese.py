@@ -51,6 +51,11 @@ def test_the_usual_terms_are_used_and_the_keys_stay():
     assert re.search(rf"(?m)^recall 召回率 +{ev['recall']:.3f}", ev.to_text(lang="zh"))
 
 
+def test_a_space_parts_latin_values_from_chinese_words():
+    text = RESULTS["prevalence"]().to_html(lang="zh") + RESULTS["comparison"]().to_html(lang="zh")
+    assert re.findall('.?[一-鿿][A-Za-z0-9"].?|.?[A-Za-z0-9"%][一-鿿].?', pages.words(text)) == []
+
+
 def test_the_sliders_words_are_chinese():
     stops, _start = pages.stops_of(pages.binary().to_html(lang="zh"))
     assert english_in(" ".join(stops["status"] + stops["workload"])) == set()

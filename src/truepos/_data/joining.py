@@ -12,6 +12,7 @@ from truepos._data.batch import Batch, Column, LabelColumn, NumberColumn
 from truepos._data.rows import widened
 from truepos._errors import InputError, plural
 from truepos._kernels.twins import code_type
+from truepos._phrase import Phrase
 from truepos._types import Array, Label
 
 
@@ -49,7 +50,9 @@ def origin_of(files: list[str]) -> str:
     """The name of stacked files, whose rows are numbered on from one to the next."""
     if len(files) == 1:
         return files[0]
-    return " + ".join(files if len(files) <= 3 else [files[0], f"{len(files) - 1:,} more files"])
+    if len(files) <= 3:
+        return " + ".join(files)
+    return Phrase("{first} + {count:,} more files", first=files[0], count=len(files) - 1)
 
 
 def _row_numbers(numbering: list[tuple[int | Array, int]]) -> int | Array:

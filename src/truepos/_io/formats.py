@@ -15,6 +15,7 @@ from truepos._io.files import STANDARD_INPUT, Files
 from truepos._io.tables import Input, Table
 from truepos._io.text import TextFile
 from truepos._io.workspace import Workspace
+from truepos._phrase import Phrase
 
 # The first bytes of each binary format, and its reader: a `Table` made from an `Input`. A reader's
 # module is imported only when it is used.
@@ -45,7 +46,7 @@ _REMARK = re.compile(r"(?:(?:```|//|#).*\n)+")
 def open_input(
     workspace: Workspace, name: str, files: Files, declared: Collection[str], origin: str = ""
 ) -> Input:
-    origin = origin or ("standard input" if name == STANDARD_INPUT else name)
+    origin = origin or (Phrase("standard input") if name == STANDARD_INPUT else name)
     try:
         path = _rereadable(workspace, name)
         with path.open("rb") as file:

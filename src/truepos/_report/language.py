@@ -7,6 +7,7 @@ reason or note go through `_` as they are. `tools/translations.py` keeps the cat
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,10 +17,14 @@ from pathlib import Path
 from truepos._errors import InputError, option, quote
 from truepos._phrase import Phrase
 
+HAN = "\u3400-\u9fff"
 DOMAIN = "truepos"
 LOCALES = Path(__file__).with_name("locale")
 # The catalogue for each accepted name, in lower case and with hyphens. English needs none.
 _CATALOGUES = {"en": None} | dict.fromkeys(["zh", "zh-cn", "zh-hans", "zh-hans-cn"], "zh_Hans")
+
+_PLACEHOLDER = re.compile(r"(\{[^{}]*\})")
+_SCRIPTS_MEET = re.compile(rf'[{HAN}][A-Za-z0-9"]|[A-Za-z0-9"%][{HAN}]')
 
 _ENGLISH = NullTranslations()
 translations: ContextVar[NullTranslations] = ContextVar("translations", default=_ENGLISH)
@@ -46,7 +51,7 @@ def _(template: str) -> str:
         values = {k: _(v) if isinstance(v, Phrase) else v for k, v in template.values.items()}
         return _(template.template).format(**values)
     # To gettext, the empty text names the catalogue's header.
-    return str(template and translations.get().gettext(template))
+    return _spacing(str(template and translations.get().gettext(template)))
 
 
 def language_tag() -> str:
@@ -56,4 +61,21 @@ def language_tag() -> str:
 
 def ngettext(singular: str, plural: str, count: float) -> str:
     """A fractional count, such as a total of weights, takes the plural."""
-    return translations.get().ngettext(singular, plural, int(count) if count % 1 == 0 else 2)
+    whole = int(count) if count % 1 == 0 else 2
+    return _spacing(translations.get().ngettext(singular, plural, whole))
+
+
+class _SpacedTemplate(str):
+    """Chinese sets a space beside Latin text, and a placeholder may hold either script."""
+
+    def format(self, /, **values: object) -> str:  # type: ignore[override]
+        text = ""
+        for piece in _PLACEHOLDER.split(self):
+            filled = piece.format(**values)
+            text += " " * bool(_SCRIPTS_MEET.match(text[-1:] + filled[:1])) + filled
+        return text
+
+
+def _spacing(template: str) -> str:
+    needed = translations.get() is not _ENGLISH and "{" in template
+    return _SpacedTemplate(template) if needed else template

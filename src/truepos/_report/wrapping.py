@@ -6,13 +6,14 @@ import re
 
 from rich.cells import cell_len, chop_cells
 
-_HAN = "\u3400-\u9fff"
+from truepos._report.language import HAN
+
 _OPENING = "（“‘《【"
 _CLOSING = "，。、；：？！）”’》】"
 # Chinese has no spaces. A line may end at any character, but not part a mark from its neighbour.
 _WORD = re.compile(
     rf"""([ ]*)(
-        (?:[{_OPENING}]*[{_HAN}] | [{_OPENING}]*[^ {_HAN}{_OPENING}{_CLOSING}]+ | [^ ])
+        (?:[{_OPENING}]*[{HAN}] | [{_OPENING}]*[^ {HAN}{_OPENING}{_CLOSING}]+ | [^ ])
         [{_CLOSING}]*
     )""",
     re.VERBOSE,

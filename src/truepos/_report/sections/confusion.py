@@ -210,7 +210,9 @@ def _mistakes(model: ModelAnalysis, only_with_examples: bool = False) -> list[Gr
     if rows and len(rows[0]) > len(header):
         header.append(_("Example rows"))
         from_file = _("Rows are numbered from 1, below any header.")
-        note += " " + (from_file if model.provenance.origin else _("Rows are numbered from 0."))
+        note = paragraph(
+            note, from_file if model.provenance.origin else _("Rows are numbered from 0.")
+        )
     elif not rows or only_with_examples:
         return []
     title = _("The mistakes") if len(rows) <= 2 else _("The commonest mistakes")

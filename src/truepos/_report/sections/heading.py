@@ -9,6 +9,7 @@ from truepos._analysis.comparison import ComparisonAnalysis
 from truepos._analysis.model import ModelAnalysis
 from truepos._engine.provenance import Provenance
 from truepos._errors import quote
+from truepos._phrase import Phrase
 from truepos._report.language import _, ngettext
 from truepos._report.model import Bullets, Detail, Paragraph, Section
 from truepos._report.sections import requirements, verdicts
@@ -90,7 +91,7 @@ def subject(model: ModelAnalysis) -> str:
         count = len(model.task.clusters)
         facts.append(ngettext("{count:,} cluster", "{count:,} clusters", count).format(count=count))
     words = _("{source}: {facts}") if model.provenance.origin else "{facts}"
-    return words.format(source=model.provenance.origin, facts=as_clauses(facts))
+    return words.format(source=_origin(model.provenance), facts=as_clauses(facts))
 
 
 def without_folders(text: str, provenance: Provenance) -> str:
@@ -101,7 +102,13 @@ def without_folders(text: str, provenance: Provenance) -> str:
 
 
 def source_name(provenance: Provenance) -> str:
-    return without_folders(provenance.origin or "", provenance)
+    return without_folders(_origin(provenance), provenance)
+
+
+def _origin(provenance: Provenance) -> str:
+    """Our own words for it are translated, but never a file's name."""
+    origin = provenance.origin or ""
+    return _(origin) if isinstance(origin, Phrase) else origin
 
 
 def facts(model: ModelAnalysis, alone: bool = True) -> list[str]:

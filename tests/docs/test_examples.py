@@ -19,6 +19,8 @@ from pathlib import Path
 
 import pytest
 
+from truepos._report.charts import KINDS
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -176,6 +178,13 @@ def test_no_example_escapes_by_its_fence(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_print_what_the_page_says(page, tmp_path):
     run_examples(page, tmp_path)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_gallery_has_a_picture_of_every_plot(kind):
+    gallery = (ROOT / "docs" / "plots.md").read_text(encoding="utf-8")
+    shown = re.search(rf'\.plot\("{kind}".*\n```\n\n!\[.+\]\((.+)\)', gallery)
+    assert shown and (ROOT / "docs" / shown[1]).is_file()
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,9 @@ def demo_page() -> str:
     with TemporaryDirectory() as folder:
         data = Path(folder) / "demo.csv"
         subprocess.run([sys.executable, "-m", "truepos", "demo", "--save", data], check=True)
-        ev = truepos.evaluate("diagnosis", y_score="naive_bayes", pos_label="malignant", data=data)
+        ev = truepos.evaluate(
+            "diagnosis", y_score="logistic", pos_label="malignant", by="nucleus_size", data=data
+        )
         return ev.to_html()
 
 
@@ -125,8 +127,9 @@ def main() -> None:
     groups = {make.__name__: make for make in (lesson, gallery, page)}
     for group in sys.argv[1:] or groups:
         for name, picture in groups[group]():
-            # A palette keeps the files small.
-            small = picture.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+            # A palette keeps the files small. The page's pale tints need the whole of it.
+            colours = 256 if group == "page" else 128
+            small = picture.quantize(colours, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
             small.save(DOCS / f"{name}.png", optimize=True)
 
 

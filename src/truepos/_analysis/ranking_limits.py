@@ -8,6 +8,7 @@ import numpy as np
 
 from truepos._analysis.evidence import has_uneven_weights
 from truepos._engine.sample import Sample
+from truepos._engine.views import with_probabilities
 from truepos._stats.calibration import ece_limits, log_loss_limits, observed_expected_limits
 from truepos._stats.intervals import Spread, limits
 from truepos._stats.rates import stratum_weights
@@ -120,6 +121,8 @@ def _area_limits(
 def _calibration_limits(
     sample: Sample, metric: Metric, value: float, variance: float, z: float
 ) -> tuple[float, float]:
+    # The log loss comes with the logits themselves.
+    sample = with_probabilities(sample)
     ranking = (
         sample if sample.task.has_scores and sample.task.positive is not None else sample.top_score
     ).ranking

@@ -41,7 +41,7 @@ jobs:
       - run: uv run pytest -n auto
 
   checks:
-    name: Style, types, layers and scikit-learn's tests
+    name: Style, types, layers, the site and scikit-learn's tests
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
@@ -52,10 +52,11 @@ jobs:
         with:
           python-version: "3.11"
           activate-environment: true
-      - run: uv sync --group checks
+      - run: uv sync --group checks --group docs
       - run: ruff check . && ruff format --check .
       - run: mypy
       - run: lint-imports
+      - run: zensical build --clean --strict
       - run: .ci/sklearn-suite python
 
   wheels:

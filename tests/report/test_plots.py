@@ -29,12 +29,6 @@ GROUPS = RNG.choice(["a", "b"], 300)
 TABLE = np.array([[50, 7, 0], [1, 20, 33], [12, 2, 90]])
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 @pytest.fixture(scope="module")
 def ev():
     return truepos.evaluate(TRUTH, y_score=SCORES, by={"group": GROUPS})

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
 
-from truepos import ConfusionMatrix, InputError, evaluate
+from truepos import ConfusionMatrix, InputError, ScoreCounts, evaluate
 
 label = st.sampled_from([-3, 0, 1, 7, 10**12])
 rows = st.lists(st.tuples(label, label, st.floats(0.1, 9)), min_size=1, max_size=30)
@@ -99,3 +99,12 @@ def test_a_typed_matrix_of_weights_has_no_interval():
 def test_a_bad_matrix_is_refused(matrix, cause):
     with pytest.raises(InputError, match=cause):
         ConfusionMatrix(matrix)
+
+
+def test_a_summary_takes_one_label_a_row_and_never_makes_a_class_of_a_list():
+    column = [[1], [0], [1]]
+    assert ConfusionMatrix.from_labels(column, column).labels == (0, 1)
+    assert evaluate(ScoreCounts.from_scores(column, [3, 1, 2]))["roc_auc"].value == 1
+    for sets in [[1], [0, 1]], [[1, 0], [0, 1]]:
+        with pytest.raises(InputError):
+            ConfusionMatrix.from_labels(sets, sets)

@@ -56,7 +56,8 @@ def column_for(role: Role, values: Any, name: str) -> Column:
         return day_column(values, name)
     if role.holds == "ids":
         return id_column(values, name)
-    return label_column(values, name, dates=role.holds != "classes")
+    classes = role.holds == "classes"
+    return label_column(values, name, dates=not classes, lists=classes)
 
 
 def index_findings(given: Mapping[str, Any]) -> tuple[Message, ...]:
@@ -121,8 +122,8 @@ def label_columns(values: Any, name: str) -> dict[str, LabelColumn]:
     if named is None and (matrix := _as_matrix(values, name)) is not None:
         named = {str(place): matrix[:, place] for place in range(matrix.shape[1])}
     if named is None:
-        return {UNNAMED: label_column(values, name)}
-    return {key: label_column(column, f'{name}["{key}"]') for key, column in named.items()}
+        return {UNNAMED: label_column(values, name, lists=True)}
+    return {key: label_column(own, f'{name}["{key}"]', lists=True) for key, own in named.items()}
 
 
 def _as_matrix(values: Any, name: str) -> Any:

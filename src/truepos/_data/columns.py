@@ -20,12 +20,17 @@ from truepos._errors import InputError, quote
 from truepos._types import Array, Label
 
 
-def label_column(values: Any, name: str, *, dates: bool = False) -> LabelColumn:
-    """Labels as codes. With `dates`, as in slices and units, dates and ids become their text."""
+def label_column(
+    values: Any, name: str, *, dates: bool = False, lists: bool = False
+) -> LabelColumn:
+    """Labels as codes. With `dates`, as in slices and units, dates and ids become their text.
+
+    With `lists`, a cell may hold several labels, and the caller must find out what they mean.
+    """
     if isinstance(values, LabelColumn):
         return values
     if (series := frames.as_series(values, name)) is not None:
-        if not dates and frames.holds_lists(series):
+        if lists and frames.holds_lists(series):
             return list_column(series.to_list(), name)
         codes, distinct, missing = frames.encode(series)
         if distinct is not None:
@@ -34,7 +39,7 @@ def label_column(values: Any, name: str, *, dates: bool = False) -> LabelColumn:
         values = codes
     else:
         values, missing = _unmasked(values, name)
-    if not dates and _starts_with_lists(values):
+    if lists and _starts_with_lists(values):
         return list_column(values, name)
     if isinstance(values, list | tuple) and values and isinstance(values[0], list | tuple):
         values = _array(values, name, object)

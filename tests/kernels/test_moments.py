@@ -50,7 +50,8 @@ def assert_same_moments(actual, expected):
     actual, expected = actual[finite], expected[finite]
     for found, (weight, total, scatter, *powers) in zip(actual, expected, strict=True):
         size = abs(total) / weight if weight else 0
-        spread = max((powers[4] / powers[0]) ** 0.25 if weight else 0, size * 1e-3, 1e-70)
+        even = 4 if powers[4] else 2
+        spread = max((powers[even] / powers[0]) ** (1 / even) if weight else 0, size * 1e-3, 1e-70)
         scales = [weight, weight * (size + spread), scatter + weight * spread**2]
         scales += [powers[0] * spread**power for power in range(5)]
         assert (abs(found - [weight, total, scatter, *powers]) <= 1e-10 * np.array(scales)).all()

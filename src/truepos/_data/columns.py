@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from datetime import datetime, time
@@ -168,7 +169,8 @@ def _as_text(value: Any) -> str:
 
 
 def _unmasked(values: Any, name: str) -> tuple[Any, Array | None]:
-    if isinstance(values, np.ma.MaskedArray):
+    # Asking for np.ma would import it, which takes a small report a twentieth of its time.
+    if "numpy.ma" in sys.modules and isinstance(values, np.ma.MaskedArray):
         mask = np.ma.getmaskarray(values)
         missing = np.asarray(mask.any(axis=1)) if mask.ndim == 2 else mask
         return values.data, missing if missing.any() else None

@@ -391,4 +391,6 @@ def _top_score(rows: Rows) -> Rows:
     if CONFIDENCE in rows.others:
         return rows.as_binary(rows.pred == rows.true, None, rows.others[CONFIDENCE])
     assert rows.scores is not None
-    return rows.as_binary(rows.scores.argmax(axis=1) == rows.true, None, rows.scores.max(axis=1))
+    by_scores = rows.given_pred is None and rows.threshold is None
+    top = rows.pred if by_scores else rows.scores.argmax(axis=1)
+    return rows.as_binary(top == rows.true, None, rows.scores.max(axis=1))

@@ -6,6 +6,7 @@ weights, and their two sums of squared weights, which are None for plain counts.
 
 The moments of a value in one class are eight sums. With weights w, squared weights s and
 deviations d from the weighted mean, they are Σ w, Σ w × value, Σ w d², and Σ s dᵏ for k = 0 to 4.
+Only the scores' own moments need k = 3 and 4; for other values, those two are left at 0.
 """
 
 from __future__ import annotations
@@ -66,7 +67,8 @@ def rank_sums(
 def score_moments(block: TallyBlock, bounds: Sequence[int], scale: float) -> Array:
     """A pair of moments of the scaled scores for each stretch between two bounds."""
     scores = block[0].astype(np.float64) * scale
-    return np.array([_moments(block, (scores, scores), slice(*ends)) for ends in pairwise(bounds)])
+    parts = (slice(*ends) for ends in pairwise(bounds))
+    return np.array([_moments(block, (scores, scores), part, highest=4) for part in parts])
 
 
 def surprise_moments(block: TallyBlock) -> Array:
@@ -114,7 +116,9 @@ def _amounts(block: TallyBlock) -> tuple[Array, ...]:
     return positives, negatives, positive_squares, negative_squares
 
 
-def _moments(block: TallyBlock, values: tuple[Array, Array], part: slice = slice(None)) -> Array:
+def _moments(
+    block: TallyBlock, values: tuple[Array, Array], part: slice = slice(None), highest: int = 2
+) -> Array:
     found, amounts = np.zeros((2, 8)), _amounts(block)
     for side in (0, 1):
         held = np.flatnonzero(amounts[side][part])
@@ -125,6 +129,6 @@ def _moments(block: TallyBlock, values: tuple[Array, Array], part: slice = slice
             weight, total = weights.sum(), (weights * own).sum()
             away = own - total / weight
             found[side, :3] = weight, total, (weights * away * away).sum()
-            for power in range(5):
+            for power in range(highest + 1):
                 found[side, 3 + power], squares = squares.sum(), squares * away
     return found

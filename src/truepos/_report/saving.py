@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -43,7 +42,7 @@ def save(path: str | os.PathLike[str], content: Content, inputs: Iterable[str] =
 
 
 def _replace(target: Path, content: Content) -> None:
-    draft = target.with_name(f".truepos-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(f".truepos-{os.urandom(8).hex()}.tmp")
     try:
         _write(draft, content, "xb")
         if target.exists():

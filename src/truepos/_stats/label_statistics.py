@@ -189,8 +189,11 @@ class MatrixStatistic(Statistic):
         added = rows * self._typical_weight(true)
         if not isinstance(self.metric, CellMetric) and not self.design.fixed_prevalence:
             # Each class gains the rows in one of its four counts; the cells need not be read.
-            classes, counts = np.arange(cells.size), np.array(cells.outcomes, np.float64)
-            counts[outcome_codes(classes == true, classes == pred), classes] += added
+            counts, named = np.array(cells.outcomes, np.float64), np.array(list({true, pred}))
+            before = counts[:, named]
+            counts[3] += added
+            counts[:, named] = before
+            counts[outcome_codes(named == true, named == pred), named] += added
             return float(self._formula(Outcomes(*counts))[0])
         grown = replace(cells, true=np.append(cells.true, true), pred=np.append(cells.pred, pred))
         weights = np.append(cells.weights, added)
@@ -201,6 +204,8 @@ class MatrixStatistic(Statistic):
 
     def _typical_weight(self, true: int) -> float:
         """The weight of one more independent row, or unit, of a class."""
+        if self.cells.squares is None and not self.design.unit_count:
+            return 1.0
         own = self.cells.true == true
         seen = own.any()
         own = own if seen else ~own

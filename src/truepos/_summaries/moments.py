@@ -39,7 +39,10 @@ class Moments:
         return np.maximum((count * away + 2 * first) * away + second, 0)
 
     def quadratic_noise(self, centre: Any, constant: Any, linear: Any, square: Any) -> Array:
-        """Σ weight² × (constant + linear × d + square × d²)², where d is value − centre."""
+        """Σ weight² × (constant + linear × d + square × d²)², where d is score − centre.
+
+        It needs the fourth powers, which only the moments of scores hold.
+        """
         away, s = self._mean - centre, self._powers
         a, b, c = constant + (linear + square * away) * away, linear + 2 * square * away, square
         sums = a * (a * s[0] + 2 * (b * s[1] + c * s[2])) + b * (b * s[2] + 2 * c * s[3])

@@ -43,10 +43,10 @@ inline double log_of(double x) {
     return x == 0 ? -INFINITY : log;
 }
 
-// ln(1 - x) for x in [0, 1]. The second term restores what 1 - x rounds away.
-inline double log_of_complement(double x) {
-    double rest = 1 - x;
-    return log_of(rest) + ((1 - rest) - x) * (1 + x);
+// ln x, or ln(1 - x), for x in [0, 1]. The second term restores what 1 - x rounds away.
+inline double log_of_either(double x, bool of_complement) {
+    double rest = 1 - x, lost = ((1 - rest) - x) * (1 + x);
+    return log_of(of_complement ? rest : x) + (of_complement ? lost : 0);
 }
 
 // With x = r + k ln 2 and r small, exp r is its Taylor series. It is not exact below 1e-304.

@@ -7,7 +7,7 @@
 #include "elementary.hpp"
 
 // Chunks stay in the first cache. Sums run in LANES fixed strands, whatever the vectors' width.
-constexpr size_t CHUNK = 256, LANES = 8;
+constexpr size_t CHUNK = 512, LANES = 8;
 
 struct TallyBlock {
     Column scores, weights[2], squares[2];  // Positives, then negatives.
@@ -75,7 +75,9 @@ std::array<double, N> add_up(size_t size, Terms terms) {
 struct Moments {
     double weight, total, scatter, powers[5];
 
-    VECTORISED void add(const Chunk& chunk, int side, const double* values) {
+    // The powers above HIGHEST, which is 2 or 4, stay 0.
+    template <int HIGHEST>
+    void add(const Chunk& chunk, int side, const double* values) {
         const double *weights = chunk.weights[side], *squares = chunk.squares[side];
         // An infinite value that no row has must not make the sums NaN.
         auto value = [=](size_t i) {
@@ -87,23 +89,32 @@ struct Moments {
         });
         if (more == 0) return;
         double mean = (total + sum) / (weight + more);
-        if (weight > 0) recentre(total / weight - mean);
+        if (weight > 0) recentre(total / weight - mean, HIGHEST);
         weight += more;
         total += sum;
-        auto sums = add_up<6>(chunk.size, [=](size_t i) {
+        auto sums = add_up<HIGHEST>(chunk.size, [=](size_t i) {
             double d = value(i) - mean, d2 = d * d, s = squares[i], s2 = s * d2;
-            return std::array{weights[i] * d2, s, s * d, s2, s2 * d, s2 * d2};
+            if constexpr (HIGHEST == 2) return std::array{s * d, s2};
+            else return std::array{s * d, s2, s2 * d, s2 * d2};
         });
-        scatter += sums[0];
-        for (int k = 0; k < 5; ++k) powers[k] += sums[k + 1];
+        // Counts are their own squares, which spares two sums.
+        std::array rest{more, sums[1]};
+        if (squares != weights)
+            rest = add_up<2>(chunk.size, [=](size_t i) {
+                double d = value(i) - mean;
+                return std::array{squares[i], weights[i] * (d * d)};
+            });
+        powers[0] += rest[0];
+        scatter += rest[1];
+        for (int k = 0; k < HIGHEST; ++k) powers[k + 1] += sums[k];
     }
 
 private:
     // Adds `shift` to every deviation, by the binomial theorem.
-    void recentre(double shift) {
+    void recentre(double shift, int highest) {
         scatter += weight * shift * shift;
-        for (int first = 1; first < 5; ++first)
-            for (int k = 4; k >= first; --k) powers[k] += shift * powers[k - 1];
+        for (int first = 1; first <= highest; ++first)
+            for (int k = highest; k >= first; --k) powers[k] += shift * powers[k - 1];
     }
 };
 
@@ -136,9 +147,9 @@ VECTORISED inline void rank_sums(const TallyBlock& block, const double* above, c
             second[i] = tp[i] - 0.5 * positives[i];
             third[i] = positive_share * second[i] + negative_share * first[i] - 0.5;
         }
-        out.placements[0].add(chunk, 0, first);
-        out.placements[1].add(chunk, 1, second);
-        for (int side = 0; side < 2; ++side) out.ranks[side].add(chunk, side, third);
+        out.placements[0].add<2>(chunk, 0, first);
+        out.placements[1].add<2>(chunk, 1, second);
+        for (int side = 0; side < 2; ++side) out.ranks[side].add<2>(chunk, side, third);
 
         for (size_t i = 0; i < size; ++i) {
             double flagged = tp[i] + fp[i];
@@ -158,8 +169,8 @@ VECTORISED inline void rank_sums(const TallyBlock& block, const double* above, c
             up += rise;
             down += fall;
         }
-        out.precisions[0].add(chunk, 0, first);
-        out.precisions[1].add(chunk, 1, second);
+        out.precisions[0].add<2>(chunk, 0, first);
+        out.precisions[1].add<2>(chunk, 1, second);
 
         // The bits of numbers with no sign are in the numbers' order, with NaN last.
         alignas(64) int64_t gaps[CHUNK];
@@ -184,7 +195,7 @@ VECTORISED inline void score_moments(const TallyBlock& block, size_t start, size
     for (; start < end; start += CHUNK) {
         chunk.read(block, start, end);
         for (size_t i = 0; i < chunk.size; ++i) chunk.scores[i] *= scale;
-        for (int side = 0; side < 2; ++side) out[side].add(chunk, side, chunk.scores);
+        for (int side = 0; side < 2; ++side) out[side].add<4>(chunk, side, chunk.scores);
     }
 }
 
@@ -193,11 +204,20 @@ VECTORISED inline void surprise_moments(const TallyBlock& block, Moments* out) {
     alignas(64) double surprises[CHUNK];
     for (size_t start = 0; start < block.scores.size; start += CHUNK) {
         chunk.read(block, start, block.scores.size);
+        const double *positives = chunk.weights[0], *negatives = chunk.weights[1];
+        int64_t shared = 0;
+        for (size_t i = 0; i < chunk.size; ++i) shared |= (positives[i] > 0) & (negatives[i] > 0);
+        if (!shared) {  // Each score has one class, and so needs one logarithm.
+            for (size_t i = 0; i < chunk.size; ++i)
+                surprises[i] = 0 - log_of_either(chunk.scores[i], positives[i] == 0);
+            for (int side = 0; side < 2; ++side) out[side].add<2>(chunk, side, surprises);
+            continue;
+        }
         for (size_t i = 0; i < chunk.size; ++i) surprises[i] = 0 - log_of(chunk.scores[i]);
-        out[0].add(chunk, 0, surprises);
+        out[0].add<2>(chunk, 0, surprises);
         for (size_t i = 0; i < chunk.size; ++i)
-            surprises[i] = 0 - log_of_complement(chunk.scores[i]);
-        out[1].add(chunk, 1, surprises);
+            surprises[i] = 0 - log_of_either(chunk.scores[i], true);
+        out[1].add<2>(chunk, 1, surprises);
     }
 }
 

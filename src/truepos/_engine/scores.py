@@ -139,6 +139,10 @@ class OneChunkScores:
             found = _kernels.roc_areas_by_class(rows.true, _scores(rows), rows.float_weights)[
                 :, None
             ]
+        self.keep_class_areas(found)
+
+    def keep_class_areas(self, found: Array) -> None:
+        """A row for each class: its ROC AUC, and the variance too if that is known."""
         self._direct |= {(roc_auc, k): Direct(*own) for k, own in enumerate(found.tolist())}
 
     def row_cells(self, column: int) -> Array:

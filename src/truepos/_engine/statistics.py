@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -28,13 +28,14 @@ from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._losses import log_loss
 from truepos.metrics._multilabel import hamming_loss
-from truepos.metrics._ranks import class_auc_influences, roc_auc
+from truepos.metrics._ranks import class_aucs, roc_auc
 from truepos.metrics._records import Metric, Rate, RowMetric, ScoreMetric
 
 # A row's scores are worked on in float64, this many at a time.
 _SCORES_AT_ONCE = 2**18
-# Up to this many rows in a class, looking each score up among theirs beats sorting its column.
-_MOST_LOOKED_UP = 2**16
+# Up to this many rows in a class, looking each score up among theirs beats sorting its column:
+# for the rows' influences, and for the areas alone.
+_MOST_LOOKED_UP, _MOST_LOOKED_UP_FOR_AREAS = 2**16, 2**7
 
 
 def statistic_of(sample: Sample, metric: Metric) -> Statistic:
@@ -87,17 +88,22 @@ def _class_average(sample: Sample, metric: Metric, base: ScoreMetric) -> ClassAv
         and sample.task.kind != "multilabel"
         and isinstance(ranked, scores.OneChunkScores)
     ):
-        ranked.find_class_areas()
         rows = sample.chunks.only()
-        if rows.weights is None and np.bincount(rows.true).max() <= _MOST_LOOKED_UP:
-            shortcut = partial(_class_auc_influences, design)
+        assert rows.scores is not None
+        largest = np.bincount(rows.true).max() if rows.weights is None else np.inf
+        by_size = metric.averaging == "weighted"
+        looked_up = cache(partial(class_aucs, rows.true, rows.scores, by_size))
+        if largest <= _MOST_LOOKED_UP:
+            shortcut = partial(_row_influences, design, looked_up)
+        if largest <= _MOST_LOOKED_UP_FOR_AREAS:
+            ranked.keep_class_areas(looked_up()[0][:, None])
+        else:
+            ranked.find_class_areas()
     return ClassAverage(metric, base, design, sample.task.labels, ranked, shortcut)
 
 
-def _class_auc_influences(design: Design, areas: Array, shares: Array) -> Chunks[Array]:
-    rows = design.rows.only()
-    assert rows.scores is not None
-    return design.rows.beside([class_auc_influences(rows.true, rows.scores, areas, shares)])
+def _row_influences(design: Design, looked_up: Callable[[], tuple[Array, Array]]) -> Chunks[Array]:
+    return design.rows.beside([looked_up()[1]])
 
 
 def _row_values(of_rows: Callable[[Array, Array], Array], of_scores: bool, rows: Rows) -> Array:

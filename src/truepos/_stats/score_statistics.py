@@ -206,9 +206,9 @@ class ClassAverage(Statistic):
         design: Design,
         labels: Sequence[Label],
         scores: RankedScores,
-        shortcut: Callable[[Array, Array], Chunks[Array]] | None = None,
+        shortcut: Callable[[], Chunks[Array]] | None = None,
     ) -> None:
-        """`shortcut` sums the classes' influences on each row, from their values and shares."""
+        """`shortcut` gives each row's influence on the mean with no ranking of each class."""
         super().__init__(metric, design)
         self._labels, self._scores, self._shortcut = labels, scores, shortcut
         self._classes = [RankingStatistic(base, design, scores, k) for k in range(len(labels))]
@@ -237,10 +237,7 @@ class ClassAverage(Statistic):
             for k in np.flatnonzero(counted).tolist():
                 yield k, partial(_scaled, self._classes[k].influence(), shares[k] / total)
 
-        if self._shortcut is None:
-            own = self._scores.by_row(influences())
-        else:
-            own = self._shortcut(self._values, shares / total)
+        own = self._scores.by_row(influences()) if self._shortcut is None else self._shortcut()
         if self._shares is None:
             return own
         # A row also moves its class's share.

@@ -47,18 +47,26 @@ def delong_influence(r: Ranking, area: float) -> Influence:
     )
 
 
-def class_auc_influences(codes: Array, scores: Array, areas: Array, shares: Array) -> Array:
-    """For rows of equal weight: the sum of `delong_influence` times its share, over the classes."""
-    positives = np.bincount(codes, minlength=len(areas))
-    negatives, areas = len(codes) - positives, np.nan_to_num(areas)
+def class_aucs(codes: Array, scores: Array, by_size: bool) -> tuple[Array, Array]:
+    """For rows of equal weight: each class's AUC, and each row's `delong_influence` on their mean.
+
+    The classes count equally, or `by_size`.
+    """
+    positives = np.bincount(codes, minlength=scores.shape[1])
+    negatives = len(codes) - positives
+    pairs = positives * (negatives * 1.0)
+    shares = np.where(pairs > 0, positives if by_size else 1, 0)
+    shares = shares / max(shares.sum(), 1)
     # A class of one row has no spread of its own to add.
     up, down = (
         np.where(n > 1, shares / np.sqrt(np.maximum(n * (n - 1.0), 1)), 0)
         for n in (positives, negatives)
     )
     lost, won = _kernels.class_placements(codes, scores, down / np.maximum(positives, 1))
+    areas = (pairs - np.bincount(codes, lost, len(pairs))) / np.maximum(pairs, 1)
     own = (1 - areas[codes] - lost / np.maximum(negatives, 1)[codes]) * up[codes]
-    return own + won - ((areas * down).sum() - (areas * down)[codes])
+    influences = own + won - ((areas * down).sum() - (areas * down)[codes])
+    return np.where(pairs > 0, areas, np.nan), influences
 
 
 def _fused_auc(r: Ranking) -> tuple[float, float]:

@@ -8,20 +8,21 @@ The first byte of an input chooses the parser. A failing input is saved in the c
 """
 
 import contextlib
+import gc
 import sys
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import FunctionType
 
 import atheris
 
-with atheris.instrument_imports(include=["truepos"]):
-    import truepos
-    from truepos._analysis.requirement import parse_all
-    from truepos._io import Selection, delimited, file_source, json_records, open_source  # noqa: F401
-    from truepos._io.names import Header
-    from truepos._io.selection import resolve
-    from truepos.metrics._registry import find
+import truepos
+from truepos._analysis.requirement import parse_all
+from truepos._io import Selection, open_source
+from truepos._io.names import Header
+from truepos._io.selection import resolve
+from truepos.metrics._registry import find
 
 FOLDER = TemporaryDirectory()
 FILE = Path(FOLDER.name, "rows")
@@ -93,8 +94,25 @@ def run(data: bytes) -> None:
             PARSERS[data[0] % len(PARSERS)](data[1:])
 
 
+def instrument() -> None:
+    """Function by function, since Atheris's import hook misses an editable install."""
+    for index, seeds in enumerate(SEEDS.values()):
+        for seed in seeds:  # Running them imports what is loaded on first use.
+            run(bytes([index]) + seed.encode())
+    package = str(Path(truepos.__file__).parent)
+    own = [
+        function
+        for function in gc.get_objects()
+        if type(function) is FunctionType and function.__code__.co_filename.startswith(package)
+    ]
+    assert own, "no function of truepos was found"
+    for function in own:
+        atheris.instrument_func(function)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("error")
+    instrument()
     corpus = Path(FOLDER.name, "corpus")
     corpus.mkdir()
     for index, seeds in enumerate(SEEDS.values()):

@@ -56,6 +56,20 @@ def test_ratios_use_the_log_method():
     assert ends(ev["diagnostic_odds_ratio"]) == pytest.approx(table.oddsratio_confint())
 
 
+def test_a_likelihood_ratio_on_few_mistakes_takes_in_the_recovered_limit():
+    ev = evaluate(ConfusionMatrix.from_binary(tp=19, fp=400, fn=1, tn=1600))
+    low, high = sm.stats.Table2x2([[19, 1], [400, 1600]]).riskratio_confint()
+    assert ends(ev.estimate("lr_plus", method="log")) == pytest.approx((low, high))
+    # MOVER-R: the ratio r at which the lower limit of recall - r × FPR is 0.
+    down = 0.95 - sm.stats.proportion_confint(19, 20, method="wilson")[0]
+    up = sm.stats.proportion_confint(400, 2000, method="wilson")[1] - 0.2
+    found = ev["lr_plus"]
+    assert 0.95 - found.low * 0.2 == pytest.approx(np.hypot(down, found.low * up))
+    assert (found.low < low, found.high, found.method) == (True, pytest.approx(high), "log-mover")
+    swapped = evaluate(ConfusionMatrix.from_binary(tp=1600, fp=1, fn=400, tn=19))["lr_minus"]
+    assert ends(swapped) == pytest.approx((1 / found.high, 1 / found.low))
+
+
 @pytest.mark.parametrize("kind", [None, "linear", "quadratic"])
 def test_kappa_has_fleiss_interval(kind):
     table = np.array([[40, 9, 2], [7, 30, 8], [1, 12, 25]])

@@ -17,6 +17,7 @@ from truepos._engine.statistics import statistic_of
 from truepos._engine.views import view_for
 from truepos._errors import InputError, listing, option, quote
 from truepos._phrase import Phrase
+from truepos._stats import two_samples
 from truepos._stats.bootstrap import bootstrap_variance
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import Spread, clopper_pearson, limits
@@ -32,7 +33,7 @@ from truepos.metrics._counts import COST
 from truepos.metrics._operating import OperatingPoint
 from truepos.metrics._records import Metric, Rate
 
-# On fewer wrong rows than this, a symmetric interval flatters kappa.
+# On fewer wrong rows than this, a symmetric interval flatters kappa and the likelihood ratios.
 _FEW_MISTAKES = 20
 
 
@@ -41,6 +42,8 @@ def methods_of(metric: Metric) -> list[str]:
     if metric is COST:
         return [metric.interval]
     first = "profile-score" if isinstance(metric, OperatingPoint) else ranking_method(metric)
+    if metric.rate and metric.rate.ratio_of:
+        first = "log-mover"
     exact = "clopper-pearson" if metric.rate and metric.proportion else None
     plain = "delong" if metric.pairwise else None
     kish = "kish" if metric.rate else None
@@ -101,7 +104,8 @@ def class_estimates(sample: Sample, metric: Rate, settings: Settings) -> Callabl
     """A rate's estimate for each class, all worked out at once. The rows are independent."""
     method = _preferred(metric, settings) or default_method(sample, metric, by_class=True)
     two_with_invalid = sample.task.allows_invalid and sample.task.kind == "binary"
-    if method not in (metric.interval, "kish") or is_agreement(metric) or two_with_invalid:
+    plain = method in (metric.interval, "log-mover", "kish")
+    if not plain or is_agreement(metric) or two_with_invalid:
         return lambda index: estimate(sample.of_class(index), metric, settings, None)
     counts = sample.outcomes, sample.outcome_squares
     table = rate_figures(sample, metric, *counts, settings.confidence, method).T
@@ -135,7 +139,21 @@ def rate_figures(
     error = np.sqrt(spread.variance)
     if jackknife:
         spread = spread._replace(variance=spread.variance * jackknife.widening(confidence, z))
-    return np.array([spread.value, *limits(spread, _form(metric, method), metric.range, z), error])
+    low, high = limits(spread, _form(metric, method), metric.range, z)
+    if metric.ratio_of and method != metric.interval:
+        # The log method flatters a likelihood ratio whose recall or specificity is near 1.
+        own = "fn" if metric.better == "higher" else "fp"
+        if np.any(few := has_few_mistakes(getattr(outcomes, own), getattr(squares, own))):
+            sides = (
+                rate_figures(sample, side, outcomes, squares, confidence, method, by_unit)
+                for side in metric.ratio_of
+            )
+            recovered = two_samples.ratio(*(two_samples.Figures(*side[:3]) for side in sides))
+            if metric.better == "higher":
+                low = np.where(few & (recovered.low < low), recovered.low, low)
+            else:
+                high = np.where(few & (recovered.high > high), recovered.high, high)
+    return np.array([spread.value, low, high, error])
 
 
 def default_rate_figures(

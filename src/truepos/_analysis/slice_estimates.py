@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from truepos._analysis.estimates import has_few_mistakes, is_agreement
+from truepos._analysis.estimates import default_method, has_few_mistakes, is_agreement, rate_figures
 from truepos._analysis.keys import resolve
 from truepos._analysis.model import ModelAnalysis
 from truepos._stats.estimate import Estimate, Interval
@@ -64,6 +64,12 @@ def _of_counts(
             few = has_few_mistakes(outcomes.fp + outcomes.fn, outcomes.fp + outcomes.fn)
             low, high = np.where(few, limits(spread, "delta-wilson", metric.range, z), ends)
             ends, methods[few] = (low, high), "delta-wilson"
+        elif metric.rate and metric.rate.ratio_of:
+            methods[:] = method = default_method(parts[0].sample, metric)
+            _, low, high, _ = rate_figures(
+                parts[0].sample, metric.rate, outcomes, outcomes, settings.confidence, method
+            )
+            ends = low, high
         table = np.array([spread.value, *ends, np.sqrt(spread.variance)])
         usable &= np.isfinite(table).all(axis=0) & ((table[0] != 0) | (metric.interval != "log"))
         found[key] = [

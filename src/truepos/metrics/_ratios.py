@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import inf
 
 from truepos._summaries.outcomes import Outcomes
+from truepos.metrics._rates import fnr, fpr, recall, specificity
 from truepos.metrics._records import Fraction
 from truepos.metrics._registry import rate
 
@@ -18,6 +19,7 @@ _UNSTABLE = "It swings widely when a cell holds few rows: read the interval."
     range=(0.0, inf),
     interval="log",
     undefined="a class has no rows, or nothing was predicted positive",
+    ratio_of=(recall, fpr),
     infinite="there are no false positives",
     use="To update one case's odds after a positive result, at any prevalence.",
     misleads=_UNSTABLE,
@@ -35,6 +37,7 @@ def lr_plus(c: Outcomes) -> Fraction:
     better="lower",
     interval="log",
     undefined="a class has no rows, or nothing was predicted negative",
+    ratio_of=(fnr, specificity),
     infinite="there are no true negatives",
     use="To update one case's odds after a negative result, at any prevalence.",
     misleads=_UNSTABLE,

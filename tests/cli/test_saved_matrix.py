@@ -179,3 +179,35 @@ def test_a_crosstab_goes_by_its_axes_and_loses_its_margins(frame):
 def test_prefixed_names_turn_and_pair_a_frame():
     frame = FRAME.T.add_prefix("Actual ").add_prefix("Predicted ", axis=0)[::-1]
     assert ConfusionMatrix(frame).to_numpy().tolist() == COUNTS.tolist()
+
+
+@pytest.mark.parametrize(
+    ("names", "counts"),
+    [
+        (["billing", "support"], [[5, 1], [6, 70]]),
+        (["partial", "total"], [[5, 1], [6, 70]]),
+        (["billing", "sales", "support"], [[50, 1, 2], [3, 4, 1], [60, 9, 300]]),
+    ],
+)
+def test_the_largest_class_may_have_the_name_of_totals(names, counts):
+    frame = pd.DataFrame(counts, names, names)
+    assert read(frame.to_csv()) == (names, counts)
+    assert ConfusionMatrix(frame).to_numpy().tolist() == counts
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (",a,b,class.error\na,30,5,0.1428\nb,7,50,0.1228\n", '"class.error"'),
+        (",a,b\na,30,5\nb,7,50\nprecision,0.81,0.91\n", '"precision"'),
+        (";a;b\na;1.200;5\nb;7;2.500\n", "1200"),
+    ],
+)
+def test_figures_that_are_not_counts_do_not_pass_for_weights(content, cause):
+    Path("m").write_text(content)
+    assert cause in refusal("report --matrix m")
+
+
+def test_a_matrix_of_weights_is_read():
+    assert read(",a,b\na,1.200,5.000\nb,7.125,2.500\n")[1] == [[1.2, 5], [7.125, 2.5]]
+    assert read(",a,b\na,1.5,5\nb,7,2\nc,0.5,1\n")[1] == [[1.5, 5, 0], [7, 2, 0], [0.5, 1, 0]]

@@ -57,8 +57,10 @@ class CrossTable(NamedTuple):
         if not any(both):
             return self
         last = (self.rows if both[0] else self.columns) or [""]
-        # A class may be called "total", but then its counts do not top all the others.
-        tops = (self.counts[-1] >= self.counts).all() or (self.counts.T[-1] >= self.counts.T).all()
+        # The largest class may be called "total" or "support". Totals need two classes beside
+        # them, and top the others on each side that names them.
+        down, across = ((own[-1] >= own).all() for own in (self.counts, self.counts.T))
+        tops = down and across and len(self.counts) > 2 if all(both) else down or across
         if tops or last[-1] == "All":
             raise InputError(
                 f"The counts of {quote(last[-1])} look like totals, but they are not the sums of "

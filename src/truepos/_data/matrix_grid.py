@@ -15,6 +15,7 @@ from truepos._errors import InputError, quote
 
 Grid = list[list[str]]
 _RULE = re.compile(r"[\s:=+-]*")
+_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def cross_table(
@@ -38,6 +39,7 @@ def cross_table(
     plain = table.without_totals(classes)
     if plain.counts.shape == table.counts.shape:
         plain = _without_unnamed_totals(table, classes)
+    _refuse_rates(plain)
     if np.isnan(plain.counts).any():
         row, column = np.argwhere(np.isnan(plain.counts))[0] + 1
         raise InputError(f"The count in row {row}, column {column} is empty. Write 0 for none.")
@@ -114,6 +116,32 @@ def _without_unnamed_totals(table: CrossTable, classes: Collection[str]) -> Cros
     return table.trimmed(row=row, column=column)
 
 
+def _refuse_rates(table: CrossTable) -> None:
+    """R's `class.error`, or a column of recalls, would pass for a class that only one side has."""
+    if not (table.rows and table.columns):
+        return
+    shared = np.ix_(np.isin(table.rows, table.columns), np.isin(table.columns, table.rows))
+    if not table.counts[shared].size or (table.counts[shared] % 1).any():
+        return
+    for side in (table.transposed(), table):
+        for name, line in zip(side.rows or (), side.counts, strict=True):
+            if name not in (side.columns or ()) and (line % 1 > 0).any():
+                raise InputError(
+                    f"{quote(name)} holds fractions beside whole counts, so it is not a class. "
+                    "Keep only the counts, the classes' names and any totals."
+                )
+
+
+def _refuse_grouped_digits(grid: Grid) -> None:
+    """Among whole counts, 1.200 is how much of Europe writes 1200."""
+    others = [cell for row in grid for cell in row if not re.fullmatch(r"\d{0,3}", cell)]
+    if others and all(map(_GROUPED.fullmatch, others)) and len(others) < sum(map(len, grid)):
+        raise InputError(
+            f"The count {quote(others[0])} may have a point between its thousands. If so, write "
+            f"it as {others[0].replace('.', '')}; if not, give every count a decimal point."
+        )
+
+
 def _is_count(cell: str) -> bool:
     return type(number_in(cell)) in (int, float)
 
@@ -135,4 +163,5 @@ def _counts(grid: Grid) -> Any:
                 f"Row {at} of its counts holds {quote(bad)}, which is not a count. Keep only the "
                 "counts, the classes' names and any totals."
             )
+    _refuse_grouped_digits(grid)
     return np.array([[float(cell or "nan") for cell in row] for row in grid])

@@ -234,3 +234,40 @@ def test_partitions_hold_every_row_once_and_their_notes_add_up(save, tmp_path):
     scores = [score for batch in batches for score in batch.keyed("score")["score"].values]
     assert scores == [*range(100), 100, 100]
     assert [note["rows"] for note in source.notes if note.code == "empty_rows_skipped"] == [2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "word,y,pred\n" + "the,1,1\nof,0,1\n" * 20 + "total,1,1\ncost,1,1\n",
+        "y,pred\n" + "date,date\nname,date\n" * 20 + "total,total\n",
+    ],
+    ids=["a token", "a rare class"],
+)
+def test_an_ordinary_row_near_the_end_is_not_totals(save, text):
+    assert truepos.evaluate(data=save(text)).rows == text.count("\n") - 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"y": 1, "pred": 1, "loss": nan}\n{"y": 0, "pred": 1, "loss": [-inf, inf]}\n',
+        '{"y": 1, "pred": 1,}\n{"y": 0, "pred": 1, "tags": ["a", ], }\n',
+        '[{"y": 1, "pred": 1,\n}, {"y": 0, "pred": 1, "loss": -nan},]',
+    ],
+)
+def test_json_that_a_script_printed_is_read(save, text):
+    assert truepos.evaluate(data=save(text)).confusion.to_numpy().tolist() == [[0, 1], [0, 1]]
+
+
+def test_text_in_loose_json_is_left_alone(save):
+    path = save('{"y": "a\\" nan,]", "pred": "inf,}",}\n{"y": "inf,}", "pred": "inf,}"}\n')
+    assert truepos.evaluate(data=path).labels == ('a" nan,]', "inf,}")
+
+
+def test_a_null_record_is_a_row_with_missing_values(save):
+    path = save('{"y": 1, "pred": 1}\nnull\n{"y": 0, "pred": 1}\n')
+    with pytest.raises(InputError, match="row 2"):
+        truepos.evaluate(data=path)
+    result = truepos.evaluate(data=path, missing="drop")
+    assert (result.rows, result.rows_dropped, result["accuracy"].value) == (2, 1, 0.5)

@@ -66,7 +66,7 @@ class RowScreen:
         ]
         self._rows = 0
         self._summary_words: Counter[str] = Counter()
-        self._last_summaries: list[tuple[int, str]] = []
+        self._last_summaries: list[tuple[int, str, int]] = []
 
     def data_rows(self, tables: Iterable[Any]) -> Iterator[Any]:
         # Empty rows count only once a row follows them.
@@ -92,8 +92,8 @@ class RowScreen:
             if end < len(table):
                 waiting.append(table.slice(end))
         self._ledger.margins += sum(map(len, waiting))
-        for row, word in self._last_summaries:
-            if row > self._rows - _LAST_ROWS and self._summary_words[_name(word)] == 1:
+        for row, word, reach in self._last_summaries:
+            if row > self._rows - reach and self._summary_words[_name(word)] == 1:
                 raise self._totals_error(row, word)
 
     def _empty_rows_and_headers(self, table: Any) -> tuple[Array, Array]:
@@ -170,8 +170,18 @@ class RowScreen:
             number = self._rows + position + 1
             if index in self._numeric or (index not in self._wanted and self._stands_out(row)):
                 raise self._totals_error(number, word)
-            if _name(word) in _SUMS:
-                self._last_summaries = [*self._last_summaries[-_LAST_ROWS:], (number, word)]
+            if _name(word) in _SUMS and any(map(str.isdigit, "".join(row))):
+                # In a column of words, a row like the first ones is data unless it is the last.
+                reach = 1 if self._is_ordinary(row, index) else _LAST_ROWS
+                self._last_summaries = [*self._last_summaries[-_LAST_ROWS:], (number, word, reach)]
+
+    def _is_ordinary(self, row: Sequence[str], word_at: int) -> bool:
+        """Whether the word has no role, and each cell with one also stands in the first rows."""
+        return (
+            bool(self._first)
+            and word_at not in self._wanted
+            and all(row[index] in self._first_cells[index] for index in self._wanted)
+        )
 
     def _stands_out(self, row: Sequence[str]) -> bool:
         """Whether a column that began with only 0 and 1 holds another number in this row."""

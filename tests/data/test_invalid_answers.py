@@ -119,3 +119,17 @@ def test_dropping_is_advised_only_where_it_would_not_bias(arguments, advised):
         evaluate([0, 0, 0, 1, 1, 1], **arguments)
     ways = [way for way in ('invalid="wrong"', 'missing="drop"') if way in str(caught.value)]
     assert ways == [advised] * bool(advised)
+
+
+@pytest.mark.parametrize(
+    ("truth", "given"),
+    [
+        ([1, 0, 1, 0], ["1", " 0", "I cannot say", "1.0"]),
+        ([1, 0, 1, 0], [1, "0", "I cannot say", 1]),
+        ([True, False, True, False], ["True", "false", "maybe", "True"]),
+        (["1", "0", "1", "0"], [1, 0, 7, 1]),
+    ],
+)
+def test_an_answer_may_spell_its_class_as_text_or_as_a_number(truth, given):
+    ev = evaluate(truth, given, invalid="wrong")
+    assert ev.confusion.to_numpy().tolist() == [[1, 1, 0], [0, 1, 1]]

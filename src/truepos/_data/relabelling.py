@@ -29,6 +29,10 @@ class Relabelling:
         # Answers that may be invalid have no say in what a class looks like.
         trusted = [*truth, *(() if meanings.invalid else pred)]
         self._as_numbers = _are_numbers([*map(meanings.renamed, trusted), *listed])
+        # One answer in words makes a frame's whole column text, so "1" must still answer 1.
+        classes = [*map(meanings.renamed, truth), *listed] if meanings.invalid else []
+        one_kind = len({isinstance(own, str) for own in classes}) == 1
+        self._by_number = {(isinstance(c, str), _number(c)): c for c in classes if one_kind}
         self._spellings: dict[Label, Label] = {}
         if meanings.ignore_case:
             rows: Counter[Label] = Counter()
@@ -55,11 +59,17 @@ class Relabelling:
         if self._meanings.ignore_case and isinstance(label, str):
             label = tidy(label)
         if not self._meanings.from_files:
-            return label
+            number = _number(label) if self._by_number else None
+            other_kind = not isinstance(label, str), number
+            return label if number is None else self._by_number.get(other_kind, label)
         if not self._as_numbers:
             return str(label)
         number = number_in(label) if isinstance(label, str) else None
         return label if number is None else number
+
+
+def _number(label: Label) -> Label | None:
+    return number_in(tidy(label)) if isinstance(label, str) else label
 
 
 def _are_numbers(labels: Iterable[Label]) -> bool:

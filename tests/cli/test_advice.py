@@ -101,3 +101,24 @@ def test_the_command_and_the_given_columns_are_kept():
     command = suggested(refusal(line))
     assert command.startswith(line)
     assert values(document(command))["roc_auc"] == pytest.approx(AUC)
+
+
+@pytest.mark.parametrize("name", ["weight", "val_loss", "not_fraud", "entropy"])
+def test_fractions_that_are_named_as_something_else_are_not_the_score(name):
+    write_csv("p.csv", label=TRUE, **{name: 1 - RISK})
+    assert suggested(refusal("report p.csv")).endswith("--score COLUMN")
+
+
+def test_models_that_are_stacked_in_rows_get_advice_that_leads_to_the_comparison():
+    scores = {"old": RISK[::-1], "new": RISK}
+    parts = [pd.DataFrame({"model": k, "y": TRUE, "score": v}) for k, v in scores.items()]
+    long = pd.concat(parts).rename_axis("id")
+    long.to_csv("long.csv")
+    assert "--key" in refusal("compare long.csv --truth y --score score")
+    with pytest.raises(truepos.InputError, match="pivot"):
+        truepos.compare("y", y_score="score", data=long)
+    for name, part in long.groupby("model"):
+        part.to_csv(f"{name}.csv")
+    found = document("compare old.csv new.csv --truth y --score score --key id")
+    gain = AUC - roc_auc_score(TRUE, RISK[::-1])
+    assert found["differences"]["new"]["roc_auc"]["value"] == pytest.approx(gain)

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -248,3 +250,54 @@ def test_every_output_says_when_kappa_assumes_the_alphabet():
 def test_an_option_that_needs_rows_is_refused_for_a_matrix():
     with pytest.raises(InputError, match="ignore"):
         evaluate(ConfusionMatrix([[1, 2], [3, 4]]), ignore=[0])
+
+
+@pytest.mark.parametrize(
+    "printed", [list, tuple, set, np.array, lambda own: list(np.array(own)), json.dumps]
+)
+def test_lists_that_were_saved_as_text_are_noticed_and_split(tmp_path, printed):
+    path = tmp_path / "sets.csv"
+    texts = [[str(printed(own)) for own in sets] for sets in (TRUE_SETS, PREDICTED_SETS)]
+    pd.DataFrame({"y": texts[0], "pred": texts[1]}).to_csv(path)
+    assert "labels_like_sets" in codes(evaluate(data=path))
+    marks = MultiLabelBinarizer().fit(TRUE_SETS).transform
+    right = sk.f1_score(marks(TRUE_SETS), marks(PREDICTED_SETS), average="macro")
+    for ev in (evaluate(data=path, label_sep=","), evaluate(*texts, label_sep=",")):
+        assert (ev.labels, ev["f1_macro"].value) == (("blue", "green", "red"), approx(right))
+
+
+@pytest.mark.parametrize("printed", [np.ndarray.tolist, np.float32])
+def test_indicators_that_were_saved_as_text(tmp_path, printed):
+    truth, pred = np.eye(3, dtype=int)[[[0, 1, 2, 2], [0, 2, 2, 1]]]
+    path = tmp_path / "hot.csv"
+    columns = {"y": truth, "pred": pred}
+    pd.DataFrame({k: [str(printed(row)) for row in v] for k, v in columns.items()}).to_csv(path)
+    assert "labels_like_sets" in codes(evaluate(data=path))
+    with pytest.raises(InputError, match="multiclass"):
+        evaluate(data=path, label_sep=",")
+    matrix = evaluate(data=path, task="multiclass").confusion.to_numpy()
+    assert matrix.tolist() == [[1, 0, 0], [0, 0, 1], [0, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    "labels", [["[0, 10]", "[10, 20]"], ["[PAD]", "[CLS]"], ["['a']", "['b']"]]
+)
+def test_labels_in_brackets_are_not_taken_for_sets(labels):
+    assert "labels_like_sets" not in codes(evaluate(labels, labels))
+
+
+def test_a_dict_for_each_row_may_hold_sets_of_labels():
+    marks = MultiLabelBinarizer().fit(TRUE_SETS).transform
+    right = approx(sk.f1_score(marks(TRUE_SETS), marks(PREDICTED_SETS), average="macro"))
+    for kind in (list, set):
+        rows = [
+            {"y": kind(y), "p": kind(p)} for y, p in zip(TRUE_SETS, PREDICTED_SETS, strict=True)
+        ]
+        assert evaluate("y", "p", data=rows)["f1_macro"].value == right
+    rows = [
+        {"y": y} | {f"p_{label}": 0.9 * (label in p) for label in ("red", "green", "blue")}
+        for y, p in zip(TRUE_SETS, PREDICTED_SETS, strict=True)
+    ]
+    assert evaluate("y", y_score="p_*", data=rows)["f1_macro"].value == right
+    with pytest.raises(InputError, match="batch 0"):
+        evaluate("y", "p", data=[{"y": [0, 1, 1], "p": [0, 1]}] * 3)

@@ -31,7 +31,15 @@ def indicator_width(cells: Collection[Any], meanings: Meanings) -> int:
     widths = {len(cell) for cell in cells if cell != BLANK or not meanings.respells}
     items = {item for cell in cells for item in cell}
     marks = all(item in (0, 1, "0", "1") or meanings.ignores(item) for item in items)
-    return max(widths) if marks and len(widths) == 1 and max(widths) > 1 else 0
+    width = max(widths) if marks and len(widths) == 1 and max(widths) > 1 else 0
+    if width and meanings.label_sep:
+        raise InputError(
+            f"The true lists hold a 0 or 1 for each of {width:,} labels, so "
+            f"{option('label_sep')} has no names to split. If a row has one class, pass "
+            f"{option('task', 'multiclass')} instead. Otherwise leave it out, and give a column "
+            "for each label, or lists that are not text, as Parquet and JSON Lines keep them."
+        )
+    return width
 
 
 def indicator_columns(column: LabelColumn, width: int) -> dict[str, LabelColumn]:

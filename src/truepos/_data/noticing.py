@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from truepos._data.batch import Batch, Column
+from truepos._data.printed_lists import printed_list
 from truepos._data.spelling import tidy
 from truepos._errors import on_command_line, option, quote
 from truepos._types import Label
@@ -40,6 +41,8 @@ def has_padding(truth: Collection[Label]) -> bool:
 def joined_labels(labels: Collection[Label]) -> Joined | None:
     """Sets show as parts that are also labels, or that come in two orders. Names do not."""
     texts = {label for label in labels if isinstance(label, str)}
+    if example := _printed_set(texts):
+        return Joined(",", example)
     whole = "".join(texts)
     for separator in filter(whole.__contains__, _SEPARATORS):
         split = {text: frozenset(map(tidy, text.split(separator))) for text in sorted(texts)}
@@ -54,6 +57,20 @@ def joined_labels(labels: Collection[Label]) -> Joined | None:
         if reordered or recurring or (of_labels and 3 * len(parts & texts) >= len(parts)):
             return Joined(separator, next(iter(of_labels or joined)))
     return None
+
+
+def _printed_set(texts: Collection[str]) -> str | None:
+    """One with several items, if all print lists and they are not ranges such as [10, 20]."""
+    lists = {}
+    for text in texts:
+        if (items := printed_list(text)) is None:
+            return None
+        lists[text] = items
+    every = {item for items in lists.values() for item in items}
+    numbers = not any(isinstance(item, str) for item in every)
+    if numbers and set(map(len, lists.values())) == {2} and not every <= {0, 1}:
+        return None
+    return min((text for text, items in lists.items() if len(items) > 1), default=None)
 
 
 def ignore_padding() -> str:

@@ -11,6 +11,7 @@ from truepos._data.clean import rows_behind
 from truepos._data.inference import Choices
 from truepos._data.meanings import BLANK, Meanings
 from truepos._data.one_hot import without_one_hot
+from truepos._data.printed_lists import printed_list
 from truepos._kernels.twins import code_type
 
 
@@ -20,6 +21,8 @@ def prepared(batch: Batch, choices: Choices) -> tuple[Batch, int]:
     # Cleaning reports lengths that differ.
     if len(set(map(len, batch.columns.values()))) > 1 or not len(batch):
         return batch, 0
+    if meanings.label_sep or meanings.task == "multiclass":
+        batch = _with_lists(batch)
     if meanings.respells:
         batch = _with_blanks(batch, meanings)
     if meanings.ignore:
@@ -27,6 +30,17 @@ def prepared(batch: Batch, choices: Choices) -> tuple[Batch, int]:
     if meanings.task == "multiclass" and len(batch):
         batch = without_one_hot(batch, meanings, choices.labels)
     return batch, ignored
+
+
+def _with_lists(batch: Batch) -> Batch:
+    """Text that prints a list is that list."""
+    lists = {}
+    for role, column in batch.columns.items():
+        found = list(map(printed_list, column.values)) if role.holds_classes else []
+        if any(items is not None for items in found):
+            pairs = zip(column.values, found, strict=True)
+            lists[role] = column.mapped([cell if own is None else own for cell, own in pairs])
+    return replace(batch, columns=batch.columns | lists)
 
 
 def _with_blanks(batch: Batch, meanings: Meanings) -> Batch:

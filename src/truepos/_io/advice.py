@@ -37,6 +37,11 @@ _FAMILY = re.compile(
     r"|p(?=\d+$))(.+)",
     re.IGNORECASE,
 )
+# Fractions that are something else, or that fall as the positive class gets likelier.
+_NO_SCORE = re.compile(
+    r"(?i)weight|loss|entropy|uncertain|error|residual|latency|duration|distance|threshold"
+    r"|(?<![a-z])(w|wt|time|seconds|no|not|non|neg|negative|p_?val(ue)?)(?![a-z])"
+)
 _FEWEST_ROWS = 10
 
 
@@ -158,7 +163,8 @@ class Advice:
             return named, "logit" if bare(named[0]).startswith("logit") else None
         fractions = [] if preds else _only(self._fractions())
         # The probability of class 0 would turn every ranking upside down.
-        return [name for name in fractions if not _FAMILY.fullmatch(tidy(name))], None
+        fractions = [name for name in fractions if not _FAMILY.fullmatch(tidy(name))]
+        return [name for name in fractions if not _NO_SCORE.search(name)], None
 
     def _named(self, role: str) -> list[str]:
         return _named_in(self._free, role)

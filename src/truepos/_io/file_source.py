@@ -22,7 +22,7 @@ from truepos._io.ids import IdVocabulary
 from truepos._io.ledger import Ledger
 from truepos._io.partitions import Partition, PartitionProfile
 from truepos._io.replay import Replay
-from truepos._io.selection import Resolved, Selection, resolve
+from truepos._io.selection import Resolved, Selection, refuse_stacked_models, resolve
 from truepos._io.source import Source
 from truepos._io.stack import Stack
 from truepos._io.tables import Input, Table
@@ -98,7 +98,9 @@ class FileSource(Source):
         if not (selection.compared and len(main) > 1):
             if files.key is not None and truth is None:
                 raise idle_key()
-            return resolve(selection, main[0].header, truth.header if truth else None, files.key)
+            found = resolve(selection, main[0].header, truth.header if truth else None, files.key)
+            refuse_stacked_models(found.columns, main[0].header)
+            return found
         from truepos._io.model_files import ModelFiles, files_are_models
 
         resolved = resolve(selection, main[0].header, truth.header if truth else None, files.key)

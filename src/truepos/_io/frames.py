@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -21,7 +22,7 @@ from truepos._data.roles import ColumnRole
 from truepos._errors import InputError
 from truepos._io.files import default_memory_limit
 from truepos._io.names import Header, described
-from truepos._io.selection import Selection, resolve
+from truepos._io.selection import Selection, refuse_stacked_models, resolve
 from truepos._io.source import Source
 from truepos._types import Array
 
@@ -38,7 +39,7 @@ def frame_batch(
 class FrameSource(Source):
     def __init__(self, data: Any, selection: Selection) -> None:
         self.memory_limit = default_memory_limit()
-        if _is_records(data, selection.asked.get("truth")):
+        if _is_records(data, selection):
             keys = dict.fromkeys(chain.from_iterable(data))
             data = {key: [record.get(key) for record in data] for key in keys}
         self._whole = _Eager.of(data)
@@ -59,6 +60,7 @@ class FrameSource(Source):
             header, self._parts = first.header, chain([first], parts)
         self.headers = [header]
         self.columns, _, self.notes, self.findings = resolve(selection, header)
+        refuse_stacked_models(self.columns, header)
 
     def estimated_rows(self) -> int | None:
         if self._whole is None:
@@ -161,16 +163,37 @@ class _Eager:
         return column
 
 
-def _is_records(data: Any, truth: Any) -> bool:
+def _is_records(data: Any, selection: Selection) -> bool:
     """Whether a list holds a dict for each row. In a dict for each batch, the truth is a column."""
     if not (isinstance(data, list | tuple) and data and isinstance(data[0], Mapping)):
         return False
+    truth = selection.asked.get("truth")
     first, name = data[0], truth if isinstance(truth, str) else ""
     cells = [first[key] for key in (name, name.partition(".")[0]) if key in first][:1]
-    return all(
-        isinstance(cell, str | bytes | Mapping) or not isinstance(cell, Iterable)
-        for cell in cells or first.values()
-    ) and all(isinstance(record, Mapping) for record in data)
+    return all(isinstance(record, Mapping) for record in data) and (
+        all(map(_is_one_cell, cells or first.values()))
+        or (name in first and _holds_label_sets(data[:_SAMPLED_RECORDS], name, selection))
+    )
+
+
+def _is_one_cell(value: Any) -> bool:
+    return isinstance(value, str | bytes | Mapping | Set) or not isinstance(value, Iterable)
+
+
+def _holds_label_sets(records: Sequence[Any], truth: str, selection: Selection) -> bool:
+    """Whether dicts whose truth is a list are rows, as they are where they cannot be batches."""
+    asked = [own for role in ("pred", "score") if isinstance(own := selection.asked.get(role), str)]
+    names = [
+        key for key in records[0] if key != truth and any(fnmatchcase(str(key), a) for a in asked)
+    ]
+    if names and all(isinstance(records[0][name], float) for name in names):
+        return True
+    rows = [[record.get(name) for name in (truth, *names)] for record in records]
+    if not all(isinstance(cell, list | tuple) for row in rows for cell in row):
+        return False
+    # One uneven dict may be a faulty batch, and a batch's truth soon repeats a class.
+    uneven = sum(len(set(map(len, row))) > 1 for row in rows)
+    return uneven > 1 and all(len(set(map(repr, row[0]))) == len(row[0]) for row in rows)
 
 
 def _paths(column: Any, name: str) -> Iterable[FieldPath]:

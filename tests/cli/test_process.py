@@ -105,3 +105,10 @@ def test_a_small_report_loads_neither_pydantic_nor_scipy(tmp_path):
     line = [sys.executable, "-c", code, "report", path, "--truth", "truth", "--score=score"]
     done = subprocess.run(line, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_note_is_said_once_where_both_streams_go_to_one_place():
+    note = b"No threshold was given"
+    merged, _ = start(f"report {LOGISTIC}", stderr=subprocess.STDOUT).communicate()
+    out, err = start(f"report {LOGISTIC}").communicate()
+    assert (merged.count(note), out.count(note), err.count(note)) == (1, 1, 1)

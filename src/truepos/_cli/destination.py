@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 from truepos._cli.flags import Data, Output, TableOutput
 from truepos._cli.streams import (
     encoding_of,
-    is_terminal,
     redirect_as_utf8,
     say,
     say_note,
+    shares_output,
     show,
     warn_if_unprintable,
 )
@@ -80,7 +80,7 @@ class Destination:
 
     def tell(self, ev: Evaluation, notes: Sequence[str]) -> None:
         """Says what was assumed, unless the report is about to say it on the same screen."""
-        if not (self.is_printed_prose and is_terminal(sys.stdout)):
+        if not (self.is_printed_prose and shares_output()):
             tell_notes(ev, notes)
 
 

@@ -26,6 +26,14 @@ def is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and stream.isatty()
 
 
+def shares_output() -> bool:
+    """Whether standard error is read beside the output: on a terminal, or under `2>&1`."""
+    with suppress(OSError, ValueError, AttributeError):
+        if os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno()):
+            return True
+    return is_terminal(sys.stdout)
+
+
 def redirect_as_utf8() -> None:
     """Data sent to a file or a pipe keep every letter, whatever the system's code page."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():

@@ -133,3 +133,16 @@ def test_any_text_is_laid_out_without_control_characters(label):
     blocks = Bullets([label]), Table("t", [label, "n"], [[Name(label), Number("1")]])
     text = render_text(Report([Section("s", label, blocks)]))
     assert not {unicodedata.category(c) for c in text.replace("\n", "")} & {"Cc", "Cs", "Zl", "Zp"}
+
+
+def test_whole_thresholds_and_limits_are_written_as_whole_numbers():
+    row = np.arange(400)
+    points = 1_000_000 + row
+    ev = truepos.evaluate((row > 200) ^ (row % 7 == 0), y_score=points)
+    best = ev.choose_threshold(maximize="f1", at_most={"flagged": 1_234_567})
+    moved = best.on_new_data["threshold"]
+    for text in (str(best), best.to_text(lang="zh"), best.to_html()):
+        assert "--threshold 1000201" in text and "1234567" in text
+        assert not re.search(r"1000\d{3}\.0\b", text)
+    ends = re.search(r"threshold from (\S+) to\s+(\S+)\.", str(best)).groups()
+    assert list(map(float, ends)) == pytest.approx([moved.low, moved.high], abs=0.5)

@@ -166,7 +166,7 @@ def _unreachable(
     which = f" {limit.key}" * limit.confident
     return UnreachableError(
         f"{opening} The nearest{which} is {value:.6g}, at threshold "
-        f"{sample.task.reported(nearest)!r}. {advice}"
+        f"{repr(sample.task.reported(nearest)).removesuffix('.0')}. {advice}"
     )
 
 

@@ -9,13 +9,14 @@ from itertools import pairwise
 from truepos._report.charts.spec import Chart, HeatMap, Points, Rule
 from truepos._report.html import cells, svg
 from truepos._report.model import Bar, Cell, Charts, Interval, Matrix, Slider, Table, flattened
+from truepos._report.sentences.words import in_full
 
 Stops = Iterator[tuple[str, Sequence[str]]]
 
 
 def stops_of(slider: Slider) -> dict[str, str]:
     """For each name that an element of the page follows, its values at every stop, packed."""
-    thresholds = [repr(threshold) for threshold in slider.columns["threshold"]]
+    thresholds = [in_full(threshold) for threshold in slider.columns["threshold"]]
     stops: dict[str, Sequence[str]] = {"threshold": thresholds, **slider.texts}
     for target in slider.targets:
         values = slider.columns[target.column]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Mapping
-from math import isfinite, isnan
+from math import floor, isfinite, isnan, log10
 
 from truepos._analysis import keys
 from truepos._analysis.model import ModelAnalysis
@@ -96,15 +96,22 @@ def _expected(model: ModelAnalysis, expected: Mapping[str, Estimate], request: R
     ]
     notes = remarks({key: expected[key] for key in shown})
     if "threshold" in expected and not isnan((cut := expected["threshold"]).low):
-        words = _(
-            "Another sample of this size would choose a threshold from {low:.4g} to {high:.4g}."
-        )
-        notes.insert(0, words.format(low=cut.low, high=cut.high))
+        words = _("Another sample of this size would choose a threshold from {low} to {high}.")
+        notes.insert(0, words.format(**_rounded(cut.low, cut.high)))
     level = figures.level(model.settings.confidence)
     later = _("On new data [{level} interval]").format(level=level)
     return Table(
         titled(model, _("What to expect")), [_("Figure"), _("On these rows"), later], rows, notes
     )
+
+
+def _rounded(low: float, high: float) -> dict[str, str]:
+    """To four digits, or as many more as show the whole part and the distance between the two."""
+    size, digits = max(abs(low), abs(high)), 4
+    if 0 < size < 1e15:
+        unit = min(1, (high - low) / 10) or 1
+        digits = min(max(digits, floor(log10(size)) - floor(log10(unit)) + 1), 17)
+    return {"low": f"{low:.{digits}g}", "high": f"{high:.{digits}g}"}
 
 
 def _plain(model: ModelAnalysis, key: str) -> Number:

@@ -11,7 +11,7 @@ from truepos._report.language import _
 from truepos._report.model import Cell, Name, Number, Report, Section, Table
 from truepos._report.sections.heading import subject
 from truepos._report.sentences.columns import column_title
-from truepos._report.sentences.words import amount
+from truepos._report.sentences.words import amount, in_full
 
 _AMOUNTS = frozenset(
     ["tp", "fp", "fn", "tn", "rows", "positives", "negatives", "group", "answered", "wrong"]
@@ -26,7 +26,7 @@ def curve_report(
     def cells(name: str) -> list[Cell]:
         if name == "slice":
             return list(map(Name, table[name].tolist()))
-        shown = repr if name == "threshold" else amount if name in _AMOUNTS else figure
+        shown = in_full if name == "threshold" else amount if name in _AMOUNTS else figure
         return [Number(shown(value)) for value in table[name].tolist()]
 
     rows = list(zip(*map(cells, table), strict=True))

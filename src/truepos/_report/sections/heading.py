@@ -19,6 +19,7 @@ from truepos._report.sentences import sentence, verdict_text
 from truepos._report.sentences.thresholds import threshold_text
 from truepos._report.sentences.words import (
     as_clauses,
+    in_full,
     paragraph,
     percent,
     with_semicolons,
@@ -31,12 +32,12 @@ def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
     sign = model.task.scale.comparison
     if model.pos_label is not None and cut is not None:
         rule = _("Positive class: {label}; threshold: score {sign} {threshold}")
-        lines.append(rule.format(label=label, sign=sign, threshold=repr(cut)))
+        lines.append(rule.format(label=label, sign=sign, threshold=in_full(cut)))
     elif model.pos_label is not None:
         lines.append(_("Positive class: {label}").format(label=label))
     elif cut is not None:
         lines.append(
-            _("Threshold: score {sign} {threshold}").format(sign=sign, threshold=repr(cut))
+            _("Threshold: score {sign} {threshold}").format(sign=sign, threshold=in_full(cut))
         )
     elif model.label_thresholds:
         lines.append(_("Thresholds: {thresholds}").format(thresholds=threshold_text(model, 12)))
@@ -50,7 +51,7 @@ def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Sectio
     if first.pos_label is not None:
         lines.append(_("Positive class: {label}").format(label=quote(first.pos_label)))
     cuts = [
-        f"{name} {m.task.scale.comparison} {m.threshold!r}"
+        f"{name} {m.task.scale.comparison} {in_full(m.threshold)}"
         for name, m in diff.models.items()
         if m.threshold is not None
     ]
@@ -124,7 +125,7 @@ def facts(model: ModelAnalysis, alone: bool = True) -> list[str]:
     if alone and model.threshold is not None:
         tuned = _("threshold {threshold}, tuned on these rows")
         words = tuned if model.provenance.tuning else _("threshold {threshold}")
-        found.append(words.format(threshold=repr(model.threshold)))
+        found.append(words.format(threshold=in_full(model.threshold)))
     elif alone and model.label_thresholds:
         found.append(_("thresholds {thresholds}").format(thresholds=threshold_text(model, 4)))
     if (share := model.task.prevalence) is not None:

@@ -37,7 +37,7 @@ from truepos._report.model import (
 from truepos._report.sections import confusion, reweighting
 from truepos._report.sections.meanings import glossed, out_of
 from truepos._report.sections.request import Request
-from truepos._report.sentences.words import amount, percent
+from truepos._report.sentences.words import amount, in_full, percent
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._registry import find
@@ -188,7 +188,7 @@ def _status(model: ModelAnalysis, count: int, start: int) -> list[str]:
     at_start, moved = _("A start that balances recall and specificity"), _("Moved from the start")
     if model.threshold is not None:
         at_start = _("The report's own threshold")
-        moved = _("Moved from the report's {threshold}").format(threshold=repr(model.threshold))
+        moved = _("Moved from the report's {threshold}").format(threshold=in_full(model.threshold))
     return [at_start if stop == start else moved for stop in range(count)]
 
 

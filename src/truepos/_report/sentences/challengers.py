@@ -10,6 +10,7 @@ from truepos._report.language import _, ngettext
 from truepos._report.sentences.registry import finding
 from truepos._report.sentences.words import (
     in_a_sentence,
+    in_full,
     names,
     paragraph,
     percent,
@@ -110,7 +111,7 @@ def default_threshold_matters(
         second_share=percent(shares[1]),
         metrics=_titles(keys),
         recut=quote(recut),
-        threshold=repr(threshold),
+        threshold=in_full(threshold),
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from truepos._errors import option, quote
 from truepos._report.language import _
 from truepos._report.sentences.registry import wording
+from truepos._report.sentences.words import in_full
 from truepos._types import Label
 
 
@@ -32,8 +33,8 @@ def against_baseline(name: str, rows: int) -> str:
 
 @wording
 def baseline_threshold(saved: float, now: float) -> str:
-    return _("The baseline's threshold is {saved:g}, and this one is {now:g}.").format(
-        saved=saved, now=now
+    return _("The baseline's threshold is {saved}, and this one is {now}.").format(
+        saved=in_full(saved), now=in_full(now)
     )
 
 

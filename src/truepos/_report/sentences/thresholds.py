@@ -9,6 +9,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._errors import listing
 from truepos._report.language import _
 from truepos._report.sentences.registry import finding, wording
+from truepos._report.sentences.words import in_full
 from truepos._types import Label
 
 # A figure's name, 1 to raise it or -1 to lower it, and its limit if it has one.
@@ -28,9 +29,9 @@ def tuned_threshold(threshold: float | None, goal: Aim, limits: Sequence[Aim]) -
             "optimistic: for what to expect, read those on new data."
         ).format(aims=aims)
     return _(
-        "The threshold {threshold!r} was chosen on these rows, for {aims}. The figures on them are "
+        "The threshold {threshold} was chosen on these rows, for {aims}. The figures on them are "
         "optimistic: for what to expect, read those on new data."
-    ).format(threshold=threshold, aims=aims)
+    ).format(threshold=in_full(threshold), aims=aims)
 
 
 @finding
@@ -48,8 +49,8 @@ def rejection_columns() -> str:
 
 def threshold_text(model: ModelAnalysis, most: int | None = None) -> str:
     """As --threshold takes it, unless it has more than `most` labels."""
-    pairs = [f"{label}={cut!r}" for label, cut in model.label_thresholds.items()]
-    return ",".join([*pairs[:most], *["…"] * (len(pairs[:most]) < len(pairs))]) or repr(
+    pairs = [f"{label}={in_full(cut)}" for label, cut in model.label_thresholds.items()]
+    return ",".join([*pairs[:most], *["…"] * (len(pairs[:most]) < len(pairs))]) or in_full(
         model.threshold
     )
 
@@ -57,5 +58,5 @@ def threshold_text(model: ModelAnalysis, most: int | None = None) -> str:
 def aim_text(name: str, sign: int, limit: float | None) -> str:
     if limit is None:
         return (_("the highest {name}") if sign > 0 else _("the lowest {name}")).format(name=name)
-    template = _("{name} at least {limit:g}") if sign > 0 else _("{name} at most {limit:g}")
-    return template.format(name=name, limit=limit)
+    template = _("{name} at least {limit}") if sign > 0 else _("{name} at most {limit}")
+    return template.format(name=name, limit=f"{limit:.15g}")

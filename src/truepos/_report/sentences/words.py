@@ -26,6 +26,11 @@ def amount(weight: float) -> str:
     return f"{weight:,.0f}" if weight == round(weight) or weight >= 1000 else f"{weight:.4g}"
 
 
+def in_full(number: float | None) -> str:
+    """With every digit, so that it can be typed back; a whole number has no decimal point."""
+    return repr(number).removesuffix(".0")
+
+
 def with_limits(value: float, low: float, high: float) -> str:
     return _("{value:.3f} ({low:.3f} to {high:.3f})").format(value=value, low=low, high=high)
 

@@ -95,7 +95,13 @@ def test_each_kind_of_score_is_shown_on_its_own_scale():
 
 def test_an_invalid_answer_is_a_mistake():
     table = evaluate(["a", "b", "c"], ["?", "a", "c"], invalid="wrong").mistakes()
-    assert [row[:3] for row in records(table)] == [(1, "b", "a"), (0, "a", "(invalid)")]
+    assert [row[:3] for row in records(table)] == [(0, "a", "(invalid)"), (1, "b", "a")]
+
+
+def test_an_invalid_answer_is_ranked_by_its_stated_confidence():
+    stated = {"y_score": [0.6, 0.9, 0.7, 0.4], "score_type": "confidence"}
+    ev = evaluate(list("abcc"), list("b?a?"), invalid="wrong", **stated)
+    assert ev.mistakes()["row"].tolist() == [1, 2, 0, 3]
 
 
 def test_a_row_of_several_labels_is_ranked_by_its_surest_wrong_label():

@@ -115,8 +115,8 @@ def _listing(model: ModelAnalysis, limit: int | None) -> Callable[..., tuple[Lis
         own, other = rows.take(indices), other[indices]
         total = len(own) if own.counts is None else int(own.counts.sum())
         confidence, score = _confidence(task, cut, own, other)
-        if own.pred.ndim == 1:
-            # An invalid answer is sure of nothing.
+        if own.pred.ndim == 1 and task.has_scores:
+            # The classes' scores do not say how sure an answer outside them was.
             confidence = np.where(own.pred < len(task.labels), confidence, -np.inf)
         found = Listed(
             own.row_numbers(), confidence, task.scale.outer(score), own.true, own.pred, other
@@ -145,7 +145,8 @@ def _cut(model: ModelAnalysis) -> Any:
 def _confidence(task: Task, cut: Any, rows: Rows, other: Array) -> tuple[Array, Array]:
     """How sure each answer was, and its score. Of several labels, the surest that differs."""
     if task.has_confidence:
-        return rows.others[CONFIDENCE].astype(np.float64), rows.others[CONFIDENCE]
+        stated = rows.others[CONFIDENCE]
+        return np.where(np.isnan(stated), -np.inf, stated.astype(np.float64)), stated
     if not task.has_scores or rows.scores is None:
         return np.zeros(len(rows)), np.full(len(rows), np.nan)
     scores, each = rows.scores.astype(np.float64), np.arange(len(rows))

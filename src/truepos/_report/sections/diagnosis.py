@@ -113,7 +113,7 @@ def _mistakes(model: ModelAnalysis, wrong: RowList | None, detail: Detail) -> Se
                 "{count:,} rows are wrong. The most confident come first: check their labels.",
                 total,
             )
-            if model.task.has_scores
+            if model.task.has_scores or model.task.has_confidence
             else ngettext("{count:,} row is wrong.", "{count:,} rows are wrong.", total)
         )
         blocks = [Paragraph(words.format(count=total)), _row_table("", wrong.table, model, detail)]

@@ -113,3 +113,11 @@ def test_the_command_gates_on_a_baseline_and_never_writes_over_it(tmp_path, monk
     assert [run(f"{check} --tp {hits}").code for hits in (1000, 500)] == [0, 1]
     assert run(f"{check} --tp 900 -o last.json").code == 2
     assert Path("last.json").read_text() == saved
+
+
+def test_bins_that_moved_since_the_baseline_fail_with_a_way_out():
+    def binned(ages):
+        return truepos.evaluate("y", "y", by="age:q2", data={"y": TRUTH, "age": ages})
+
+    gate = binned(ROW + 50).check("recall.gap@age:q2>-1", baseline=binned(ROW).to_dict())
+    assert [("age:30,50" in own.reason, own.passed) for own in gate.checks] == [(True, False)] * 2

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from math import inf, nan
 from pathlib import Path
@@ -22,6 +23,7 @@ from truepos._types import Label
 from truepos.metrics._records import Metric
 
 _SCHEMA_VERSION = 1
+_EQUAL_BINS = re.compile(r"(?i):\s*q\d+\s*(\+|$)")
 _UNNAMED = "The baseline"
 _HOW_TO_SAVE = "Save one with `truepos report FILE -o last.json`, or from to_dict()."
 
@@ -59,7 +61,13 @@ class Baseline:
         """A saved estimate, at the evaluation's confidence level, and why it may be undefined."""
         metrics = self._metrics(label, at)
         if metrics is None:
-            return Figures(*np.full(3, nan)), Phrase("the baseline has no such rows")
+            reason = Phrase("the baseline has no such rows")
+            if at is not None and _EQUAL_BINS.search(at[0]):
+                reason = Phrase(
+                    "the baseline has no such rows: bins of equal size move with the data, so "
+                    "give both reports the same cuts, as in age:30,50"
+                )
+            return Figures(*np.full(3, nan)), reason
         try:
             if metric.key not in metrics:
                 raise InputError(

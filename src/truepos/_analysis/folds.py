@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import isfinite, isnan, nan
 from typing import NamedTuple
@@ -20,9 +20,12 @@ from truepos._phrase import Phrase, clauses, listed
 from truepos._stats.cross_validation import METHOD, Scheme, corrected_interval
 from truepos._stats.estimate import Estimate, Interval
 from truepos._types import Array
+from truepos.metrics._counts import is_total
+from truepos.metrics._records import Metric
 
 _FOLD_COLUMN = re.compile(r"(?i)(?<![a-z])((cv|k)?fold(s|id)?|cv|resample)(?![a-z])")
 _FOLD_VALUE = re.compile(r"(?i)fold[\s_-]*\d")
+_BUDGET = re.compile(r"_at_flagged_\d")
 # More folds than this in one repeat are rare, and more likely several repeats numbered straight on.
 _USUAL_FOLDS = 10
 # Folds whose values differ by no more than this are alike but for rounding.
@@ -54,6 +57,12 @@ def refuse_other_method(method: str | None) -> None:
             f"of training. Leave {option('method')} out, or leave {option('fold')} out to pool "
             "the rows."
         )
+
+
+def budget_notes(settings: Settings, metrics: Iterable[Metric]) -> list[Message]:
+    """A mean over folds gives each fold the whole of a budget of rows, unlike a count."""
+    keys = {own.key: None for own in metrics if _BUDGET.search(own.key) and not is_total(own)}
+    return [Message("budget_for_each_fold", keys=tuple(keys))] if keys and settings.scheme else []
 
 
 class Counted(NamedTuple):

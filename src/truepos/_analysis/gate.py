@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import inf, isfinite
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from truepos._analysis.baseline import Baseline
 from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.folds import budget_notes
 from truepos._analysis.interval_warnings import interval_warnings
 from truepos._analysis.keys import assumed_order
 from truepos._analysis.model import ModelAnalysis
@@ -48,8 +49,12 @@ class GateResult:
 
 
 def check_evaluation(
-    ev: ModelAnalysis, given: str | Sequence[str], baseline: Any = None
+    ev: ModelAnalysis,
+    given: str | Sequence[str],
+    baseline: Any = None,
+    cost: Mapping[str, Any] | None = None,
 ) -> GateResult:
+    ev = ev if cost is None else ev.priced(cost)
     slices = {column: list(parts) for column, parts in ev.slices.items()}
     requirements = parse_all(given, list(ev.per_class), slices)
     saved = None if baseline is None else Baseline(baseline, ev)
@@ -59,6 +64,9 @@ def check_evaluation(
         notes += saved.notes() if saved else _reference_notes(ev, requirements)
     elif saved:
         notes.append(Message("idle_baseline"))
+    if cost is not None and all(wanted.metric.key != "cost" for wanted in requirements):
+        notes.append(Message("idle_prices"))
+    notes += budget_notes(ev.settings, (wanted.metric for wanted in requirements))
     notes += _rough_limits(ev, requirements) + _order_notes(ev, requirements)
     return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 
@@ -81,6 +89,7 @@ def check_comparison(diff: ComparisonAnalysis, given: str | Sequence[str]) -> Ga
                 names = [f"{name} − {diff.baseline}", *place, *where]
                 checks.append(_check(wanted, names, own[name][wanted.metric]))
     baseline = diff.models[diff.baseline]
+    notes += budget_notes(diff.settings, (wanted.metric for wanted in requirements))
     notes += _rough_limits(baseline, requirements) + _order_notes(baseline, requirements)
     return GateResult(checks, notes + _unsliced_notes(requirements, list(slices)))
 

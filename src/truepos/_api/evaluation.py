@@ -356,8 +356,7 @@ class Evaluation(Result[ModelAnalysis]):
         from truepos._analysis.gate import check_evaluation
         from truepos._api.gate import Gate
 
-        analysis = self._analysis if cost is None else self._analysis.priced(cost)
-        return Gate(check_evaluation(analysis, requirements, baseline))
+        return Gate(check_evaluation(self._analysis, requirements, baseline, cost))
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from truepos._analysis.comparison import ComparisonAnalysis
+from truepos._analysis.folds import budget_notes
 from truepos._analysis.model import ModelAnalysis
 from truepos._errors import on_command_line
 from truepos._report.figures import figure
@@ -12,6 +13,7 @@ from truepos._report.language import _
 from truepos._report.model import Cell, Name, Number, Section, Table, lead
 from truepos._report.sections.metrics import shown_keys
 from truepos._report.sections.request import Request
+from truepos._report.sentences import sentence
 from truepos._report.sentences.words import (
     amount,
     in_a_sentence,
@@ -78,5 +80,8 @@ def _section(title: str, whole: ModelAnalysis, columns: Columns, request: Reques
         "Each fold was tested by a model trained on other rows. The main figures are the means "
         "over the folds; SD, their standard deviation, is how much one fold differs from another."
     )
-    table = Table(title * request.is_text, header, rows, [paragraph(*notes)] * bool(notes))
+    shown = [*(key for _model, key in columns.values()), *request.metrics]
+    notes = [paragraph(*notes)] * bool(notes)
+    notes += map(sentence, budget_notes(whole.settings, map(find, shown)))
+    table = Table(title * request.is_text, header, rows, notes)
     return Section("folds", "" if request.is_text else title, [lead(how), table], link=_("By fold"))

@@ -46,3 +46,8 @@ def rough_in_slices(where: str, warning: Message, others: int) -> str:
 @wording
 def metric_remark(key: str, remark: str) -> str:
     return _("{metric} {remark}.").format(metric=key, remark=_(remark))
+
+
+@wording
+def idle_prices() -> str:
+    return _('No requirement refers to the prices. Add one such as "cost<=500".')

@@ -92,3 +92,11 @@ def test_a_terminal_is_told_how_the_search_goes(monkeypatch):
     monkeypatch.setattr(bar.Bar, "step", lambda self, doing, *rest: told.append(doing))
     output(LINE)
     assert {"Reading", "Searching", "Confirming"} <= set(told)
+
+
+@pytest.mark.parametrize("form", ["text", "html", "json"])
+def test_pooled_folds_are_not_called_a_mean(form):
+    FRAME.assign(part=FRAME.index % 4).to_csv("rows.csv", index=False)
+    text = output(f"{LINE} --fold part --format {form}")
+    assert "taken together" in text
+    assert "mean of 4" not in text and "mean over" not in text

@@ -41,7 +41,7 @@ class Diagnosis:
 
     @property
     def notes(self) -> list[str]:
-        return [*self._ev.notes, *map(sentence, self._weak.notes)]
+        return [*map(sentence, [*self._ev._analysis.pooled.notes, *self._weak.notes])]
 
     def content(self, render: Renderer) -> Content:
         weak, wrong = self._weak, self._wrong

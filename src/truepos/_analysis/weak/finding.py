@@ -47,7 +47,7 @@ def weak_slices(
         return WeakSlices(_table([]), metrics[0], [Message("too_few_to_search")])
     first, second = parts
     features = searched.features(first.rows) if searched.names else []
-    notes = list(_left_out(searched))
+    notes = [*[Message("folds_pooled")] * bool(model.folds), *_left_out(searched)]
     if not features:
         return WeakSlices(_table([]), metrics[0], [Message("nothing_to_search"), *notes])
     chosen, stream = _clearest(first.sample, Space(features, first.rows.units), metrics)

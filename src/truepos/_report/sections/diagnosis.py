@@ -38,6 +38,7 @@ _LONGEST_CELL = 300
 def diagnosis_report(
     model: ModelAnalysis, weak: WeakSlices, wrong: RowList | None, detail: Detail
 ) -> Report:
+    model = model.pooled
     [top] = heading.of_model(model, Request(detail))
     if detail is Detail.PAGE:
         notes = [heading.without_folders(sentence(note), model.provenance) for note in model.notes]

@@ -33,6 +33,11 @@ def budget_for_each_fold(keys: Sequence[str]) -> str:
 
 
 @wording
+def folds_pooled() -> str:
+    return _("Here the rows of all folds are taken together.")
+
+
+@wording
 def folds_of_one_repeat(folds: int) -> str:
     return _(
         "The {folds:,} folds are taken to test each row once. If they come from several repeats, "

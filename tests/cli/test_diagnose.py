@@ -1,5 +1,5 @@
 import pytest
-from support.cli import HOSTILE, document, output, records, refusal
+from support.cli import DEMO, HOSTILE, document, output, records, refusal, run
 from support.weak import RULE, planted
 
 from truepos._cli import bar, streams
@@ -100,3 +100,12 @@ def test_pooled_folds_are_not_called_a_mean(form):
     text = output(f"{LINE} --fold part --format {form}")
     assert "taken together" in text
     assert "mean of 4" not in text and "mean over" not in text
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"), [("--changes", "only the changed"), ("--reference fold=1", "no gaps")]
+)
+def test_a_comparisons_csv_says_what_it_leaves_out(flags, said):
+    line = f"compare {DEMO} --score logistic --score naive_bayes --by fold {flags} --format"
+    assert said in run(line, "csv").err
+    assert said not in run(line, "text").err

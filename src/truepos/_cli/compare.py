@@ -6,6 +6,8 @@ from truepos._cli import flags
 from truepos._cli.check import outcome
 from truepos._cli.destination import Destination
 from truepos._cli.loading import checked_metrics, comparison
+from truepos._cli.streams import say_note
+from truepos._report.language import _
 
 
 def compare(
@@ -46,7 +48,12 @@ def compare(
     diff = judged_by(comparison(data, focus, threshold or [], by, reference), primary)
     gate = diff.check(require) if require else None
     destination.tell(diff.models[diff.baseline], diff.notes)
-    if changes or show or limit is not None:
+    lists_changes = changes or show or limit is not None
+    if destination.format == "csv" and lists_changes:
+        say_note(_("This CSV holds only the changed rows. JSON has the figures too."))
+    elif destination.format == "csv" and reference:
+        say_note(_("A comparison's CSV has no gaps to the reference. The other formats have them."))
+    if lists_changes:
         from truepos._api.diagnosis import with_changes
 
         content = with_changes(destination.render, diff, show or (), limit, metrics, every, gate)

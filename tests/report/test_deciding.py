@@ -190,3 +190,10 @@ def test_a_budget_of_rows_is_said_to_be_each_folds():
         assert "each fold may flag" in note
         assert "each fold may flag" in words(page_of(result, metrics=[key]))
     assert binary().check(f"{key}>0").notes == ev.check("recall_at_flagged_share_0.1>0").notes == []
+
+
+@pytest.mark.parametrize("fold", [np.arange(600) % 3, scored()[0]], ids=["mixed", "one class"])
+def test_the_page_of_folds_has_the_mean_curves(fold):
+    text = words(section(binary(fold=fold).to_html(), "mean-curves"))
+    assert all(part in text for part in ("ROC curve", "Precision–recall", "standard deviation"))
+    assert 'id="mean-curves"' not in binary().to_html()

@@ -53,6 +53,7 @@ _OF_A_MODEL: Contents[ModelAnalysis] = (
     (curves.of_model, _PAGE),
     (confusion.example_rows, _PAGE),
     (folds.of_model, _TEXT | _PAGE),
+    (curves.over_folds, _PAGE),
     (breakdowns.by_class, _TEXT | _PAGE),
     (breakdowns.by_slice, _TEXT | _PAGE),
     (references.charts, _PAGE),

@@ -55,6 +55,13 @@ def of_model(model: ModelAnalysis, request: Request) -> Iterator[Section]:
         yield Section("curves", _("The scores, class by class"), blocks, link=_("Curves"))
 
 
+def over_folds(model: ModelAnalysis, request: Request) -> Iterator[Section]:
+    """The curves that follow the slider are of the pooled rows, so the means stand apart."""
+    if model.folds and has_slider(model) and model.sample.support.all():
+        blocks = lead(spread_note()), _charts(model, _WITH_SPREAD)
+        yield Section("mean-curves", titled(model, _("Mean curves over the folds")), blocks)
+
+
 def of_comparison(diff: ComparisonAnalysis, request: Request) -> Iterator[Section]:
     if any(map(has_slider, diff.models.values())):
         how = lead(

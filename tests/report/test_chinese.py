@@ -142,3 +142,9 @@ def test_a_plot_with_no_font_says_which_to_install(monkeypatch):
     monkeypatch.setattr(fonts, "installed_files", set)
     with pytest.warns(UserWarning, match="Noto Sans CJK"):
         pages.binary().plot("roc", Figure().subplots(), lang="zh")
+
+
+@pytest.mark.parametrize("kind", ["scores", "multilabel"])
+def test_no_space_follows_a_wide_mark_or_parts_our_own_words(kind):
+    html = RESULTS[kind]().to_html(lang="zh")
+    assert re.findall(r".{9}(?:[）。] (?:<span|[一-鿿])|实际为 [阳阴]).{9}", html) == []

@@ -26,6 +26,9 @@ _CATALOGUES = {"en": None} | dict.fromkeys(["zh", "zh-cn", "zh-hans", "zh-hans-c
 _PLACEHOLDER = re.compile(r"(\{[^{}]*\})")
 _SCRIPTS_MEET = re.compile(rf'[{HAN}][A-Za-z0-9"]|[A-Za-z0-9"%][{HAN}]')
 
+# These marks carry their own space.
+_WIDE_ENDS = ("）", "。")
+
 _ENGLISH = NullTranslations()
 translations: ContextVar[NullTranslations] = ContextVar("translations", default=_ENGLISH)
 
@@ -72,6 +75,8 @@ class _SpacedTemplate(str):
         text = ""
         for piece in _PLACEHOLDER.split(self):
             filled = piece.format(**values)
+            if text.endswith(_WIDE_ENDS) and piece.startswith(" "):
+                filled = filled[1:]
             text += " " * bool(_SCRIPTS_MEET.match(text[-1:] + filled[:1])) + filled
         return text
 

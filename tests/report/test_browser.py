@@ -242,6 +242,7 @@ def test_words_stay_whole_and_long_labels_apart(show, width):
     assert set(page.locator("th bdi").evaluate_all(lines)) == {1}
     page = show(classes(TIERS).to_html(), width=width)
     assert page.locator(".matrix td").evaluate_all(OUTSIDE) == 0
+    assert page.locator(".matrix").bounding_box()["height"] < 800
     names = page.locator(".matrix tbody bdi")
     assert [text[-6:] for text in names.all_inner_texts()] == [tier[-6:] for tier in TIERS]
     assert names.evaluate_all("(names) => names.map((name) => name.title)") == TIERS

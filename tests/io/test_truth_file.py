@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from support.sources import read, streamed
 
+import truepos
 from truepos._errors import InputError
 from truepos._io import Files, Selection, open_source
 
@@ -65,3 +66,24 @@ def test_files_that_do_not_match_are_refused_with_counts(save, predictions, key,
     truth = save("id,y\n1,a\n2,b\n", "truth.csv")
     with pytest.raises(InputError, match=message):
         read(Files(save(f"id,pred\n{predictions}\n"), truth_file=truth, key=key))
+
+
+def test_ids_in_another_order_are_not_matched_by_position(save):
+    truth = save("PassengerId,y\n1,1\n2,0\n3,1\n4,0\n", "truth.csv")
+    answers = save("PassengerId,pred\n4,0\n3,1\n2,0\n1,1\n")
+    with pytest.raises(InputError, match='key="PassengerId"'):
+        truepos.evaluate(data=Files(answers, truth_file=truth))
+    joined = Files(answers, truth_file=truth, key="PassengerId")
+    assert truepos.evaluate(data=joined)["accuracy"].value == 1
+    old = save("id,y,pred\n1,1,1\n2,0,0\n3,1,0\n4,0,0\n", "old.csv")
+    new = save("id,y,pred\n3,1,0\n2,0,0\n1,1,1\n4,0,0\n", "new.csv")
+    with pytest.raises(InputError, match="same order"):
+        truepos.compare("y", "pred", data=Files(old, new))
+
+
+@pytest.mark.parametrize("ids", ["9 10 2 11", "8 9 1 10", "9.jpg 10.jpg 2.jpg 11.jpg", "a a b b"])
+def test_ids_in_the_same_order_may_be_spelled_differently(save, ids):
+    truth = save("id,y\n9,1\n10,0\n2,1\n11,0\n", "truth.csv")
+    rows = "".join(f"{own},{pred}\n" for own, pred in zip(ids.split(), "1010", strict=True))
+    files = Files(save("id,pred\n" + rows), truth_file=truth)
+    assert truepos.evaluate(data=files)["accuracy"].value == 1

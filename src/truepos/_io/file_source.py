@@ -22,6 +22,7 @@ from truepos._io.ids import IdVocabulary
 from truepos._io.ledger import Ledger
 from truepos._io.partitions import Partition, PartitionProfile
 from truepos._io.replay import Replay
+from truepos._io.row_order import refuse_other_order
 from truepos._io.selection import Resolved, Selection, refuse_stacked_models, resolve
 from truepos._io.source import Source
 from truepos._io.stack import Stack
@@ -84,6 +85,9 @@ class FileSource(Source):
         self._main = Stack(main[:1] if self._models else main, ours)
         self._truth = Stack(truth, theirs, names_its_file=True) if truth else None
         others: list[Stack] = self._models.others if self._models else []
+        if files.key is None:
+            for table in [*truth[:1], *(main[1:] if self._models else ())]:
+                refuse_other_order(main[0].header, table.header, set(self.columns.values()))
         self._stacks = [self._main, *filter(None, [self._truth]), *others]
         self.paths = tuple(path for path in main_paths + truth_paths if path != STANDARD_INPUT)
         self._files, self.memory_limit = files, files.memory_limit

@@ -187,6 +187,7 @@ def test_prefixed_names_turn_and_pair_a_frame():
         (["billing", "support"], [[5, 1], [6, 70]]),
         (["partial", "total"], [[5, 1], [6, 70]]),
         (["billing", "sales", "support"], [[50, 1, 2], [3, 4, 1], [60, 9, 300]]),
+        (["billing", "sales", "support"], [[5, 1, 8], [1, 5, 9], [6, 7, 70]]),
     ],
 )
 def test_the_largest_class_may_have_the_name_of_totals(names, counts):

@@ -241,8 +241,10 @@ def test_partitions_hold_every_row_once_and_their_notes_add_up(save, tmp_path):
     [
         "word,y,pred\n" + "the,1,1\nof,0,1\n" * 20 + "total,1,1\ncost,1,1\n",
         "y,pred\n" + "date,date\nname,date\n" * 20 + "total,total\n",
+        "word,y,score\n" + "the,1,0.5\nof,0,0.4\n" * 20 + "total,1,0.77\ncost,1,0.2\n",
+        "word,y,pred\n" + "the,1,1\nof,0,1\n" * 20 + "count,2,2\nsum,2,2\ncost,2,1\n",
     ],
-    ids=["a token", "a rare class"],
+    ids=["a token", "a rare class", "a token with a score", "a token of a third class"],
 )
 def test_an_ordinary_row_near_the_end_is_not_totals(save, text):
     assert truepos.evaluate(data=save(text)).rows == text.count("\n") - 1
@@ -271,3 +273,15 @@ def test_a_null_record_is_a_row_with_missing_values(save):
         truepos.evaluate(data=path)
     result = truepos.evaluate(data=path, missing="drop")
     assert (result.rows, result.rows_dropped, result["accuracy"].value) == (2, 1, 0.5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| y | pred |\n|:--|---:|\n| a | a |\n| b | a |\n",
+        "y,pred\n---,----\na,a\nb,a\n",
+    ],
+)
+def test_a_rule_under_the_header_is_not_a_right_answer(save, text):
+    result = truepos.evaluate(data=save(text))
+    assert (result.labels, result["accuracy"].value) == (("a", "b"), 0.5)

@@ -57,10 +57,11 @@ class CrossTable(NamedTuple):
         if not any(both):
             return self
         last = (self.rows if both[0] else self.columns) or [""]
-        # The largest class may be called "total" or "support". Totals need two classes beside
-        # them, and top the others on each side that names them.
+        # The largest class may be called "total" or "support". Totals top the others on each side
+        # that names them, and their corner is near the sum of its row.
         down, across = ((own[-1] >= own).all() for own in (self.counts, self.counts.T))
-        tops = down and across and len(self.counts) > 2 if all(both) else down or across
+        near = self.counts[-1, -1] <= 1.25 * self.counts[-1, :-1].sum()
+        tops = down and across and near and len(self.counts) > 2 if all(both) else down or across
         if tops or last[-1] == "All":
             raise InputError(
                 f"The counts of {quote(last[-1])} look like totals, but they are not the sums of "

@@ -70,6 +70,8 @@ class DelimitedTable(Table):
         self._titles = next(n for n, (_, cells) in enumerate(rows) if not _is_title(cells, fullest))
         position, names = rows[self._titles]
         below = [cells for _, cells in rows[self._titles + 1 :]]
+        if below and len(names) > 1 and _is_rule(below[0]):
+            position, below = rows[self._titles + 1][0], below[1:]
         narrowest = min(map(len, below), default=len(names))
         # A separator at the end of the header, or of every row, adds no column.
         while not names[-1].strip() and len(names) > narrowest:
@@ -189,6 +191,13 @@ def _line_of(table: Any, position: int, first_line: int) -> int:
 
 def _filled(cells: list[str]) -> int:
     return sum(map(bool, map(str.strip, cells)))
+
+
+def _is_rule(cells: list[str]) -> bool:
+    """Whether the row is the line of dashes that Markdown and SQL shells put under a header."""
+    return all(re.fullmatch(r"\s*(:?-{2,}:?\s*)?", cell) for cell in cells) and any(
+        "---" in cell for cell in cells
+    )
 
 
 def _is_title(cells: list[str], fullest: int) -> bool:

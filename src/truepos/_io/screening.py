@@ -168,26 +168,33 @@ class RowScreen:
             if word is None or word in self._declared:
                 continue
             number = self._rows + position + 1
-            if index in self._numeric or (index not in self._wanted and self._stands_out(row)):
+            if index in self._numeric or (
+                index not in self._wanted and self._stands_out(row, number)
+            ):
                 raise self._totals_error(number, word)
             if _name(word) in _SUMS and any(map(str.isdigit, "".join(row))):
-                # In a column of words, a row like the first ones is data unless it is the last.
-                reach = 1 if self._is_ordinary(row, index) else _LAST_ROWS
+                # In a column of words, a row that holds no sums is data unless it is the last.
+                reach = 1 if self._is_ordinary(row, index, number) else _LAST_ROWS
                 self._last_summaries = [*self._last_summaries[-_LAST_ROWS:], (number, word, reach)]
 
-    def _is_ordinary(self, row: Sequence[str], word_at: int) -> bool:
-        """Whether the word has no role, and each cell with one also stands in the first rows."""
-        return (
-            bool(self._first)
-            and word_at not in self._wanted
-            and all(row[index] in self._first_cells[index] for index in self._wanted)
+    def _is_ordinary(self, row: Sequence[str], word_at: int, number: int) -> bool:
+        """Whether the word has no role, and the cells with one are all too small for sums."""
+        return word_at not in self._wanted and all(
+            row[index].strip() and not self._may_be_sum(row, index, number)
+            for index in self._wanted
         )
 
-    def _stands_out(self, row: Sequence[str]) -> bool:
-        """Whether a column that began with only 0 and 1 holds another number in this row."""
+    def _may_be_sum(self, row: Sequence[str], index: int, number: int) -> bool:
+        above = self._first_cells[index][: number - 1] if index in self._numeric else ()
+        least = sum(_figure(cell) or 0 for cell in above)
+        return (figure := _figure(row[index])) is None or figure >= least
+
+    def _stands_out(self, row: Sequence[str], number: int) -> bool:
+        """Whether a column that began with only 0 and 1 holds a mean or a sum in this row."""
         return any(
-            {number_in(cell.strip()) for cell in self._first_cells[index]} == {0, 1}
-            and number_in(row[index].strip()) not in (0, 1, None)
+            set(map(_figure, self._first_cells[index])) == {0, 1}
+            and (figure := _figure(row[index])) not in (0, 1, None)
+            and (isinstance(figure, float) or self._may_be_sum(row, index, number))
             for index in set(self._wanted).intersection(self._numeric)
         )
 
@@ -202,6 +209,10 @@ class RowScreen:
 def _name(cell: str) -> str:
     # Concatenated files leave a byte order mark before the name and its quotes.
     return loose(cell.lstrip("\ufeff").strip('"'))
+
+
+def _figure(cell: str) -> float | None:
+    return number_in(cell.strip())
 
 
 def _is_word(cell: str) -> bool:

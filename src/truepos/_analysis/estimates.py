@@ -148,7 +148,8 @@ def rate_figures(
                 rate_figures(sample, side, outcomes, squares, confidence, method, by_unit)
                 for side in metric.ratio_of
             )
-            recovered = two_samples.ratio(*(two_samples.Figures(*side[:3]) for side in sides))
+            top, bottom = (two_samples.Figures(*side[:3]) for side in sides)
+            recovered = two_samples.ratio(top, bottom)
             if metric.better == "higher":
                 low = np.where(few & (recovered.low < low), recovered.low, low)
             else:

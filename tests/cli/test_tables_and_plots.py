@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn import metrics as sk
-from support.cli import DEMO, LOGISTIC, document, output, records, write_csv
+from support.cli import DEMO, LOGISTIC, document, output, records, run, write_csv
 
 from truepos._analysis.model import CURVES
 from truepos.metrics._registry import catalogue
@@ -44,6 +44,14 @@ def test_rows_lists_the_data_rows_of_a_cell(demo):
     missed = np.flatnonzero(demo.ill & (demo.logistic < 0.3)) + 1
     found = output(f"rows malignant benign {LOGISTIC} --threshold 0.3").split()
     assert list(map(int, found)) == missed.tolist()
+
+
+def test_an_interval_flag_is_noted_where_there_is_no_interval():
+    note = "no intervals, so --confidence has no effect"
+    for command in ("rows malignant benign", "curve deciles", "curve roc"):
+        assert note in run(f"{command} {LOGISTIC} --confidence 0.9").err
+        assert "no effect" not in run(f"{command} {LOGISTIC}").err
+    assert note not in run(f"curve roc {LOGISTIC} --confidence 0.9 --bands").err
 
 
 def test_rows_takes_negative_labels():

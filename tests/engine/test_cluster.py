@@ -132,6 +132,11 @@ def test_prices_floors_and_operating_points_are_those_of_one_machine(client, laz
     assert found == pytest.approx(expected)
 
 
+def test_folds_are_those_of_one_machine(client, lazy, frame):
+    task = SCORES | {"by": None, "fold": "guess"}
+    assert_same_report(streamed(lazy, **task), truepos.evaluate(data=frame, **task))
+
+
 def test_rows_do_not_gather_on_the_client(client, lazy, monkeypatch):
     received, gather = [], client.gather
     monkeypatch.setattr(client, "gather", lambda f: received.append(gather(f)) or received[-1])

@@ -89,6 +89,14 @@ def test_totals_are_refused(save, text, pack):
         read(save(pack(text.encode())))
 
 
+@pytest.mark.parametrize("title", ["", "All", "Total rows"])
+def test_a_last_row_of_sums_under_another_title_is_refused(save, title):
+    rows = "id,y,pred\n" + "".join(f"r{n},{n % 2},{n % 3 % 2}\n" for n in range(30))
+    with pytest.raises(InputError, match=r"data row 31 .* row of totals"):
+        read(save(f"{rows}{title},15,10\n"))
+    assert read(save(f"{rows}{title},1,0\n")) == read(save(f"{rows}r30,1,0\n"))
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -6,7 +6,7 @@ from typer import Argument
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
-from truepos._cli.loading import checked_metrics, evaluation
+from truepos._cli.loading import checked_metrics, evaluation, note_idle_intervals
 from truepos._errors import InputError, quote
 
 # A curve has a row for each distinct score, which is too many to read.
@@ -73,4 +73,6 @@ def curve(
     table = ev.curve(kind, by=next(iter(ev.slices), None), **options)
     notes = curve_notes(ev, kind, options.get("points"), bands)
     destination.tell(ev, notes)
+    if not any(name.endswith("_low") for name in table):
+        note_idle_intervals(data)
     destination.write(destination.render.curve(ev, kind, table, notes))

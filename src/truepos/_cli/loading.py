@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import truepos
 from truepos._cli.flags import Counts, Data, Focus, arguments
+from truepos._cli.streams import say_note
 from truepos._cli.values import count, number, pairs, separate_pairs
 from truepos._errors import InputError, listing, option, quote
+from truepos._report.language import _
 
 if TYPE_CHECKING:
     from truepos import Comparison, Evaluation
@@ -85,6 +87,13 @@ def comparison(
     elif later:
         diff = diff.at_threshold(cuts)
     return diff if share is None else diff.at_prevalence(share)
+
+
+def note_idle_intervals(data: Data) -> None:
+    """For an output with no intervals. Scripts give every command the same flags, so it goes on."""
+    given = {"--unit": data.columns.unit, "--confidence": data.intervals.confidence_level != "0.95"}
+    for flag in filter(given.get, given):
+        say_note(_("This output has no intervals, so {flag} has no effect.").format(flag=flag))
 
 
 def typed_label(ev: Evaluation, text: str) -> Label:

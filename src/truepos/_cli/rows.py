@@ -6,7 +6,7 @@ from typer import Argument
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
-from truepos._cli.loading import evaluation, typed_label
+from truepos._cli.loading import evaluation, note_idle_intervals, typed_label
 from truepos._cli.streams import say
 from truepos._errors import quote
 from truepos._report.language import _, ngettext
@@ -42,6 +42,7 @@ def rows(
     invalid = cell[1] in ("(invalid)", _("(invalid)")) and cell[1] not in ev.labels
     numbers = ev.row_numbers(cell[0], None if invalid and "invalid_rate" in ev else cell[1])
     destination.tell(ev, ev.notes)
+    note_idle_intervals(data)
     if show:
         from truepos._api.diagnosis import rows_csv
 

@@ -71,6 +71,7 @@ class RowScreen:
     def data_rows(self, tables: Iterable[Any]) -> Iterator[Any]:
         # Empty rows count only once a row follows them.
         waiting: list[Any] = []
+        last = None
         for table in filter(len, tables):
             empty, headers = self._empty_rows_and_headers(table)
             end = len(table) - int(empty[::-1].argmin()) if not empty.all() else 0
@@ -88,6 +89,7 @@ class RowScreen:
                 if len(rows):
                     self._refuse_totals(rows)
                     self._rows += len(rows)
+                    last = rows.slice(len(rows) - 1)
                     yield rows
             if end < len(table):
                 waiting.append(table.slice(end))
@@ -95,6 +97,8 @@ class RowScreen:
         for row, word, reach in self._last_summaries:
             if row > self._rows - reach and self._summary_words[_name(word)] == 1:
                 raise self._totals_error(row, word)
+        if last is not None:
+            self._refuse_other_totals(*rows_of(last))
 
     def _empty_rows_and_headers(self, table: Any) -> tuple[Array, Array]:
         empty, headers = np.zeros((2, len(table)), bool)
@@ -177,6 +181,16 @@ class RowScreen:
                 reach = 1 if self._is_ordinary(row, index, number) else _LAST_ROWS
                 self._last_summaries = [*self._last_summaries[-_LAST_ROWS:], (number, word, reach)]
 
+    def _refuse_other_totals(self, row: Sequence[str]) -> None:
+        """The last row, where a spreadsheet's sums have no title, or pandas calls them "All"."""
+        title = tidy(row[0])
+        named = _name(title).partition(" ")[0] in (*_SUMS, "all")
+        untitled = not title and self._first and all(map(str.strip, self._first_cells[0]))
+        if 0 in self._wanted or any(tidy(row[index]) in self._declared for index in self._wanted):
+            return
+        if (named or untitled) and self._stands_out(row, self._rows):
+            raise self._totals_error(self._rows, title)
+
     def _is_ordinary(self, row: Sequence[str], word_at: int, number: int) -> bool:
         """Whether the word has no role, and the cells with one are all too small for sums."""
         return word_at not in self._wanted and all(
@@ -199,8 +213,9 @@ class RowScreen:
         )
 
     def _totals_error(self, row: int, word: str) -> InputError:
+        start = quote(word) if word else "an empty cell"
         return InputError(
-            f"{self._origin}: data row {row:,} starts with {quote(word)} and looks like a row of "
+            f"{self._origin}: data row {row:,} starts with {start} and looks like a row of "
             f"totals. Remove it or, if that is a class, list the classes in {option('labels')}."
         )
 

@@ -55,13 +55,18 @@ def truth_like_one_hot(ev: ModelAnalysis) -> Findings:
 
 @rule(0, of_data=True)
 def scores_like_confidence(ev: ModelAnalysis) -> Findings:
-    """No score is below one half, though a probability of the positive class would be."""
+    """No score is below one half, or 50%, though a probability of the positive class would be."""
     task, sample = ev.task, ev.sample
-    if task.positive is None or task.lowest_score < 0.5 or task.improper or task.score_type:
+    if task.positive is None or task.lowest_score < 0.5 or task.score_type:
         return
     if sample.design.length < _FEWEST_ROWS or not (task.has_scores and sample.support.all()):
         return
-    if has_labels := task.threshold is None:
+    has_labels = task.threshold is None and task.has_predictions
+    if task.improper and not (
+        has_labels and 50 <= task.lowest_score <= sample.ranking.highest <= 100
+    ):
+        return
+    if has_labels:
         ends = np.array(list(sample.chunks.collect(_ends_of_predicted)))
         # Labels that were cut from the scores at a high threshold leave the two sides apart.
         highest, total, rows = ends[:, 0].max(), ends[:, 1].sum(), ends[:, 2].sum()

@@ -119,7 +119,13 @@ def label_names_unused(key: Label, name: object) -> str:
 
 @finding
 def scores_like_confidence(lowest: float, has_labels: bool) -> str:
-    if has_labels:
+    if lowest > 1:
+        template = _(
+            "No score is below {lowest:.3g}, even where the negative class is predicted. If a "
+            "score is the confidence in the predicted class, in percent, every figure from the "
+            "scores is wrong: divide them by 100, and pass {option}."
+        )
+    elif has_labels:
         template = _(
             "No score is below {lowest:.3g}, even where the negative class is predicted. If a "
             "score is the probability of the predicted class, every figure from the scores is "

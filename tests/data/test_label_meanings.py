@@ -219,6 +219,7 @@ def test_weighted_kappa_and_slices_follow_an_ordered_column(contain):
     assert list(ev.slices["g"]) == ["low", "medium", "high", "unheard of"]
 
 
+@pytest.mark.skipif(pl.__version__ < "2", reason="Polars 1 does not save an Enum as ordered")
 def test_a_parquet_file_keeps_the_order_of_its_categories(tmp_path):
     frame = pl.DataFrame(
         {"truth": pl.Series(TRUE_GRADES, dtype=pl.Enum(GRADES)), "pred": PREDICTED_GRADES}

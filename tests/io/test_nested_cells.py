@@ -168,6 +168,7 @@ def test_an_arrow_file_that_is_cut_short_is_refused(save, form):
         evaluate(data=save(content[:-30]))
 
 
+@pytest.mark.skipif(pl.__version__ < "2", reason="Polars 1 does not save an Enum as ordered")
 def test_an_ordered_category_keeps_its_order_in_a_file(tmp_path):
     grades = pd.CategoricalDtype(["low", "medium", "high"], ordered=True)
     frame = pd.DataFrame(
@@ -182,8 +183,13 @@ def test_an_ordered_category_keeps_its_order_in_a_file(tmp_path):
 
 class OnlyDlpack:
     def __init__(self, values):
-        array = np.array(values)
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self._array = np.array(values)
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._array.__dlpack_device__()
 
 
 def test_an_array_may_offer_only_dlpack():

@@ -10,7 +10,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from support.sources import as_lists
 
@@ -23,7 +23,7 @@ NOTES = st.lists(st.sampled_from(["a", "b c", "\n", ",", ";", "\t", '"', "é", "
 SEEDED = settings(
     max_examples=150,
     derandomize=True,
-    phases=["generate"],
+    phases=[Phase.generate],
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )

@@ -31,7 +31,11 @@ def test_label_rankings(name):
     for rng, rows, columns, options in trials():
         marks = indicators(rng, rows, columns)
         marks = contained_matrix(rng, marks, may_be_sparse=name != "coverage_error")
-        assert_agrees(name, marks, some_scores(rng, (rows, columns)) * 1, **options)
+        scores = some_scores(rng, (rows, columns)) * 1
+        if name == "label_ranking_average_precision_score":
+            # Newer SciPy gives float32 scores float32 ranks, which rounds scikit-learn's answer.
+            scores = scores.astype(np.float64)
+        assert_agrees(name, marks, scores, **options)
 
 
 @pytest.mark.parametrize("name", ["dcg_score", "ndcg_score"])

@@ -278,3 +278,14 @@ def test_a_floor_allows_for_heavy_rows_that_were_not_seen():
     heavy = evaluate(truth, y_score=-np.arange(500), sample_weight=np.where(truth, 1, 10))
     with pytest.raises(UnreachableError, match="About"):
         heavy.choose_threshold(**goal)
+
+
+def test_the_error_of_a_total_cost_with_subjects_is_the_jackknifes():
+    rng = np.random.default_rng(0)
+    unit, truth = np.arange(600) // 6, rng.random(600) < 0.4
+    pred = truth ^ (rng.random(600) < rng.random(100)[unit] / 2)
+    ev = evaluate(truth, y_score=pred * 0.8 + 0.1, unit=unit)
+    found = ev.choose_threshold(cost={"fp": 2, "fn": 3})["cost"]
+    by_unit = np.bincount(unit, 2 * (pred & ~truth) + 3 * (truth & ~pred))
+    assert found.value == by_unit.sum()
+    assert found.standard_error == pytest.approx(10 * by_unit.std(ddof=1), rel=1e-9)

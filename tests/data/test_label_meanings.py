@@ -302,3 +302,16 @@ def test_a_dict_for_each_row_may_hold_sets_of_labels():
     assert evaluate("y", y_score="p_*", data=rows)["f1_macro"].value == right
     with pytest.raises(InputError, match="batch 0"):
         evaluate("y", "p", data=[{"y": [0, 1, 1], "p": [0, 1]}] * 3)
+
+
+def test_a_label_that_only_the_scores_name_is_kept():
+    scores = {"a": [0.9, 0.8, 0.1], "b": [0.1, 0.7, 0.9], "c": [0.1, 0.1, 0.6]}
+    ev = evaluate([["a"], ["a", "b"], ["b"]], y_score=scores)
+    assert ev.labels == ("a", "b", "c")
+    assert ev["hamming_loss"].value == approx(1 / 9)
+
+
+def test_a_printed_list_may_escape_its_quotes():
+    ev = evaluate([r"['it\'s', 'b']", '["b"]'], ['["it\'s"]', "['b']"], label_sep=",")
+    assert ev.labels == ("b", "it's")
+    assert ev["recall_micro"].value == approx(2 / 3)

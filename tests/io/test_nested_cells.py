@@ -223,3 +223,12 @@ def test_a_name_that_occurs_twice(save, form):
         evaluate("y", y_score="risk", data=data)
     picked = [evaluate("y", y_score=f"risk#{n}", data=data)["roc_auc"].value for n in (1, 2)]
     assert picked == pytest.approx([AUC, 1 - AUC])
+
+
+def test_a_json_array_may_hold_each_rows_scores_as_a_list(tmp_path):
+    records = [{"y": y, "score": [1 - risk, risk]} for y, risk in zip(TRUE, RISK, strict=True)]
+    (path := tmp_path / "a.json").write_text(json.dumps(records))
+    assert evaluate("y", y_score="score", data=path)["roc_auc"].value == pytest.approx(AUC)
+    path.write_text(json.dumps([*records, {"y": 1, "score": "high"}]))
+    with pytest.raises(InputError, match="mixes lists of numbers with other values"):
+        evaluate("y", y_score="score", data=path)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -154,11 +154,6 @@ class Cells:
         lookup = np.zeros(self.size**2, values.dtype)
         lookup[keys] = values
         return lookup[wanted]
-
-    def scaled(self, factors: Array) -> Cells:
-        """With each true class's weight multiplied by its factor."""
-        factor = factors[self.true]
-        return replace(self, weights=self.weights * factor, squares=self.square_sums * factor**2)
 
     def dense(self) -> Array:
         table = np.zeros((self.size, self.size), self.weights.dtype)

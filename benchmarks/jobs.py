@@ -3,7 +3,7 @@
     uv run --group bench benchmarks/jobs.py [ROW ...] [--scale 0.1] [--release PYTHON]
 
 The data is synthetic. Contenders take turns, each gets the same number of tries, and the best
-counts. Answers are checked equal. Run it on a quiet machine: it takes about 8 minutes, and the row
+counts. Answers are checked equal. Run it on a quiet machine: it takes about 10 minutes, and the row
 `huge` 5 more. It exits with 1 if a row falls short of its target.
 """
 

@@ -118,7 +118,9 @@ def on_a_cluster(job: str, path: Path, rows: int) -> bool:
 
 
 def against_duckdb(path: Path, rows: int) -> bool:
-    ours, theirs = (python("-c", script, path) for script in (_OUR_SORT, _DUCKDB_SORT))
+    # In turns and the best of three, as whoever goes first may find the file out of the cache.
+    turns = [[python("-c", script, path) for script in (_OUR_SORT, _DUCKDB_SORT)] for _ in range(3)]
+    ours, theirs = (min(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True))
     lead = theirs.seconds / ours.seconds
     met = lead >= LEAST_LEAD and isclose(float(ours.output), float(theirs.output), rel_tol=1e-9)
     check = f"{lead:.1f}× as fast as DuckDB's sort ({theirs.seconds:.0f} s)"

@@ -47,6 +47,7 @@ print(truepos.evaluate("truth", y_score="old", data=files)["roc_auc"].value)
 _DUCKDB_SORT = """
 import sys, duckdb, numpy as np
 database = duckdb.connect(config={"memory_limit": "750MB", "temp_directory": sys.argv[1] + ".tmp"})
+database.execute("SET enable_progress_bar = false")
 rows = database.read_parquet(sys.argv[1]).select("old", "truth").order("old")
 won = negatives = positives = 0
 for batch in rows.to_arrow_reader(1_000_000):

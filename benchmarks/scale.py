@@ -158,13 +158,15 @@ def main() -> int:
         if set(asked.jobs) - {"largest"}:
             write(path, rows)
         met += [on_disk(job, path, rows) for job in ARGUMENTS if job in asked.jobs]
-        if "cluster" in asked.jobs:
-            met += [on_a_cluster(job, path, rows) for job in ("compare", "units")]
         if "duckdb" in asked.jobs:
             met.append(against_duckdb(path, rows))
         if "largest" in asked.jobs:
-            rows = int(asked.largest)
-            met.append(on_disk("report", write(path, rows, one_model=True), rows, checked=False))
+            most = int(asked.largest)
+            largest = write(Path(folder, "largest.parquet"), most, one_model=True)
+            met.append(on_disk("report", largest, most, checked=False))
+        # Last, as a cluster leaves MALLOC_TRIM_THRESHOLD_ set, which slows every later process.
+        if "cluster" in asked.jobs:
+            met += [on_a_cluster(job, path, rows) for job in ("compare", "units")]
     return int(not (met and all(met)))
 
 

@@ -54,7 +54,10 @@ class Vocabulary:
 
     def see(self, column: LabelColumn) -> None:
         cells = self._cells.setdefault(column.name, set())
-        cells.update(own for c in column.values for own in (c if isinstance(c, tuple) else [c]))
+        if _are_whole(column.values):
+            cells.update(column.values)
+        else:
+            cells.update(own for c in column.values for own in (c if isinstance(c, tuple) else [c]))
         if self._role.holds_classes and len(cells) > _MANY_CLASSES:
             most = MAX_CLASSES if len(cells) > MAX_CLASSES else _MANY_CLASSES
             if most == MAX_CLASSES or _are_fractions(column.values[-100:]):
@@ -78,6 +81,9 @@ class Vocabulary:
         return notes + self._check_look_alikes(words)
 
     def typed(self, column: LabelColumn) -> LabelColumn:
+        if not self.text and _are_whole(column.values):
+            return column
+
         def meaning(cell: Any) -> Any:
             if isinstance(cell, tuple):
                 return tuple(own for own in map(self._meaning, cell) if own is not None)
@@ -173,6 +179,11 @@ class Vocabulary:
 
 def _as_written(cell: Label) -> Label | None:
     return (tidy(cell) or None) if isinstance(cell, str) else cell
+
+
+def _are_whole(cells: Iterable[Any]) -> bool:
+    """Such labels stand as they are, which spares a call for each class in each batch."""
+    return set(map(type, cells)) == {int}
 
 
 def _are_fractions(cells: Collection[Label]) -> bool:

@@ -209,6 +209,20 @@ def test_a_report_has_one_shape_whatever_the_data(name):
     validate("report", strict_json(json.dumps((TASKS | AWKWARD)[name]().to_dict(all=True))))
 
 
+def test_a_threshold_for_each_label_changes_only_that_key():
+    found = evaluate(np.eye(3)[CLASSES], y_score=SCORES, threshold={0: 0.3, 1: 0.4, 2: np.inf})
+    report = strict_json(json.dumps(found.to_dict()))
+    validate("threshold_by_label", report["threshold"])
+    validate("report", report | {"threshold": None})
+
+
+def test_an_invalid_answer_changes_only_its_own_mistake():
+    found = evaluate(list("aabb"), ["a", None, "b", "a"], invalid="wrong")
+    report = strict_json(json.dumps(found.to_dict()))
+    validate("invalid_answer", report["most_confused"].pop(0))
+    validate("report", report)
+
+
 @pytest.mark.parametrize(
     ("kind", "line", "gated"),
     [

@@ -30,7 +30,7 @@ import polars as pl
 from calls import MILLION, binary, labelled
 from race import Row, duration, show
 from sklearn.metrics import roc_auc_score
-from timing import Process, check_equal, python
+from timing import Process, best_in_turns, check_equal, python
 
 import truepos
 
@@ -87,9 +87,7 @@ class Bench:
         return self.write(name, truth=truth, score=scores, **others)
 
     def in_turns(self, *contenders: Callable[[], Any], tries: int = 0) -> list[Any]:
-        """Each contender's best result. Results begin with their time."""
-        rounds = [[run() for run in contenders] for _ in range(tries or self.tries)]
-        return [min(results, key=lambda result: result[0]) for results in zip(*rounds, strict=True)]
+        return best_in_turns(*contenders, tries=tries or self.tries)
 
     def beside_release(self, *arguments: object, tries: int = 0) -> list[Process]:
         ours = partial(python, "-m", "truepos", *arguments)

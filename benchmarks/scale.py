@@ -15,6 +15,7 @@ import os
 import signal
 import sys
 import tempfile
+from functools import partial
 from math import erfc, isclose
 from pathlib import Path
 from time import perf_counter
@@ -22,7 +23,7 @@ from time import perf_counter
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from timing import python
+from timing import best_in_turns, python
 
 import truepos
 
@@ -120,8 +121,8 @@ def on_a_cluster(job: str, path: Path, rows: int) -> bool:
 
 def against_duckdb(path: Path, rows: int) -> bool:
     # In turns and the best of three, as whoever goes first may find the file out of the cache.
-    turns = [[python("-c", script, path) for script in (_OUR_SORT, _DUCKDB_SORT)] for _ in range(3)]
-    ours, theirs = (min(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True))
+    sorts = (partial(python, "-c", script, path) for script in (_OUR_SORT, _DUCKDB_SORT))
+    ours, theirs = best_in_turns(*sorts, tries=3)
     lead = theirs.seconds / ours.seconds
     met = lead >= LEAST_LEAD and isclose(float(ours.output), float(theirs.output), rel_tol=1e-9)
     check = f"{lead:.1f}× as fast as DuckDB's sort ({theirs.seconds:.0f} s)"

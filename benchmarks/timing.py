@@ -51,6 +51,12 @@ def python(*arguments: object, runs: int = 1, executable: str = sys.executable) 
     return min(Process(*json.loads(subprocess.check_output(command))) for _ in range(runs))
 
 
+def best_in_turns(*contenders: Callable[[], Any], tries: int) -> list[Any]:
+    """Each contender's best result. Results begin with their time."""
+    rounds = [[run() for run in contenders] for _ in range(tries)]
+    return [min(results, key=lambda result: result[0]) for results in zip(*rounds, strict=True)]
+
+
 def check_equal(ours: Any, theirs: Any, name: str, tolerance: float = 1e-9) -> None:
     if isinstance(theirs, tuple):
         for our_part, their_part in zip(ours, theirs, strict=True):

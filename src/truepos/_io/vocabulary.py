@@ -54,10 +54,10 @@ class Vocabulary:
 
     def see(self, column: LabelColumn) -> None:
         cells = self._cells.setdefault(column.name, set())
-        if _are_whole(column.values):
-            cells.update(column.values)
-        else:
+        if tuple in map(type, column.values):
             cells.update(own for c in column.values for own in (c if isinstance(c, tuple) else [c]))
+        else:
+            cells.update(column.values)
         if self._role.holds_classes and len(cells) > _MANY_CLASSES:
             most = MAX_CLASSES if len(cells) > MAX_CLASSES else _MANY_CLASSES
             if most == MAX_CLASSES or _are_fractions(column.values[-100:]):
@@ -81,7 +81,8 @@ class Vocabulary:
         return notes + self._check_look_alikes(words)
 
     def typed(self, column: LabelColumn) -> LabelColumn:
-        if not self.text and _are_whole(column.values):
+        # Whole numbers stand as they are, which spares a call for each class in each batch.
+        if not self.text and set(map(type, column.values)) == {int}:
             return column
 
         def meaning(cell: Any) -> Any:
@@ -179,11 +180,6 @@ class Vocabulary:
 
 def _as_written(cell: Label) -> Label | None:
     return (tidy(cell) or None) if isinstance(cell, str) else cell
-
-
-def _are_whole(cells: Iterable[Any]) -> bool:
-    """Such labels stand as they are, which spares a call for each class in each batch."""
-    return set(map(type, cells)) == {int}
 
 
 def _are_fractions(cells: Collection[Label]) -> bool:

@@ -1,3 +1,4 @@
+import json
 import string
 
 import pytest
@@ -151,3 +152,11 @@ def test_a_column_of_scores_is_not_read_to_its_end_as_labels(save, roles, messag
 )
 def test_typed_text_finds_its_label(text, labels, expected):
     assert typed([parse_label(text, labels)]) == typed([expected])
+
+
+@pytest.mark.parametrize("wrap", [lambda label: label, lambda label: [label]], ids=["one", "list"])
+def test_long_json_labels_keep_every_digit_beside_a_fraction(save, wrap):
+    labels = [1.0, 2**53, 2**53 + 1, -(2**53) - 1]
+    lines = "".join(json.dumps({"truth": wrap(own), "pred": wrap(1)}) + "\n" for own in labels)
+    truth = read(save(lines, "data.jsonl"))["truth"]
+    assert [own[0] if isinstance(own, tuple) else own for own in truth] == labels

@@ -57,10 +57,11 @@ class JsonTable(Table):
         paths = [self._paths[column.position] for column in wanted]
         parser, schema = RecordParser(self.origin, self._is_array), self._schema(paths)
         for block, table in map_ahead(partial(self._typed_lines, schema), self._blocks()):
-            if table is not None and not parser.unfinished:
+            columns = [] if table is None else [cells_at(table[p[0]].chunk(0), p) for p in paths]
+            if columns and not parser.unfinished and not any(map(_may_be_rounded, columns)):
                 parser.line += len(table)
                 ledger.records += len(table)
-                yield [_booleans_as_text(cells_at(table[p[0]].chunk(0), p)) for p in paths]
+                yield list(map(_booleans_as_text, columns))
             elif records := parser.feed(block):
                 ledger.records += len(records)
                 yield [self._cells(records, column) for column in wanted]
@@ -162,6 +163,14 @@ class JsonTable(Table):
 
     def _unreadable(self, reason: str) -> InputError:
         return unreadable(self.origin, reason)
+
+
+def _may_be_rounded(cells: Any) -> bool:
+    """Whole numbers that were parsed as doubles lose digits from 2^53, which would merge ids."""
+    flat = cells.flatten() if pa.types.is_list(cells.type) else cells
+    if not (pa.types.is_float64(flat.type) and len(flat)):
+        return False
+    return bool((np.abs(arrow.values(flat)) >= 2**53).any())
 
 
 def _booleans_as_text(cells: Any) -> Any:

@@ -26,6 +26,7 @@ from truepos._engine.rereading import Rereading
 from truepos._engine.scanning import Scan, scanned
 from truepos._io import Source
 from truepos._io.opening import is_for_dask
+from truepos._io.stacked_models import pooled_models
 from truepos._message import Message
 
 Scanner = Callable[[Batch], tuple[CleanBatch | None, Scan]]
@@ -57,8 +58,13 @@ def _load(request: Request, choices: Choices) -> Loaded:
     with request.open(choices) as source:
         read = read_if_it_fits(source)
         if isinstance(read, Batch):
-            return _loaded(*_in_memory(read, scan_batch, source.owns_rows), source)
-        return _loaded(*_on_disk(read, source, scan_batch), source)
+            chunks, scan = _in_memory(read, scan_batch, source.owns_rows)
+        else:
+            chunks, scan = _on_disk(read, source, scan_batch)
+        profiles = scan.profiles.values()
+        classes = [label for own in profiles for labels in own.found.values() for label in labels]
+        source.findings += pooled_models(source, classes)
+        return _loaded(chunks, scan, source)
 
 
 def _load_on_dask(request: Request, choices: Choices, scan_batch: Scanner) -> Loaded:

@@ -23,9 +23,10 @@ from truepos._io.ledger import Ledger
 from truepos._io.partitions import Partition, PartitionProfile
 from truepos._io.replay import Replay
 from truepos._io.row_order import refuse_other_order
-from truepos._io.selection import Resolved, Selection, refuse_stacked_models, resolve
+from truepos._io.selection import Resolved, Selection, resolve
 from truepos._io.source import Source
 from truepos._io.stack import Stack
+from truepos._io.stacked_models import refuse_stacked_models
 from truepos._io.tables import Input, Table
 from truepos._io.truth_file import truth_order, with_truth
 from truepos._io.vocabulary import Vocabulary

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from truepos._data.role_names import bare
 from truepos._data.roles import ROLES, UNNAMED, ColumnRole, numbered_model
 from truepos._data.slices import Unreadable, slice_parts
 from truepos._data.spelling import tidy
@@ -17,9 +16,6 @@ from truepos._message import Message, Note
 
 # A name, a `*` pattern, `NAME=COLUMN`, or a (name, column) pair.
 Item: TypeAlias = str | tuple[str, str]
-
-
-_MODEL_COLUMNS = ("model", "modelname", "modelid", "classifier", "algorithm", "wflowid")
 
 
 class Selection:
@@ -81,17 +77,6 @@ def resolve(
         [conventions.note_on(chosen)] if chosen else [],
         findings,
     )
-
-
-def refuse_stacked_models(columns: Iterable[ColumnRole], header: Header) -> None:
-    """For a comparison that names one model, in a table that has a row for each model and case."""
-    names = [name for name in header.named if bare(name) in _MODEL_COLUMNS]
-    if names and len({role.model for role in columns} - {None}) == 1:
-        raise InputError(
-            f"compare needs two or more models, each in a column or a file of its own. If "
-            f"{quote(names[0])} says whose row it is, save a file for each model and join them "
-            f"by the cases' id with {option('key')}, or pivot the table to a column for each model."
-        )
 
 
 class _Finder:

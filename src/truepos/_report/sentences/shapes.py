@@ -49,6 +49,14 @@ def square_of_counts(origin: str) -> str:
 
 
 @finding
+def models_pooled(column: str, models: Sequence[str]) -> str:
+    return _(
+        "{column} holds {models}, and their rows were pooled. If these are different classifiers, "
+        "the figures describe none of them. To see each, name that column with {option}."
+    ).format(column=quote(column), models=names(models), option=option("by"))
+
+
+@finding
 def label_may_be_prediction(label: str, score: str, command: str) -> str:
     return _(
         "{label} was taken for the truth because of its name. PyCaret and Hugging Face give that "

@@ -61,9 +61,7 @@ def _load(request: Request, choices: Choices) -> Loaded:
             chunks, scan = _in_memory(read, scan_batch, source.owns_rows)
         else:
             chunks, scan = _on_disk(read, source, scan_batch)
-        profiles = scan.profiles.values()
-        classes = [label for own in profiles for labels in own.found.values() for label in labels]
-        source.findings += pooled_models(source, classes)
+        source.findings += pooled_models(source, scan.profiles.values())
         return _loaded(chunks, scan, source)
 
 

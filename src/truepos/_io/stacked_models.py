@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from truepos._data.excerpts import as_labels
+from truepos._data.profile import DataProfile
 from truepos._data.role_names import bare
 from truepos._data.roles import ColumnRole
 from truepos._data.spelling import plain_spelling
@@ -15,7 +16,6 @@ from truepos._errors import InputError, option, quote
 from truepos._io.names import Header
 from truepos._io.source import Source
 from truepos._message import Message
-from truepos._types import Label
 
 _MODEL_COLUMNS = ("model", "modelname", "modelid", "classifier", "algorithm", "wflowid")
 _MOST_MODELS = 200
@@ -34,7 +34,7 @@ def refuse_stacked_models(columns: Iterable[ColumnRole], header: Header) -> None
         )
 
 
-def pooled_models(source: Source, classes: Collection[Label]) -> list[Message]:
+def pooled_models(source: Source, profiles: Collection[DataProfile]) -> list[Message]:
     """A finding if several models' rows were evaluated as one's. It reads their column anew."""
     names = _model_columns(source.headers[0])
     if not set(names).isdisjoint(source.columns.values()):
@@ -43,6 +43,7 @@ def pooled_models(source: Source, classes: Collection[Label]) -> list[Message]:
         rows = _rows_by_value(source, name)
         if len(rows) < 2 or min(rows.values()) < _LEAST_SHARE_OF_LARGEST * max(rows.values()):
             continue
+        classes = (label for own in profiles for labels in own.found.values() for label in labels)
         # A column of classes holds a model's predictions, not its name.
         if not set(map(plain_spelling, rows)) <= {plain_spelling(str(own)) for own in classes}:
             return [Message("models_pooled", column=name, models=tuple(sorted(rows)))]
@@ -60,8 +61,9 @@ def _rows_by_value(source: Source, name: str) -> Counter[str]:
         for stretch in source.stretches([name], None, as_written=True):
             column = as_labels(stretch.take(None)[name])
             codes = column.codes if column.missing is None else column.codes[~column.missing]
-            for code, count in zip(*np.unique(codes, return_counts=True), strict=True):
-                rows[str(column.values[code]).strip()] += int(count)
+            counts = np.bincount(codes)
+            for code in np.flatnonzero(counts):
+                rows[str(column.values[code]).strip()] += int(counts[code])
             if len(rows) > _MOST_MODELS:
                 return Counter()
     except (ValueError, OverflowError, NotImplementedError):

@@ -56,11 +56,10 @@ class JsonTable(Table):
     def read(self, wanted: Sequence[Wanted], ledger: Ledger) -> Iterator[Sequence[Cells]]:
         paths = [self._paths[column.position] for column in wanted]
         parser, schema = RecordParser(self.origin, self._is_array), self._schema(paths)
-        for block, table in map_ahead(partial(self._typed_lines, schema), self._blocks()):
-            columns = [] if table is None else [cells_at(table[p[0]].chunk(0), p) for p in paths]
-            if columns and not parser.unfinished and not any(map(_may_be_rounded, columns)):
-                parser.line += len(table)
-                ledger.records += len(table)
+        for block, columns in map_ahead(partial(self._typed_lines, schema, paths), self._blocks()):
+            if columns and not parser.unfinished:
+                parser.line += len(columns[0])
+                ledger.records += len(columns[0])
                 yield list(map(_booleans_as_text, columns))
             elif records := parser.feed(block):
                 ledger.records += len(records)
@@ -123,8 +122,8 @@ class JsonTable(Table):
         )
         return pa.schema(fields(())) if plain else None
 
-    def _typed_lines(self, schema: Any, block: str) -> tuple[str, Any]:
-        """The block, and its records as a table if each line is one that fits the schema."""
+    def _typed_lines(self, schema: Any, paths: Sequence[FieldPath], block: str) -> tuple[str, Any]:
+        """The block, and its columns if each line is a record that fits the schema exactly."""
         lines = block.count("\n")
         if self._is_array or schema is None or block.count("\n{") + block.startswith("{") != lines:
             return block, None
@@ -137,7 +136,10 @@ class JsonTable(Table):
             )
         except pa.ArrowInvalid:
             return block, None
-        return block, table if len(table) == lines else None
+        if len(table) != lines:
+            return block, None
+        columns = [cells_at(table[path[0]].chunk(0), path) for path in paths]
+        return block, None if any(map(_may_be_rounded, columns)) else columns
 
     def _cells(self, records: list[dict[str, Any]], column: Wanted) -> Cells:
         path, kind = self._paths[column.position], self.kinds[column.position]

@@ -258,9 +258,10 @@ class ModelAnalysis(Cached):
             if columns[index] in named:
                 reference = Reference(parts[named[columns[index]]].everyone)
             settings = replace(self.settings, reference=())
+            provenances = whole.of_groups("by", columns[index], list(parts))
 
             def of_slice(position: int) -> ModelAnalysis:
-                part = ModelAnalysis(samples[position], settings, whole)
+                part = ModelAnalysis(samples[position], settings, provenances[position])
                 part.reference = reference
                 return part
 

@@ -230,13 +230,14 @@ class Comparison(Result[ComparisonAnalysis]):
 
         return self._table(changes(self._analysis, name, show, limit).table)
 
-    def check(self, requirements: str | Sequence[str]) -> Gate:
+    def check(self, requirements: str | Sequence[str], *, allow_unanswered: float = 0) -> Gate:
         """Holds every challenger's differences from the baseline to requirements.
 
         Args:
             requirements: One or more, as in `Evaluation.check`. They may also use the fields
                 `.pvalue` and `.pvalue_holm`. `"roc_auc.low>-0.005"` means no worse, within a
                 margin.
+            allow_unanswered: As in `Evaluation.check`.
 
         Returns:
             A `Gate`, which is true if every check passed. An undefined value fails.
@@ -251,7 +252,8 @@ class Comparison(Result[ComparisonAnalysis]):
             >>> diff.check("roc_auc>0").passed, diff.check("roc_auc.pvalue<0.05").passed
             (True, False)
         """
-        return Gate(checked_with_plans(demands_on_comparison(self._analysis, requirements)))
+        demands = demands_on_comparison(self._analysis, requirements)
+        return Gate(checked_with_plans(demands, allow_unanswered))
 
     def plan(self, requirements: str | Sequence[str], power: float = 0.8) -> Table:
         """Says how many labelled rows each requirement needs, with these rows as the pilot.

@@ -20,7 +20,8 @@ class Gate:
 
     Attributes:
         checks: One for each requirement in each class and slice that it names. Each has
-            `requirement`, `where`, `value`, `passed` and `reason`, by name.
+            `requirement`, `where`, `value`, `passed` and `reason`, by name. A gap or a ratio to a
+            saved report also has the two figures, as `now` and `baseline`.
         notes: Warnings, such as that a requirement was not held to the slices.
 
     Example:

@@ -10,7 +10,7 @@ from truepos._cli import flags
 from truepos._cli.destination import Destination
 from truepos._cli.loading import evaluation
 from truepos._cli.streams import say
-from truepos._cli.values import prices
+from truepos._cli.values import number, prices
 from truepos._errors import InputError
 from truepos._report.saving import check_target
 
@@ -24,6 +24,7 @@ def check(
     counts: flags.Counts,
     output: flags.Output,
     require: flags.Require = None,
+    allow_unanswered: flags.AllowUnanswered = None,
     baseline: Annotated[
         flags.Text,
         flags.requirement_flag(
@@ -57,6 +58,7 @@ def check(
     """
     if not require:
         raise InputError('There is nothing to check. Give a rule, as in --require "recall>=0.8".')
+    allowed = unanswered_share(allow_unanswered, require)
     destination = Destination.checked(output, data)
     if baseline is not None and destination.path is not None:
         check_target(destination.path, [baseline])
@@ -70,7 +72,7 @@ def check(
         counts=counts,
     )
     ev = _with_a_truth_if_needed(evaluated, data, require)
-    gate = ev.check(require, cost=prices(cost), baseline=baseline)
+    gate = ev.check(require, cost=prices(cost), baseline=baseline, allow_unanswered=allowed)
     destination.tell(ev, ev.notes)
     if destination.format == "csv":
         from truepos._report.csv import records_csv
@@ -80,6 +82,12 @@ def check(
     else:
         destination.put(ev, gate=gate)
     return outcome(gate, destination)
+
+
+def unanswered_share(text: str | None, require: list[str] | None) -> float:
+    if text is not None and not require:
+        raise InputError("--allow-unanswered is for requirements. Give --require, or leave it out.")
+    return 0 if text is None else number("--allow-unanswered", text)
 
 
 def _with_a_truth_if_needed(

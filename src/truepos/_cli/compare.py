@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from truepos._cli import flags
-from truepos._cli.check import outcome
+from truepos._cli.check import outcome, unanswered_share
 from truepos._cli.destination import Destination
 from truepos._cli.loading import checked_metrics, comparison
 from truepos._cli.streams import say_note
@@ -28,6 +28,7 @@ def compare(
         ),
     ] = None,
     require: flags.RequireOfDifferences = None,
+    allow_unanswered: flags.AllowUnanswered = None,
     metric: flags.Metrics = None,
     every: flags.Every = False,
     changes: Annotated[
@@ -50,11 +51,12 @@ def compare(
         truepos compare demo.csv --truth diagnosis --positive malignant \
             --score naive_bayes --score logistic --require "roc_auc.low>-0.005"
     """
+    allowed = unanswered_share(allow_unanswered, require)
     destination, metrics = Destination.checked(output, data), checked_metrics(metric)
     checked_metrics([primary] if primary else [])
     diff = comparison(data, focus, threshold or [], by, reference, model, baseline, method)
     diff = diff.judged_by(primary)
-    gate = diff.check(require) if require else None
+    gate = diff.check(require, allow_unanswered=allowed) if require else None
     destination.tell(diff.models[diff.baseline], diff.notes)
     lists_changes = changes or show or limit is not None
     if destination.format == "csv" and lists_changes:

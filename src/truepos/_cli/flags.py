@@ -384,6 +384,14 @@ RequireOfDifferences = Annotated[
     Texts,
     requirement_flag(value="RULE", help='Such as "roc_auc.low>-0.005": no worse, within a margin.'),
 ]
+AllowUnanswered = Annotated[
+    Text,
+    requirement_flag(
+        value="SHARE",
+        help="The share of a figure's rows, such as 1%, that --missing drop may have dropped "
+        "because a model gave no prediction or score. Default: 0.",
+    ),
+]
 Lang = Annotated[
     str,
     output_flag(

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated, Any
 
 from truepos._cli import flags
-from truepos._cli.check import outcome
+from truepos._cli.check import outcome, unanswered_share
 from truepos._cli.destination import Destination
 from truepos._cli.loading import checked_metrics, evaluation
 from truepos._cli.streams import say
@@ -60,6 +60,7 @@ def threshold(
     metric: flags.Metrics = None,
     every: flags.Every = False,
     require: flags.Require = None,
+    allow_unanswered: flags.AllowUnanswered = None,
 ) -> bool:
     r"""Choose the best threshold for a goal, and report at it.
 
@@ -86,11 +87,12 @@ def threshold(
         "cost": prices(goal.cost),
     }
     search, destination = Search.checked(**wanted, by_label=True), Destination.checked(output, data)
+    allowed = unanswered_share(allow_unanswered, require)
     asked = checked_metrics(metric)
     ev = evaluation(data, focus, by=by, reference=reference, method=method)
     ev = ev.choose_threshold(**wanted)
     aims = [key for key in search.keys if key not in (*COUNTS, "cost")]
-    gate = ev.check(require) if require else None
+    gate = ev.check(require, allow_unanswered=allowed) if require else None
     destination.tell(ev, ev.notes)
     destination.put(ev, metrics=[*aims, *asked], all=every, gate=gate)
     if not destination.is_printed_prose:

@@ -73,7 +73,7 @@ def clean(
         batch = _with_missing_slices(batch)
         complete |= {id(batch.columns[role]) for role in batch.columns if role.kind.may_be_missing}
     for place, column in enumerate(_columns(batch)):
-        rows = None if id(column) in complete else _missing_rows(column)
+        rows = None if id(column) in complete else missing_rows(column)
         if rows is not None and rows.any():
             if missing == "raise":
                 fault = _fault(batch, (_MISSING, place), column, rows)
@@ -169,7 +169,7 @@ def _score_ranges(batch: Batch) -> dict[ColumnRole, tuple[float, float]]:
     }
 
 
-def _missing_rows(column: Column) -> Array | None:
+def missing_rows(column: Column) -> Array | None:
     if isinstance(column, LabelColumn) or column.values.dtype.kind != "f":
         return column.missing
     rows = np.isnan(column.values)
@@ -180,8 +180,12 @@ def _missing_rows(column: Column) -> Array | None:
 def rows_behind(batch: Batch, marked: Array) -> int:
     if (column := batch.single("counts")) is None:
         return int(np.count_nonzero(marked))
-    counts = column.values[marked]
-    return int(np.where(np.isfinite(counts) & (counts >= 0), counts, 1).sum())
+    return int(usable_counts(column.values[marked]).sum())
+
+
+def usable_counts(counts: Array) -> Array:
+    """Counts that have not been checked yet. A faulty one stands for one row."""
+    return np.where(np.isfinite(counts) & (counts >= 0), counts, 1)
 
 
 def _fault(batch: Batch, rank: tuple[int, int], column: Column, rows: Array) -> Fault:

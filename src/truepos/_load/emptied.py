@@ -14,7 +14,7 @@ import numpy as np
 
 from truepos._data.batch import Batch
 from truepos._data.chunks import Chunks
-from truepos._data.clean import CleanBatch
+from truepos._data.clean import CleanBatch, usable_counts
 from truepos._data.labels.options import Meanings
 from truepos._data.roles import ColumnRole
 from truepos._data.slice_specs import MISSING
@@ -39,15 +39,20 @@ Groups: TypeAlias = dict[Group, None]
 
 
 def groups_in(batch: Batch, roles: Collection[str]) -> Groups:
-    """The groups that have rows here. Several true columns are labels, which a row may lack."""
+    """The groups that have rows here."""
+    return dict.fromkeys(rows_by_group(batch, roles))
+
+
+def rows_by_group(batch: Batch, roles: Collection[str]) -> dict[Group, int]:
+    """The rows of each group. Several true columns are labels, which a row may lack."""
     columns: dict[tuple[str, str], list[ColumnRole]] = {}
     for role in batch.columns:
         if role.name in roles and (role.name != "truth" or len(batch.keyed("truth")) == 1):
             columns.setdefault((role.name, role.key if role.name == "by" else ""), []).append(role)
     return {
-        Group(*column, value): None
+        Group(*column, value): rows
         for column, parts in columns.items()
-        for value in _values_in(batch, parts)
+        for value, rows in _values_in(batch, parts)
     }
 
 
@@ -80,18 +85,23 @@ def _kept_groups(roles: Collection[str], chunk: CleanBatch) -> Groups:
     return groups_in(chunk.batch, roles)
 
 
-def _values_in(batch: Batch, parts: list[ColumnRole]) -> Iterator[Label]:
+def _values_in(batch: Batch, parts: list[ColumnRole]) -> Iterator[tuple[Label, int]]:
     codes, names = zip(*(named_groups(role, batch) for role in parts), strict=True)
     sizes = list(map(len, names))
     # A column of so many groups is refused later on.
     if max(sizes) > MAX_SLICES + 1 or prod(sizes) >= 2**63:
         return
     if len(parts) == 1:
-        present = np.flatnonzero(np.bincount(codes[0]))
+        joint, places = np.arange(sizes[0]), codes[0]
     else:
-        present = np.unique(np.ravel_multi_index(codes, sizes))
-    for indices in zip(*np.unravel_index(present, sizes), strict=True):
+        joint, places = np.unique(np.ravel_multi_index(codes, sizes), return_inverse=True)
+    present = np.flatnonzero(rows := np.bincount(places))
+    if (counts := batch.single("counts")) is not None and counts.values.ndim == 1:
+        rows = np.bincount(places, usable_counts(counts.values))
+    for count, *indices in zip(
+        rows[present], *np.unravel_index(joint[present], sizes), strict=True
+    ):
         values = [of_part[index] for of_part, index in zip(names, indices, strict=True)]
         # A row with no group empties none, and a set of labels is no class.
         if MISSING not in values and not isinstance(values[0], tuple):
-            yield values[0] if len(parts) == 1 else crossed_name(values)
+            yield values[0] if len(parts) == 1 else crossed_name(values), int(count)

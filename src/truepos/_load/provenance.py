@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from truepos._errors import InputError
 from truepos._io.file_names import short_names, with_short_names
 from truepos._load.emptied import Group
 from truepos._load.rereading import Rereading
+from truepos._load.unanswered import Unanswered
 from truepos._message import Message, Note
+from truepos._types import Label
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Provenance:
     dropped: int = 0
     # The slices, folds and classes that lost every row.
     emptied: tuple[Group, ...] = ()
+    # The dropped rows for which a model gave no prediction or score.
+    unanswered: Unanswered = field(default_factory=Unanswered)
     # In bytes; None for arrays, which the user holds already.
     memory_limit: int | None = None
     # The way to further columns of the rows; None if only a summary was given.
@@ -51,6 +55,14 @@ class Provenance:
         if self.rereading is None:
             return self
         return replace(self, rereading=replace(self.rereading, model=model))
+
+    def of_groups(self, role: str, column: str, values: Sequence[Label]) -> list[Provenance]:
+        """The provenance of each slice of a column, or of each class. All must be given."""
+        if not self.unanswered:
+            return [self] * len(values)
+        gone = (group.value for group in self.emptied if group[:2] == (role, column))
+        unanswered = self.unanswered.split(role, column, {*values, *gone})
+        return [replace(self, unanswered=unanswered[value]) for value in values]
 
     def rereading_for(self, what: str) -> Rereading:
         if self.rereading is None:

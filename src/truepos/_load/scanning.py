@@ -28,6 +28,7 @@ from truepos._limits import MAX_CLASSES
 from truepos._load.emptied import GROUP_ROLES, Groups, groups_in
 from truepos._load.preparing import prepared
 from truepos._load.selective_labels import Outputs, unlabelled_outputs
+from truepos._load.unanswered import Unanswered
 from truepos._load.unlabelled_rows import (
     are_kept_when_dropped,
     dropping_thins_strata,
@@ -63,6 +64,7 @@ class Scan:
     set_aside: int = 0
     # The slices, folds and classes of the batches that lost rows.
     thinned_groups: Groups = field(default_factory=dict)
+    unanswered: Unanswered = field(default_factory=Unanswered)
     # What the models say of the rows that were dropped for having no truth.
     unlabelled: Outputs = field(default_factory=Counter)
     # Whether such rows were all that told how large their strata are.
@@ -87,6 +89,7 @@ class Scan:
         self.ignored += later.ignored
         self.names |= later.names
         self.unlabelled.update(later.unlabelled)
+        self.unanswered += later.unanswered
         self.thins_strata |= later.thins_strata
         self.thinned_groups |= later.thinned_groups
         self.largest_weight = max(self.largest_weight, later.largest_weight)
@@ -137,6 +140,8 @@ def scanned(
         # A grade is missing just where the truth is, so it cannot have decided that.
         if all(role.name != "correct" for role in names):
             scan.unlabelled = unlabelled_outputs(wanted)
+    if rows.dropped:
+        scan.unanswered = Unanswered.of(wanted, choices.meanings)
     if scan.length < given:
         scan.thinned_groups = groups_in(batch, GROUP_ROLES)
     # An ignored class is not wanted, and a count of 0 stands for no row of its class.

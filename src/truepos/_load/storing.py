@@ -54,6 +54,7 @@ def stored(request: Request, choices: Choices) -> Loaded:
         loaded.provenance,
         rereading=rereading,
         emptied=groups,
+        unanswered=scan.unanswered,
         notes=(*loaded.provenance.notes, *_notes(scan, choices), *emptied_notes(groups)),
     )
     return loaded._replace(provenance=provenance)

@@ -132,7 +132,9 @@ def gate_document(gate: GateResult) -> dict[str, Any]:
 
 def _check(check: Check) -> dict[str, Any]:
     texts = {"where": plain(check.where), "reason": plain(check.reason)}
-    return asdict(check) | texts | {"value": finite(check.value)}
+    figures = {"value": check.value, "now": check.now, "baseline": check.baseline}
+    numbers = {name: None if value is None else finite(value) for name, value in figures.items()}
+    return asdict(check) | texts | numbers
 
 
 def json_label(value: Any) -> Any:

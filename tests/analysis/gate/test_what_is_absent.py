@@ -40,7 +40,7 @@ WATCHING = {
 @given(
     seed=st.integers(0, 99),
     column=st.sampled_from(list(WATCHING)),
-    damage=st.sampled_from(["missing", "weightless", "collapsed", "removed"]),
+    damage=st.sampled_from(["missing", "weightless", "collapsed", "removed", "unanswered"]),
     data=st.data(),
 )
 def test_a_gate_that_fails_still_fails_on_a_damaged_run(seed, column, damage, data):
@@ -54,6 +54,8 @@ def test_a_gate_that_fails_still_fails_on_a_damaged_run(seed, column, damage, da
     part = frame[column] == weakest
     if damage == "missing":
         frame.loc[part, "guess"] = np.nan
+    elif damage == "unanswered":
+        frame.loc[part & (frame.truth != frame.guess), "guess"] = np.nan
     elif damage == "weightless":
         frame.loc[part, "weight"] = 0
     elif damage == "collapsed":
@@ -88,7 +90,7 @@ def test_an_emptied_slice_is_named_and_fails(by, name):
     for result in (ev, truepos.compare("truth", ["old", "guess"], **options)):
         failed = [check for check in result.check("accuracy@*<1").checks if not check.passed]
         assert any(check.where.endswith(name) and np.isnan(check.value) for check in failed)
-    assert ev.check("accuracy>0.1")
+    assert ev.check("accuracy>0.1", allow_unanswered=0.5)
 
 
 def test_an_emptied_slice_may_be_left_out_by_name():
@@ -103,7 +105,9 @@ def test_a_slice_is_emptied_only_if_every_batch_loses_it(tmp_path):
     frame.to_parquet(path := tmp_path / "rows.parquet")
     ev = evaluated(truepos.Files(path, memory_limit="1MB"))
     assert not in_memory(ev)
-    assert [check.passed for check in ev.check("accuracy@site>0.1").checks] == [True, True, False]
+    for allowed, passed in [(0.8, [True, False, False]), (0.9, [True, True, False])]:
+        gate = ev.check("accuracy@site>0.1", allow_unanswered=allowed)
+        assert [check.passed for check in gate.checks] == passed
 
 
 def test_a_class_that_is_ignored_or_merged_is_not_absent():
@@ -112,7 +116,7 @@ def test_a_class_that_is_ignored_or_merged_is_not_absent():
     assert not evaluated(frame).check("accuracy>0.1")
     assert evaluated(frame).check("recall[0]>0.1")
     assert evaluated(frame, ignore=[2]).check("accuracy>0.1")
-    assert evaluated(frame, rename={2: 1}).check("accuracy>0.1")
+    assert evaluated(frame, rename={2: 1}).check("accuracy>0.1", allow_unanswered=0.5)
 
 
 @pytest.mark.parametrize("key", ["recall_macro", "balanced_accuracy", "roc_auc_ovr"])
@@ -122,3 +126,86 @@ def test_an_average_that_lacks_a_class_fails(key):
     (check,) = ev.check(f"{key}>0.9").checks
     assert (check.value, check.passed, bool(check.reason)) == (1, False, True)
     assert ev.check(["recall_weighted>0.9", "roc_auc_weighted>0.9", "recall[0,1]>0.9"])
+
+
+def unanswered_rows():
+    """Of 200 rows, the model gave no score for 10 positives, all at the site "b"."""
+    truth = np.arange(200) % 2
+    frame = pd.DataFrame({"truth": truth, "score": 0.1 + 0.8 * truth, "age": np.arange(200.0)})
+    frame["site"] = np.repeat(["a", "b", "c", "d"], 50)
+    frame.loc[frame.index.isin(range(51, 71, 2)), "score"] = np.nan
+    return frame
+
+
+def scored(frame, **options):
+    return truepos.evaluate("truth", y_score="score", data=frame, missing="drop", **options)
+
+
+def passes(gate):
+    return [check.passed for check in gate.checks]
+
+
+def test_rows_without_a_score_fail_the_figures_that_they_could_move():
+    ev = scored(unanswered_rows(), by=["site", "age:q2", "age:100"])
+    assert passes(ev.check(["roc_auc>0.9", "recall>0.9", "recall[0]>0.9"])) == [False, False, True]
+    assert passes(ev.check("recall@site>0.9")) == [True, False, True, True]
+    assert passes(ev.check("recall@age:100>0.9")) == [False, True]
+    assert not ev.check("recall@age:q2>0.9").checks[0].passed
+    assert ev.slices["site"]["a"].check("recall>0.9")
+    assert not ev.slices["site"]["b"].check("recall>0.9")
+    assert not ev.per_class[1].check("recall>0.9")
+
+
+def test_a_gap_counts_the_rows_without_a_score_on_both_sides():
+    rule = "recall.gap@site=a>-0.1"
+    assert not scored(unanswered_rows(), by="site").check(rule)
+    assert not scored(unanswered_rows(), by="site", reference={"site": "b"}).check(rule)
+    assert scored(unanswered_rows(), by="site", reference={"site": "c"}).check(rule)
+
+
+@pytest.mark.parametrize("counted", [False, True])
+def test_a_share_of_rows_without_a_score_may_be_allowed(counted):
+    frame, options = unanswered_rows(), {}
+    if counted:
+        frame = frame.groupby(["truth", "score", "site"], dropna=False).size().reset_index(name="n")
+        options = {"counts": "n"}
+    ev = scored(frame, by="site", **options)
+    for rule, share in [("accuracy>0.9", 10 / 200), ("accuracy@site>0.9", 10 / 50)]:
+        assert ev.check(rule, allow_unanswered=share)
+        assert not ev.check(rule, allow_unanswered=share - 0.001)
+    with pytest.raises(truepos.InputError, match="allow_unanswered"):
+        ev.check("accuracy>0.9", allow_unanswered=5)
+
+
+@pytest.mark.parametrize(("column", "value"), [("truth", np.nan), ("weight", 0)])
+def test_a_row_that_would_not_have_counted_needs_no_score(column, value):
+    frame = unanswered_rows().assign(weight=1.0).astype({"truth": float})
+    frame.loc[frame.score.isna(), column] = value
+    assert scored(frame, sample_weight="weight").check("accuracy>0.9")
+
+
+def test_psi_counts_the_rows_with_neither_a_score_nor_a_truth():
+    frame = unanswered_rows().astype({"truth": float})
+    frame.loc[frame.site == "b", "truth"] = np.nan
+    ev = scored(frame, by="site", reference={"site": "a"})
+    assert passes(ev.check("psi@site<5")) == [False, True, True]
+
+
+def test_a_comparison_fails_on_rows_that_either_model_did_not_score():
+    frame = unanswered_rows().assign(old=lambda f: 0.2 + 0.6 * f.truth)
+    long = frame.melt(["truth", "age"], ["old", "score"], "arm", "p")
+    for diff in (
+        truepos.compare("truth", y_score=["old", "score"], data=frame, missing="drop"),
+        truepos.compare("truth", y_score="p", model="arm", key="age", data=long, missing="drop"),
+    ):
+        assert not diff.check("roc_auc>=0")
+        assert diff.check("roc_auc>=0", allow_unanswered=0.05)
+
+
+def test_an_accumulator_counts_the_rows_without_a_score():
+    frame, collected = unanswered_rows(), truepos.Accumulator(missing="drop")
+    for start in (0, 100):
+        batch = frame[start : start + 100]
+        collected.update(batch.truth.to_numpy(), y_score=batch.score.to_numpy())
+    assert not collected.compute().check("accuracy>0.9", allow_unanswered=0.049)
+    assert collected.compute().check("accuracy>0.9", allow_unanswered=0.05)

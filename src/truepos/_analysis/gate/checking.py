@@ -5,16 +5,24 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf, isfinite, isnan
+from numbers import Real
 from typing import Any, NamedTuple
 
 from truepos._analysis.comparison.challengers import ComparisonAnalysis
 from truepos._analysis.gate import refusals
 from truepos._analysis.gate.baseline import Baseline
-from truepos._analysis.gate.figures import Figure, Subject, figures_at, first_model, places_of
+from truepos._analysis.gate.figures import (
+    Figure,
+    Subject,
+    figures_at,
+    first_model,
+    places_of,
+    unanswered_at,
+)
 from truepos._analysis.gate.notes import reference_notes, requirement_notes, sample_notes
 from truepos._analysis.gate.requirement import Requirement, parse_all
 from truepos._analysis.model import ModelAnalysis
-from truepos._errors import InputError, option
+from truepos._errors import InputError, option, quote
 from truepos._message import Note
 
 
@@ -22,7 +30,8 @@ from truepos._message import Note
 class Check:
     """One requirement in one place.
 
-    `reason` says why the value is undefined or infinite, or what the figure leaves out.
+    `reason` says why the value is undefined or infinite, or what the figure leaves out. For a gap
+    or a ratio to a saved report, `now` is the model's figure and `baseline` the saved one.
     """
 
     requirement: str
@@ -30,6 +39,8 @@ class Check:
     value: float
     passed: bool
     reason: str | None
+    now: float | None = None
+    baseline: float | None = None
 
 
 class Outcome(NamedTuple):
@@ -39,8 +50,12 @@ class Outcome(NamedTuple):
     bound: float
     # How far a failure is from the bound, as a share of the figure's range.
     shortfall: float
-    # Against a baseline: the model's own value, and the saved one.
-    sides: tuple[float, float] | None
+
+    @property
+    def sides(self) -> tuple[float, float] | None:
+        """Against a baseline: the model's own value, and the saved one."""
+        now, saved = self.check.now, self.check.baseline
+        return None if now is None or saved is None else (now, saved)
 
 
 @dataclass(frozen=True)
@@ -100,7 +115,12 @@ def demands_on_comparison(diff: ComparisonAnalysis, given: str | Sequence[str]) 
     return Demands(diff, requirements)
 
 
-def checked(demands: Demands) -> GateResult:
+def checked(demands: Demands, allow_unanswered: Any = 0) -> GateResult:
+    if not isinstance(allow_unanswered, Real) or not 0 <= float(allow_unanswered) <= 1:
+        raise InputError(
+            f"{option('allow_unanswered')} is {quote(allow_unanswered)}. Give a share of the rows "
+            "from 0 to 1, such as 0.01."
+        )
     subject, requirements, baseline = demands
     model = first_model(subject)
     outcomes: list[Outcome] = []
@@ -109,7 +129,13 @@ def checked(demands: Demands) -> GateResult:
         places = places_of(subject, requirement, baseline)
         figures = figures_at(subject, requirement, places, baseline)
         tests = _tests_sharing_a_pvalue(subject, requirement, len(figures))
-        outcomes += [_outcome(subject, requirement, figure, tests) for figure in figures]
+        for place, figure in zip(places, figures, strict=True):
+            left_out = figure.left_out or unanswered_at(
+                model, requirement, place, baseline is None, float(allow_unanswered)
+            )
+            outcomes.append(
+                _outcome(subject, requirement, figure._replace(left_out=left_out), tests)
+            )
         notes += requirement_notes(requirement, len(figures), subject is not model)
     notes += baseline.notes() if baseline else reference_notes(model, requirements)
     return GateResult(outcomes, [*notes, *sample_notes(model, requirements)])
@@ -150,10 +176,10 @@ def _outcome(subject: Subject, requirement: Requirement, figure: Figure, tests: 
         value = min(value * tests, 1.0)
     reason = figure.left_out if isfinite(value) else figure.estimate.reason or figure.left_out
     passed = requirement.met_by(value) and figure.left_out is None
-    check = Check(requirement.text, figure.where, value, passed, reason)
+    check = Check(requirement.text, figure.where, value, passed, reason, *figure.sides or ())
     lowest, highest = requirement.part_range(isinstance(subject, ComparisonAnalysis))
     scale = highest - lowest if isfinite(highest - lowest) else max(abs(requirement.bound), 1)
     # A figure that is not known could be anything, so no failure is worse.
     unknown = isnan(value) or figure.left_out is not None
     shortfall = inf if unknown else abs(value - requirement.bound) / scale
-    return Outcome(check, requirement.bound, shortfall, figure.sides)
+    return Outcome(check, requirement.bound, shortfall)

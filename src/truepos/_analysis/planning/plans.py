@@ -70,9 +70,9 @@ def plan_table(demands: Demands, power: Any) -> tuple[ColumnTable, list[Message]
     return ColumnTable(columns), [*(plan.obstacle for plan in plans if plan.obstacle), assumed]
 
 
-def checked_with_plans(demands: Demands) -> GateResult:
+def checked_with_plans(demands: Demands, allow_unanswered: Any) -> GateResult:
     """The gate, with a note of how many rows would show what these are too few to show."""
-    gate, (subject, requirements, baseline) = checked(demands), demands
+    gate, (subject, requirements, baseline) = checked(demands, allow_unanswered), demands
     failed = {outcome.check.requirement for outcome in gate.failures}
     notes = []
     for requirement in requirements if failed and not _refusal(subject) else ():

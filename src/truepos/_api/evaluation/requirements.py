@@ -22,6 +22,7 @@ class RequirementMethods(Result[ModelAnalysis]):
         *,
         cost: Mapping[str, float | Column] | None = None,
         baseline: str | PathLike[str] | Mapping[str, object] | None = None,
+        allow_unanswered: float = 0,
     ) -> Gate:
         """Holds the model to requirements.
 
@@ -34,6 +35,8 @@ class RequirementMethods(Result[ModelAnalysis]):
                 `.ratio` then refer to it, as in `"recall.gap_low>-0.02"`, and their limits allow
                 for the noise of both samples. Without it they refer to the reference slice, or to
                 the other rows.
+            allow_unanswered: The share of a figure's rows that `missing="drop"` may have dropped
+                because a model gave no prediction or score. A figure that lost more fails.
 
         Returns:
             A `Gate`, which is true if every check passed. A figure fails if it is undefined, or
@@ -55,7 +58,7 @@ class RequirementMethods(Result[ModelAnalysis]):
         from truepos._api.gate import Gate
 
         demands = demands_on_model(self._analysis, requirements, baseline, cost)
-        return Gate(checked_with_plans(demands))
+        return Gate(checked_with_plans(demands, allow_unanswered))
 
     def plan(self, requirements: str | Sequence[str], power: float = 0.8) -> Table:
         """Says how many labelled rows each requirement needs, with these rows as the pilot.

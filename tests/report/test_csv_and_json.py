@@ -41,6 +41,7 @@ def test_other_text_survives(label):
 
 def test_a_long_table_is_never_held_as_text(tmp_path):
     table = truepos.Table({"x": np.arange(12 * ROWS_AT_ONCE) / 7})
+    truepos.Table({"x": np.zeros(1)}).to_csv(tmp_path / "a.csv")  # Imports are not the table's.
     tracemalloc.start()
     table.to_csv(tmp_path / "a.csv")
     _, peak = tracemalloc.get_traced_memory()
@@ -68,6 +69,15 @@ PLAIN = st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.te
 @given(st.recursive(PLAIN, lambda x: st.lists(x) | st.dictionaries(st.text(), x)), st.booleans())
 def test_json_reads_back(document, ascii_only):
     assert strict_json("".join(json_pieces(document, ascii_only=ascii_only))) == document
+
+
+FIELD = PLAIN | st.lists(PLAIN, max_size=2) | st.fixed_dictionaries({"low": PLAIN, "%s": PLAIN})
+
+
+@given(st.lists(st.fixed_dictionaries({"100%": PLAIN, "\x9b": FIELD}), min_size=1, max_size=4))
+def test_json_lays_a_record_out_alike_alone_and_in_a_long_list(records):
+    alone = ["".join(json_pieces(record)).rstrip("\n").replace("\n", "\n  ") for record in records]
+    assert "".join(json_pieces(records * 70)) == "[\n  " + ",\n  ".join(alone * 70) + "\n]\n"
 
 
 def test_json_keeps_labels_readable_and_inert():

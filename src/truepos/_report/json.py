@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from math import isfinite, isnan
 from typing import Any
 
@@ -15,8 +16,8 @@ from truepos._report.escaping import ACTIVE
 
 _ACTIVE = re.compile(f"[{ACTIVE}]")
 _NESTED = (dict, list, Iterator)
-_PLAIN = frozenset({str, int, float, bool, type(None)})
-_KEPT_LINES = 2**16
+_PLAIN = (str, int, float, type(None))
+_ITEMS_AT_ONCE = 128
 
 
 class Shared(dict[str, Any]):
@@ -25,62 +26,80 @@ class Shared(dict[str, Any]):
 
 def json_pieces(document: Any, *, ascii_only: bool = False) -> Iterator[str]:
     """Whatever holds only plain values takes one line. An iterator is written as a list."""
-    encode = json.JSONEncoder(ensure_ascii=ascii_only, allow_nan=False).encode
-
-    def line(value: Any) -> str:
-        return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", encode(value))
-
-    # Keys repeat, and so do the estimates of small classes. Types tell 1 from 1.0 and from True.
-    key_line = lru_cache(_KEPT_LINES, typed=True)(line)
-    lines: dict[tuple[Any, ...], str] = {}
-
-    # Each is kept with its text, so that its id is not used again.
-    blocks: dict[tuple[int, str], tuple[str, Any]] = {}
-
-    def text(value: Any, indent: str) -> str:
-        kind = type(value)
-        if kind is int:
-            return str(value)
-        if kind is Shared:
-            if (place := (id(value), indent)) not in blocks:
-                blocks[place] = text(dict(value), indent), value
-            return blocks[place][0]
-        if kind is not dict:
-            return line(value) if _is_flat(value) else "".join(pieces(value, indent, 0))
-        values = value.values()
-        if not _PLAIN.issuperset(kinds := tuple(map(type, values))):
-            if dict not in kinds and Shared not in kinds and _is_flat(value):
-                return line(value)
-            inner = indent + "  "
-            members = [
-                f"{inner}{key_line(key)}: {text(part, inner)}" for key, part in value.items()
-            ]
-            return f"{{{','.join(members)}{indent}}}"
-        if (found := lines.get(content := (*value, *values, *kinds))) is None:
-            if len(lines) == _KEPT_LINES:
-                lines.clear()
-            found = lines[content] = line(value)
-        return found
-
-    def pieces(value: Any, indent: str, depth: int) -> Iterator[str]:
-        """Members more than `depth` levels down are each one piece."""
-        if _is_flat(value):
-            yield line(value)
-            return
-        keyed, inner = isinstance(value, dict), indent + "  "
-        yield "{" if keyed else "["
-        for index, item in enumerate(value):
-            lead = f"{',' * (index > 0)}{inner}{key_line(item) + ': ' if keyed else ''}"
-            member = value[item] if keyed else item
-            if depth:
-                yield lead
-                yield from pieces(member, inner, depth - 1)
-            else:
-                yield lead + text(member, inner)
-        yield indent + ("}" if keyed else "]")
-
-    yield from pieces(document, "\n", int(isinstance(document, dict)))
+    yield from _Writer(ascii_only).pieces(document, "\n")
     yield "\n"
+
+
+class _Writer:
+    """Each call of the encoder is slow, so a list of like records is encoded a field at a time."""
+
+    def __init__(self, ascii_only: bool) -> None:
+        encoder = partial(json.JSONEncoder, ensure_ascii=ascii_only, allow_nan=False)
+        self._on_one_line = encoder().encode
+        self._on_a_line_each = encoder(separators=("\n", ": ")).encode
+        # Each part is kept with its text, so that its id is not used again.
+        self._shared: dict[tuple[int, str], tuple[str, Shared]] = {}
+
+    def pieces(self, value: Any, indent: str) -> Iterator[str]:
+        inner = indent + "  "
+        if _is_flat(value):
+            yield self._line(value)
+        elif isinstance(value, dict):
+            for index, (key, member) in enumerate(value.items()):
+                yield f"{',' if index else '{'}{inner}{self._line(key)}: "
+                yield from self.pieces(member, inner)
+            yield indent + "}"
+        else:
+            yield "["
+            items, lead = iter(value), inner
+            while some := list(islice(items, _ITEMS_AT_ONCE)):
+                yield lead
+                lead = "," + inner
+                yield lead.join(self._texts(some, inner))
+            yield indent + "]"
+
+    def _line(self, value: Any) -> str:
+        return _inert(self._on_one_line(value))
+
+    def _text(self, value: Any, indent: str) -> str:
+        if type(value) is not Shared:
+            return "".join(self.pieces(value, indent))
+        if (place := (id(value), indent)) not in self._shared:
+            self._shared[place] = "".join(self.pieces(value, indent)), value
+        return self._shared[place][0]
+
+    def _texts(self, values: Sequence[Any], indent: str) -> list[str]:
+        if _all_are(values, _PLAIN):
+            # The encoder escapes any line end inside a text.
+            return _inert(self._on_a_line_each(values))[1:-1].split("\n")
+        return self._records(values, indent) or [self._text(value, indent) for value in values]
+
+    def _records(self, values: Sequence[Any], indent: str) -> list[str] | None:
+        """The texts of dicts that have the same keys and layout; None for any other values."""
+        if set(map(type, values)) != {dict} or len(set(map(tuple, values))) > 1:
+            return None
+        if not values[0] or not _all_are(values[0], str):
+            return None
+        inner, fields = indent + "  ", list(zip(*map(dict.values, values), strict=True))
+        members = [self._line(key).replace("%", "%%") + ": %s" for key in values[0]]
+        if all(_all_are(field, _PLAIN) for field in fields):
+            template = "{" + ", ".join(members) + "}"
+        elif any(_all_are(field, _NESTED) for field in fields):
+            template = "{" + ",".join(inner + member for member in members) + indent + "}"
+        else:
+            return None
+        texts = zip(*(self._texts(field, inner) for field in fields), strict=True)
+        return list(map(template.__mod__, texts))
+
+
+def _inert(text: str) -> str:
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _all_are(values: Iterable[Any], kinds: type | tuple[type, ...]) -> bool:
+    return all(issubclass(kind, kinds) for kind in set(map(type, values)))
 
 
 def _is_flat(value: Any) -> bool:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,8 @@ class _Joined:
         self._name = first.name
         self._holds_numbers = isinstance(first, NumberColumn)
         self._order = first.order if isinstance(first, LabelColumn) else ()
-        self._codes: dict[Label, int] = {}
+        # Looking up a new label gives it the next code.
+        self._codes: dict[Label, int] = defaultdict(count().__next__)
         self._expected_rows = expected_rows
         self._values: Array = np.empty(0, np.uint8)
         self._rows = 0
@@ -119,12 +121,11 @@ class _Joined:
         return LabelColumn(self._name, self._values, tuple(self._codes), missing, self._order)
 
     def _recoded(self, column: LabelColumn) -> Array:
-        known = self._codes
-        codes = [known.setdefault(value, len(known)) for value in column.values]
-        dtype = code_type(len(known))
-        if codes == list(range(len(codes))):
+        codes = np.fromiter(map(self._codes.__getitem__, column.values), np.intp)
+        dtype = code_type(len(self._codes))
+        if (codes == np.arange(len(codes))).all():
             return column.codes.astype(dtype, copy=False)
-        return np.array(codes, dtype).take(column.codes)
+        return codes.astype(dtype).take(column.codes)
 
     def _move(self, rows: int, dtype: np.dtype[Any]) -> None:
         old, self._values = self._values, np.empty((rows, *self._values.shape[1:]), dtype)

@@ -26,7 +26,7 @@ from truepos._io.folders import partition_values
 from truepos._io.formats.by_content import open_input
 from truepos._io.ledger import Ledger
 from truepos._io.replay import Replay
-from truepos._io.source import Source
+from truepos._io.source import Gather, Source
 from truepos._io.stack import Stack, table_batches
 from truepos._io.table_choice import chosen_tables
 from truepos._io.tables import FileTable, Input
@@ -129,12 +129,23 @@ class FileSource(Source):
         return self._held.rows if self._held else self._main.estimated_rows()
 
     def batches(self) -> Iterator[Batch]:
-        if any(vocabulary.text for vocabulary in self._vocabularies.values()):
-            # The last row can change the labels' type, so parsed batches wait until then.
-            if self._held is None:
-                self._held = Replay(self._untyped(), self._workspace, self.memory_limit // 8)
-            return map(self._typed, self._held)
-        return map(self._typed, self._untyped())
+        return map(self._typed, self._held or self._ready_to_type(self._untyped()))
+
+    def gathered(self, gather: Gather) -> Batch | Iterator[Batch]:
+        # Rows that fit are joined as they come and typed once, so no second copy of them waits.
+        read = gather(self._untyped(), self.estimated_rows())
+        if isinstance(read, Batch):
+            return self._typed(read)
+        batches = map(self._typed, self._ready_to_type(read))
+        # Rows that have waited are counted, and may be fewer than was estimated.
+        return gather(batches, self._held.rows) if self._held else batches
+
+    def _ready_to_type(self, untyped: Iterator[Batch]) -> Iterable[Batch]:
+        """The last row can change the type of labels that are only text, so those wait for it."""
+        if not any(vocabulary.text for vocabulary in self._vocabularies.values()):
+            return untyped
+        self._held = Replay(untyped, self._workspace, self.memory_limit // 8)
+        return self._held
 
     def read(self) -> Batch:
         untyped = self._held or self._untyped()

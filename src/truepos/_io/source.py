@@ -21,6 +21,9 @@ progress: ContextVar[Callable[[int, int | None], None] | None] = ContextVar(
     "progress", default=None
 )
 
+# From batches and an estimate of their rows to one batch of them all, or to the same rows in turn.
+Gather = Callable[[Iterator[Batch], int | None], Batch | Iterator[Batch]]
+
 
 class Source(ABC):
     """Open data with its columns chosen. `notes` may grow until the last row is read."""
@@ -62,6 +65,10 @@ class Source(ABC):
 
     def look_for(self, names: Sequence[str]) -> None:  # noqa: B027
         """Adds to `headers` what these names and patterns stand for, if it comes late in a file."""
+
+    def gathered(self, gather: Gather) -> Batch | Iterator[Batch]:
+        """What `gather` makes of the batches."""
+        return gather(self.batches(), self.estimated_rows())
 
     def read(self) -> Batch:
         """All the rows at once."""

@@ -97,11 +97,10 @@ def _load(request: Request, choices: Choices, fingerprinted: bool) -> Loaded:
     if is_for_dask(request.data):
         return _load_on_dask(request, choices, scan_part, fingerprinted)
     with request.open(choices) as source:
-        batches, limit, origin = source.batches(), source.memory_limit, source.origin
         if request.is_long:
-            return _load_long(request, batches, source, scan_batch, scan_part)
-        read = read_if_it_fits(batches, source.estimated_rows(), limit, origin)
-        del batches
+            return _load_long(request, source.batches(), source, scan_batch, scan_part)
+        limit, origin = source.memory_limit, source.origin
+        read = source.gathered(partial(read_if_it_fits, limit=limit, origin=origin))
         if isinstance(read, Batch):
             chunks, scan = _in_memory(read, scan_batch, source.owns_rows, fingerprinted)
         else:

@@ -19,8 +19,8 @@ def short_names(paths: Sequence[str]) -> dict[str, str]:
     for path in paths:
         namesakes[PurePath(path).name].append(path)
     names: dict[str, str] = {}
-    for group in namesakes.values():
-        names |= zip(group, distinct_ends(group), strict=True)
+    for name, group in namesakes.items():
+        names |= zip(group, distinct_ends(group) if len(group) > 1 else [name], strict=True)
     return names
 
 

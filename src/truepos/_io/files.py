@@ -7,8 +7,9 @@ import glob
 import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -119,14 +120,33 @@ def default_memory_limit() -> int:
     return usable_memory() // 2
 
 
+def all_paths(files: Files) -> list[str]:
+    """The files of the predictions and of the truth."""
+    return expand([*files.paths, *([] if files.truth_file is None else [files.truth_file])])
+
+
+def is_pipe(path: str) -> bool:
+    return path == STANDARD_INPUT or Path(path).is_fifo()
+
+
 def expand(patterns: Iterable[str], skipping: Iterable[str] = ()) -> list[str]:
     """The files that paths and globs name, each once. A glob leaves out those in `skipping`."""
     skipped = set(map(os.path.realpath, skipping))
+    paths = [path for pattern in patterns for path in _matches(pattern, skipped)]
     found: dict[str, str] = {}
-    for pattern in patterns:
-        for path in _matches(pattern, skipped):
-            found.setdefault(os.path.realpath(path), path)
+    for path, real_path in zip(paths, _real_paths(paths), strict=True):
+        found.setdefault(real_path, path)
     return list(found.values())
+
+
+def _real_paths(paths: Iterable[str]) -> Iterator[str]:
+    """Where links lead. A folder is followed once, however many of the files it holds."""
+    real_folder = cache(os.path.realpath)
+    for path in paths:
+        folder, name = os.path.split(path)
+        is_link = os.path.islink(path)  # noqa: PTH114 (a Path for each of many files is slow)
+        real = os.path.realpath(path) if is_link else os.path.join(real_folder(folder), name)  # noqa: PTH118
+        yield os.path.normcase(real)
 
 
 def _matches(pattern: str, skipped: set[str]) -> list[str]:
@@ -144,7 +164,7 @@ def _matches(pattern: str, skipped: set[str]) -> list[str]:
     matches = [
         path
         for path in glob.glob(pattern, recursive=True)  # noqa: PTH207 (it may be absolute)
-        if Path(path).is_file()
+        if os.path.isfile(path)  # noqa: PTH113 (a Path for each of many files is slow)
         and not is_side_file(path, pattern)
         and not (skipped and os.path.realpath(path) in skipped)
     ]

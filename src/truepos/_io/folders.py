@@ -57,6 +57,8 @@ def partition_values(path: str, patterns: Sequence[str]) -> dict[str, str]:
 
     A folder that every one of the given paths spells out is only where the data are kept.
     """
+    if "=" not in path:
+        return {}
     given = list(map(_spelled_out, patterns))
     folders = (
         name for name in PurePath(path).parts[:-1] if not all(name in parts for parts in given)

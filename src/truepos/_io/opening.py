@@ -6,11 +6,10 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from truepos._io.columns.selection import Selection
-from truepos._io.files import STANDARD_INPUT, Files, expand
+from truepos._io.files import Files, all_paths, is_pipe
 from truepos._io.frame_source import FrameSource
 from truepos._io.source import Source
 from truepos._types import Label, MissingPolicy
@@ -48,8 +47,7 @@ def can_be_read_again(data: Any) -> bool:
     """Standard input, pipes and iterators are used up by one reading."""
     if (files := as_files(data)) is None:
         return not isinstance(data, Iterator)
-    paths = [*files.paths, *([] if files.truth_file is None else [files.truth_file])]
-    return not any(path == STANDARD_INPUT or Path(path).is_fifo() for path in expand(paths))
+    return not any(map(is_pipe, all_paths(files)))
 
 
 def is_for_dask(data: Any) -> bool:

@@ -19,11 +19,11 @@ _MOST_THREADS = 8
 
 def map_ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` on several threads, in order, with a bounded number of items in memory."""
-    stream, threads = iter(items), min(thread_count(), _MOST_THREADS)
+    stream = iter(items)
     first = deque(islice(stream, 2))
-    alone = len(first) < 2 or threads == 1
+    threads = min(thread_count(), _MOST_THREADS) if len(first) > 1 else 1
     stream = chain((first.popleft() for _ in range(len(first))), stream)
-    if alone:
+    if threads == 1:
         yield from map(function, stream)
         return
     from concurrent.futures import Future, ThreadPoolExecutor

@@ -54,8 +54,9 @@ class Stack:
     def batches(self, missing: MissingPolicy) -> Iterator[Batch]:
         """Batches whose labels are not yet typed. Each knows its file and its rows there."""
         check, ledger = CellCheck(missing), Ledger()
+        rows = self.estimated_rows()
         for table, wanted in zip(self.tables, self.wanted, strict=True):
-            for batch in table_batches(table, wanted, check, ledger, self.id_watches):
+            for batch in table_batches(table, wanted, check, ledger, self.id_watches, 1, rows):
                 if not check.failed:
                     yield batch
         self.finish(check, ledger)
@@ -76,9 +77,9 @@ def table_batches(
     ledger: Ledger,
     id_watches: Mapping[str, IdWatch],
     first_row: int = 1,
+    rows_of_all_files: int = 0,
 ) -> Iterator[Batch]:
-    job_cells = table.estimated_rows() * len(wanted)
-
+    job_cells = (rows_of_all_files or table.estimated_rows()) * len(wanted)
     ids = _watched(table, id_watches, wanted.values())
 
     def convert(columns: Sequence[Cells]) -> tuple[Chunk, Sequence[Cells]]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
+from operator import ne
 from typing import NamedTuple
 
 from truepos._data.inference.role_names import conventional_role
@@ -27,8 +28,37 @@ class Copies(Enum):
     UNCLEAR = auto()
 
 
+class FirstRows:
+    """The first whole rows that differ from the header, with their cells as names.
+
+    Most tables are judged by a column or two, so each is worked out when it is asked for.
+    """
+
+    def __init__(self, header: Header) -> None:
+        self.names = list(map(as_name, header.names))
+        self._rows = [
+            row
+            for row in header.rows_below
+            if len(row) >= len(self.names) and any(map(ne, map(as_name, row), self.names))
+        ]
+        self._holds_numbers: dict[int, bool] = {}
+
+    def column(self, index: int) -> list[str]:
+        return [as_name(row[index]) for row in self._rows]
+
+    def holds_numbers(self, index: int) -> bool:
+        if index not in self._holds_numbers:
+            self._holds_numbers[index] = are_numbers(self.column(index))
+        return self._holds_numbers[index]
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        return [list(map(as_name, row[: len(self.names)])) for row in self._rows]
+
+
 class TableStart(NamedTuple):
     header: Header
+    first_rows: FirstRows
     # The records before the first row of data, and how many of those are titles.
     records_above: int
     titles: int
@@ -51,7 +81,7 @@ def table_start(origin: str, records: list[list[str]], options: Files) -> TableS
     if options.no_header:
         names = list(map(str, range(len(rows[0][1]))))
         header = Header(origin, names, [cells for _, cells in rows])
-        return TableStart(header, 0, 0, len(names), Copies.DATA)
+        return TableStart(header, FirstRows(header), 0, 0, len(names), Copies.DATA)
     titles = 0
     if not options.as_written:
         fullest = max(_filled(cells) for _, cells in rows)
@@ -65,9 +95,10 @@ def table_start(origin: str, records: list[list[str]], options: Files) -> TableS
     while not names[-1].strip() and len(names) > narrowest:
         names.pop()
     advice = "Separate cells with commas, semicolons, tabs or |." if len(names) == 1 else ""
-    copies, may_be_data = (Copies.DATA, False) if options.as_written else _judged(names, below)
     header, width = Header(origin, names, below, advice), max(len(names), narrowest)
-    return TableStart(header, position + 1, titles, width, copies, may_be_data)
+    first = FirstRows(header)
+    copies, may_be_data = (Copies.DATA, False) if options.as_written else _judged(first, below)
+    return TableStart(header, first, position + 1, titles, width, copies, may_be_data)
 
 
 def refuse_unconfirmed(header: Header, asked: Sequence[str]) -> None:
@@ -112,19 +143,16 @@ def are_numbers(cells: Sequence[str]) -> bool:
     return 4 * sum(not is_word(text) for text in filled) > 3 * len(filled)
 
 
-def _judged(header: list[str], below: list[list[str]]) -> tuple[Copies, bool]:
+def _judged(first: FirstRows, below: list[list[str]]) -> tuple[Copies, bool]:
     """What a copy of the header would be, and whether the header itself may be data."""
-    names = list(map(as_name, header))
-    rows = [list(map(as_name, row[: len(names)])) for row in below if len(row) >= len(names)]
-    others = [row for row in rows if row != names]
-    columns = list(zip(*others, strict=True)) or [()] * len(names)
-    values = {cell for row in others for cell in row}
-    for name, cells in zip(names, columns, strict=True):
-        if name in cells:
+    names = first.names
+    for index, name in enumerate(names):
+        if not is_word(name) or name in first.column(index):
             continue
         # No row of data has a word in a column of numbers, or is called `prediction`.
-        if is_word(name) and (are_numbers(cells) or (len(name) > 1 and conventional_role(name))):
+        if first.holds_numbers(index) or (len(name) > 1 and conventional_role(name)):
             return Copies.HEADERS, False
+    columns = list(map(first.column, range(len(names))))
     if is_index(names[0]) and len(names) > 1 and all(columns[0]) and are_numbers(columns[0]):
         return Copies.HEADERS, False
     if names == list(map(str, range(len(names)))):
@@ -136,6 +164,7 @@ def _judged(header: list[str], below: list[list[str]]) -> tuple[Copies, bool]:
     counts_up = len(numbers) > 1 and any(
         numbers == list(range(first, first + len(numbers))) for first in (0, 1)
     )
+    values = set().union(*columns)
     if below and all(name in values or not is_word(name) for name in names):
         return Copies.DATA, True
     has_figure = bool(numbers) and not counts_up and not any(map(conventional_role, names))
@@ -143,7 +172,7 @@ def _judged(header: list[str], below: list[list[str]]) -> tuple[Copies, bool]:
 
 
 def _filled(cells: list[str]) -> int:
-    return sum(map(bool, map(str.strip, cells)))
+    return len(cells) - list(map(str.strip, cells)).count("")
 
 
 def _is_rule(cells: list[str]) -> bool:

@@ -12,7 +12,7 @@ from truepos._data.inference.role_names import conventional_role
 from truepos._data.labels.spelling import tidy
 from truepos._errors import InputError, listing
 from truepos._io.formats.csv_parser import rows_of
-from truepos._io.formats.first_row import Copies, TableStart, are_numbers, as_name, is_word, switch
+from truepos._io.formats.first_row import Copies, TableStart, as_name, is_word, switch
 from truepos._io.formats.text_columns import byte_set, passes, rows_where, starts_with
 from truepos._io.ledger import Ledger
 from truepos._types import Array
@@ -38,17 +38,12 @@ class RowScreen:
     ) -> None:
         self._origin, self._copies = start.header.origin, start.copies
         self._declared, self._ledger, self._keep_empty = declared, ledger, keep_empty
-        self._names = list(map(as_name, start.header.names))
-        width = len(self._names)
-        rows = (list(map(as_name, row[:width])) for row in start.header.rows_below)
-        self._first_rows = [row for row in rows if len(row) == width and row != self._names]
-        columns = zip(*self._first_rows, strict=True)
-        self._numeric = [index for index, cells in enumerate(columns) if are_numbers(cells)]
+        self._first, self._names = start.first_rows, start.first_rows.names
         # A column in which no header, and no empty row, starts as its numbers do.
         telltales = (
             index
-            for index in self._numeric
-            if _NUMBER_START.match(self._first_rows[0][index])
+            for index in filter(self._first.holds_numbers, range(len(self._names)))
+            if _NUMBER_START.match(self._first.column(index)[0])
             and (self._copies is Copies.DATA or not _NUMBER_START.match(self._names[index]))
         )
         self._telltale = next(telltales, None)
@@ -120,14 +115,16 @@ class RowScreen:
         """Whether a row holds only names, and such as the first rows do not have for values."""
         if not all(is_word(cell) or cell in ("", *self._names) for cell in cells):
             return False
-        others = [row for row in self._first_rows if row != cells]
+        others = [row for row in self._first.rows if row != cells]
         new = {
             cell
             for index, cell in enumerate(cells)
             if is_word(cell) and all(row[index] != cell for row in others)
         }
         shared, roles = new.intersection(self._names), set(map(conventional_role, new)) - {None}
-        among_numbers = any(is_word(cells[index]) for index in self._numeric)
+        among_numbers = any(
+            is_word(cell) and self._first.holds_numbers(index) for index, cell in enumerate(cells)
+        )
         return max(len(shared), len(roles)) >= (1 if among_numbers else 2)
 
     def _may_be_header(self, row: Sequence[str], kind: str, fix: str) -> InputError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,20 +43,24 @@ class TotalsCheck:
     """
 
     def __init__(self, header: Header, wanted: Sequence[Wanted], declared: Collection[str]) -> None:
-        self._origin, self._declared = header.origin, declared
+        self._header, self._declared = header, declared
         self._wanted = [column.position for column in wanted]
         # In these columns a title may be a class, whatever the other cells of its row hold.
         self._of_classes = {column.position for column in wanted if column.categorical}
-        width = len(header.names)
-        rows = [
-            row[:width]
-            for row in header.rows_below
-            if len(row) >= width and row[:width] != header.names and _title(row) is None
-        ]
-        self._first_cells = list(zip(*rows, strict=True)) or [()] * width
         self._title_rows: Counter[str] = Counter()
         # The titled rows that follow one another up to the latest: their numbers and titles.
         self._run: list[tuple[int, str]] = []
+
+    @cached_property
+    def _first_cells(self) -> list[tuple[str, ...]]:
+        """The columns of the first rows that are neither titled nor the header."""
+        names, width = self._header.names, len(self._header.names)
+        rows = [
+            row[:width]
+            for row in self._header.rows_below
+            if len(row) >= width and row[:width] != names and _title(row) is None
+        ]
+        return list(zip(*rows, strict=True)) or [()] * width
 
     def checked(self, tables: Iterable[Any]) -> Iterator[Any]:
         rows, last = 0, None
@@ -111,8 +116,8 @@ class TotalsCheck:
     def _error(self, number: int, title: str) -> InputError:
         start = quote(title) if title else "an empty cell"
         return InputError(
-            f"{self._origin}: data row {number:,} starts with {start} and looks like a row of "
-            f"totals. Remove it or, if it is data, pass {switch('as_written')}."
+            f"{self._header.origin}: data row {number:,} starts with {start} and looks like a row "
+            f"of totals. Remove it or, if it is data, pass {switch('as_written')}."
         )
 
 

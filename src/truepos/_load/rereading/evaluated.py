@@ -12,7 +12,7 @@ from truepos._data.containers.excerpts import Stretch
 from truepos._data.inference.tasks import Choices
 from truepos._errors import InputError, option, plural
 from truepos._io import Source
-from truepos._io.files import expand
+from truepos._io.files import all_paths, expand, is_pipe
 from truepos._io.opening import as_files, can_be_read_again, is_for_dask
 from truepos._load.request import Request
 from truepos._load.rereading.fingerprints import MODULUS, fingerprint
@@ -54,11 +54,12 @@ class Rereading:
         """Made before the first reading, so that a file that changes during it shows too."""
         if request.data is None:
             return cls()
-        files, has_columns = as_files(request.data), can_be_read_again(request.data)
-        if files is None or not has_columns:
-            return cls(request, choices, files is not None, has_columns)
-        files = anchored(files)
-        return cls(request._replace(data=files), choices, True, True, stamps_of(files))
+        if (files := as_files(request.data)) is None:
+            return cls(request, choices, False, can_be_read_again(request.data))
+        paths = all_paths(files)
+        if any(map(is_pipe, paths)):
+            return cls(request, choices, True, False)
+        return cls(request._replace(data=anchored(files)), choices, True, True, stamps_of(paths))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Files are kept by name, but a frame is not copied into a pickle."""

@@ -5,14 +5,15 @@ from __future__ import annotations
 import glob
 import os
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
+from stat import S_ISREG
 from typing import TypeAlias
 
 from truepos._errors import InputError
-from truepos._io.files import Files, expand
+from truepos._io.files import Files, all_paths
 
 # A small file can be read and rewritten within one tick of its clock, so its content is checked.
 _MOST_BYTES_CHECKED = 2**20
@@ -36,22 +37,23 @@ def anchored(files: Files) -> Files:
     return found
 
 
-def stamps_of(files: Files) -> Stamps:
-    """For each file, numbers that change when it is rewritten."""
+def stamps_of(paths: Iterable[str]) -> Stamps:
+    """For each file, named from the root, numbers that change when it is rewritten."""
     stamps: dict[str, tuple[int, ...]] = {}
-    for path in expand([*files.paths, *filter(None, [files.truth_file])]):
+    for path in paths:
         # The reader says why a file cannot be opened.
         with suppress(OSError):
-            status = Path(path).stat()
-            if status.st_size <= _MOST_BYTES_CHECKED and Path(path).is_file():
-                stamps[path] = (status.st_size, zlib.crc32(Path(path).read_bytes()))
+            file = Path(path).absolute()
+            status = file.stat()
+            if status.st_size <= _MOST_BYTES_CHECKED and S_ISREG(status.st_mode):
+                stamps[str(file)] = (status.st_size, zlib.crc32(file.read_bytes()))
             else:
-                stamps[path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                stamps[str(file)] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     return stamps
 
 
 def refuse_changed(files: Files, before: Stamps) -> None:
-    now = stamps_of(files)
+    now = stamps_of(all_paths(files))
     for path in {**before, **now}:
         if now.get(path) != before.get(path):
             change = "added" if path not in before else "changed" if path in now else "removed"

@@ -47,7 +47,7 @@ def compare(
     primary: str | Metric | None = None,
     missing: MissingPolicy = "raise",
     task: Literal["multiclass", "multilabel", "spans"] | None = None,
-    score_type: Literal["probability", "logit", "confidence", "reversed"] | None = None,
+    score_type: Literal["probability", "logit", "confidence", "reversed", "as_given"] | None = None,
     ignore: LabelLike | Iterable[LabelLike | None] | None = None,
     invalid: Literal["wrong"] | None = None,
     extract: str | Pattern[str] | None = None,

@@ -28,6 +28,7 @@ from truepos._errors import InputError, listing, quote
 from truepos._stats.cross_validation import Scheme
 from truepos._types import Array, Label
 
+_SCORE_METHODS = ("predict_proba", "decision_function")
 _FOR_EACH_ROW = ("sample_weight", "counts", "unit", "by")
 _FROM_THE_RESULTS = ("y_true", "y_pred", "y_score", "data", "fold", "repeat")
 
@@ -76,6 +77,9 @@ def from_cross_validate(
             options[name] = _of_rows(options[name], tested, len(truth), name)
     labels = [] if truth.ndim == 2 else classes_of(truth)
     outputs = {name: _outputs(run, X, labels, options, name) for name, run in runs.items()}
+    methods = {score_method(run["estimator"][0], _SCORE_METHODS) for run in runs.values()}
+    if "decision_function" in methods and options.get("score_type") is None:
+        options["score_type"] = "as_given"
     columns, scheme = _folds(splits, options.get("sample_weight") is not None)
     if None in outputs:
         result = evaluate(truth[tested], **outputs[None], **columns, **options)
@@ -172,7 +176,7 @@ def _outputs(
 ) -> dict[str, Any]:
     """A model's `y_pred` and `y_score`. Multilabel truth has no `labels`."""
     predicted, scores, splits = [], [], run["indices"]
-    method = score_method(run["estimator"][0], ["predict_proba", "decision_function"])
+    method = score_method(run["estimator"][0], _SCORE_METHODS)
     for estimator, *split in zip(run["estimator"], splits["train"], splits["test"], strict=True):
         tested = _test_features(estimator, features, *split)
         predicted.append(dense(estimator.predict(tested)))

@@ -53,7 +53,7 @@ def evaluate(
     repeat: Column | None = None,
     missing: MissingPolicy = "raise",
     task: Literal["multiclass", "multilabel", "clustering", "spans"] | None = None,
-    score_type: Literal["probability", "logit", "confidence", "reversed"] | None = None,
+    score_type: Literal["probability", "logit", "confidence", "reversed", "as_given"] | None = None,
     ignore: LabelLike | Iterable[LabelLike | None] | None = None,
     invalid: Literal["wrong"] | None = None,
     extract: str | Pattern[str] | None = None,
@@ -120,7 +120,8 @@ def evaluate(
         score_type: `"logit"` for scores that a sigmoid or softmax makes probabilities;
             `"confidence"` for the probability of the predicted class; `"reversed"` when a low score
             means positive, so that a row is flagged at or below the threshold. `"probability"`
-            takes them for the classes' probabilities, whatever the predicted labels suggest.
+            takes them for the classes' probabilities, and `"as_given"` ranks scores on any scale
+            as they are, whatever the data suggest.
         ignore: True labels whose rows are left out and counted, such as `[-100]`, or `[None]` for
             an empty cell. In a multilabel task only that cell is left out.
         invalid: `"wrong"` counts a prediction that is empty or no class as a miss for its true

@@ -29,7 +29,7 @@ def sample(
     labels: Iterable[LabelLike] | None = None,
     pos_label: LabelLike | None = None,
     threshold: float | Mapping[str, float] | None = None,
-    score_type: Literal["probability", "logit", "confidence", "reversed"] | None = None,
+    score_type: Literal["probability", "logit", "confidence", "reversed", "as_given"] | None = None,
     rng: Seed = 0,
 ) -> Table:
     """Chooses the rows to label that make a metric, or two models' difference, most precise.

@@ -169,6 +169,8 @@ class Scorer:
         labels = classes_of(truth, known)
         matrix = class_scores(estimator, features, method, labels)
         given: dict[str, Any] = {"y_score": matrix, "labels": labels}
+        if method == "decision_function":
+            given["score_type"] = "as_given"
         if len(labels) == 1:
             raise InputError(
                 f"The training and test rows hold only the class {listing(labels)}, so the scores "

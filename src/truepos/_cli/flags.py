@@ -150,7 +150,8 @@ class ClassFlags:
         _meaning(
             value="TYPE",
             help="What the scores are: probability; logit; confidence, the predicted class's "
-            "probability; or reversed, when low means positive.",
+            "probability; reversed, when low means positive; or as_given, to rank each column as "
+            "it is.",
         ),
     ] = None
     ignore: Annotated[

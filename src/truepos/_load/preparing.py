@@ -42,7 +42,9 @@ def _as_meant(batch: Batch, choices: Choices) -> tuple[Batch, int]:
     # The readers of files have done this, since there the last row can change a column's type.
     if not meanings.from_files:
         apart = meanings.respells or choices.clustering
-        batch = with_read_labels(batch, choices.labels or (), apart)
+        batch = with_read_labels(batch, choices.declared, apart)
+    if meanings.absent_words:
+        batch = _without_absent_words(batch, meanings)
     if meanings.label_sep or meanings.task in ("multiclass", "multilabel", "spans"):
         batch = _with_lists(batch)
     if meanings.respells:
@@ -54,6 +56,17 @@ def _as_meant(batch: Batch, choices: Choices) -> tuple[Batch, int]:
     if meanings.task == "multiclass" and len(batch):
         batch = without_one_hot(batch, meanings, choices.labels)
     return batch, ignored
+
+
+def _without_absent_words(batch: Batch, meanings: Meanings) -> Batch:
+    emptied = {
+        role: column.mapped(
+            [None if (role.name, cell) in meanings.absent_words else cell for cell in column.values]
+        )
+        for role, column in batch.columns.items()
+        if role.holds_classes
+    }
+    return replace(batch, columns=batch.columns | emptied)
 
 
 def _with_lists(batch: Batch) -> Batch:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from copy import copy
 from typing import Any, NamedTuple, get_args
@@ -13,7 +13,7 @@ from truepos._data.inference.tasks import Choices
 from truepos._data.roles import TruthNeed, by_role
 from truepos._errors import InputError, listing, option, quote
 from truepos._io import Selection, Source, open_source
-from truepos._io.opening import as_files
+from truepos._io.opening import as_files, can_be_read_again
 from truepos._types import MissingPolicy
 
 _NOT_FOR_GRADES = (
@@ -59,6 +59,14 @@ class Request(NamedTuple):
         return self.data is not None and as_files(self.data) is None
 
     @property
+    def can_be_read_again(self) -> bool:
+        """Whether neither the data nor any of their columns is used up by one reading."""
+        given = [*self.roles.values(), self.data]
+        nested = (part.values() if isinstance(part, Mapping) else [part] for part in given)
+        columns = [column for part in nested for column in part]
+        return can_be_read_again(self.data) and not any(isinstance(c, Iterator) for c in columns)
+
+    @property
     def is_long(self) -> bool:
         """Whether the data have a row for each case and model."""
         return self.roles["model"] is not None
@@ -80,7 +88,7 @@ class Request(NamedTuple):
             self.data,
             selection,
             "reweight" if choices.meanings.reweights else self.missing,
-            choices.labels,
+            choices.declared,
             choices.clustering,
             choices.meanings.respells,
         )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,17 +14,22 @@ from truepos._data.batch import Batch
 from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.clean import CleanBatch
 from truepos._data.inference.contradictions import (
+    most_rows_looked_at,
     refuse_contradicted_scores,
     refuse_masked_padding,
     refuse_other_numbering,
+    some_of,
+    spread_indices,
 )
 from truepos._data.inference.grades import refuse_grades_as_predictions
 from truepos._data.inference.score_types import ranked_scores
+from truepos._data.inference.unscaled_logits import refuse_unscaled_logits
 from truepos._data.labels import classes as naming
 from truepos._data.labels.options import BLANK, Meanings
 from truepos._data.profile import DataProfile, score_matrix
 from truepos._data.roles import ROLES, ColumnRole
-from truepos._data.rows import CONFIDENCE, STRATUM, Rows, widened
+from truepos._data.rows import CONFIDENCE, LABELLED, STRATUM, Rows, widened
+from truepos._data.scale import are_probabilities
 from truepos._data.slice_specs import GroupValues
 from truepos._data.task import Task
 from truepos._engine import units
@@ -53,8 +59,11 @@ def samples_of(loaded: Loaded, tasks: Mapping[Any, Task], meanings: Meanings) ->
     def sample(model: str | None, task: Task) -> Sample:
         score_types = scan.profiles[model].score_types
         rows = chunks.view(partial(_rows, model, task, groups, score_types), unit_codes)
-        if scan.profiles[model].keyed("pred") and task.cut is None and not loaded.is_graded:
-            _refuse_contradictions(model, task, rows, meanings, scan.profiles[model])
+        with _naming(model):
+            if scan.profiles[model].keyed("pred") and task.cut is None and not loaded.is_graded:
+                _refuse_contradictions(task, rows, meanings, scan.profiles[model])
+            if meanings.score_type is None and loaded.has_truth:
+                _refuse_unscaled_logits(model, task, chunks, scan.profiles[model])
         design = Design(rows, scan.length, ColumnRole("weight") in scan.names, unit_count)
         if task.has_unknown_cells:
             note = Message("cells_ignored", cells=int(rows.sum(_unknown_cells)))
@@ -88,26 +97,60 @@ def _with_one_stratum(
     return groups | {STRATUM: Grouping(names, codes)}
 
 
-def _refuse_contradictions(
-    model: str | None, task: Task, rows: Chunks[Rows], meanings: Meanings, profile: DataProfile
-) -> None:
-    # Scores that were not copied have only just been read, so they need no check for edits.
-    rows = Chunks(MemoryStore(), rows.parts) if rows.in_memory else rows
+@contextmanager
+def _naming(model: str | None) -> Iterator[None]:
+    """Lets an error say which model of a comparison it is about."""
     try:
-        if not task.ordered:
-            refuse_masked_padding(task, rows)
-            true, predicted = (
-                {value for column in profile.keyed(role).values() for value in column.values}
-                for role in ("truth", "pred")
-            )
-            refuse_other_numbering(task, rows, true, predicted)
-            refuse_grades_as_predictions(task, rows, predicted)
-        if meanings.score_type != "probability":
-            refuse_contradicted_scores(task, rows)
+        yield
     except InputError as error:
         if model is None:
             raise
         raise InputError(f"For {quote(model)}: {error}") from None
+
+
+def _refuse_contradictions(
+    task: Task, rows: Chunks[Rows], meanings: Meanings, profile: DataProfile
+) -> None:
+    # Scores that were not copied have only just been read, so they need no check for edits.
+    rows = Chunks(MemoryStore(), rows.parts) if rows.in_memory else rows
+    if not task.ordered:
+        refuse_masked_padding(task, rows)
+        true, predicted = (
+            {value for column in profile.keyed(role).values() for value in column.values}
+            for role in ("truth", "pred")
+        )
+        refuse_other_numbering(task, rows, true, predicted)
+        refuse_grades_as_predictions(task, rows, predicted)
+    if meanings.score_type not in ("probability", "as_given"):
+        refuse_contradicted_scores(task, rows)
+
+
+def _refuse_unscaled_logits(
+    model: str | None, task: Task, chunks: Chunks[CleanBatch], profile: DataProfile
+) -> None:
+    width = len(profile.score_keys)
+    if width < 2 or task.kind == "multilabel" or are_probabilities(*profile.score_span):
+        return
+    if task.positive is not None:
+        task = replace(task, score_columns=(task.score_columns[0], 1 - task.score_columns[0]))
+    job = partial(_some_class_scores, model, task, profile.score_types, most_rows_looked_at(width))
+    true, scores = map(np.concatenate, zip(*some_of(chunks).collect(job), strict=True))
+    refuse_unscaled_logits(true, scores, task.positive is not None)
+
+
+def _some_class_scores(
+    model: str | None, task: Task, types: Sequence[np.dtype[Any]], most: int, chunk: CleanBatch
+) -> tuple[Array, Array]:
+    """For some labelled rows: the column of the true class, and all the scores."""
+    batch = chunk.batch.of_model(model)
+    if (marks := batch.columns.get(LABELLED)) is None:
+        batch = batch.take(spread_indices(len(batch), most))
+    else:
+        labelled = np.flatnonzero(marks.values)
+        batch = batch.take(labelled[spread_indices(len(labelled), most)])
+    true = _labels(batch, task)[0]
+    columns = true if task.positive is None else true != task.positive
+    return columns.astype(np.intp), _scores(batch, task, types).astype(np.float64)
 
 
 def _rows(

@@ -48,6 +48,9 @@ def compared_tasks(
     if loaded.is_graded:
         return dict.fromkeys(profiles, GRADED)
     cuts = _thresholds(threshold, profiles, choices.meanings.score_type == "confidence")
+    columns = [column for profile in profiles.values() for column in profile.keyed("pred").values()]
+    predicted = frozenset(label for column in columns for label in column.values)
+    choices = replace(choices, predicted=predicted)
     tasks = _tasks(profiles, {name: replace(choices, threshold=cuts[name]) for name in profiles})
     _refuse_nothing_in_common(tasks)
     return {name: _with_list_length(task, loaded, name) for name, task in tasks.items()}

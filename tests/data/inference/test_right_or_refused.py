@@ -8,7 +8,9 @@ import pytest
 from pytest import approx
 from scipy.special import expit, softmax
 from sklearn import metrics as sk
-from sklearn.datasets import make_classification
+from sklearn.datasets import load_iris, make_classification
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
@@ -23,6 +25,9 @@ PRED, SURE = (P >= 0.5).astype(int), np.maximum(P, 1 - P)
 AUC = sk.roc_auc_score(Y, P)
 CLASS = RNG.integers(0, 3, 300)
 PROBA = softmax(RNG.normal(size=(300, 3)) + 2 * np.eye(3)[CLASS], axis=1)
+# A number that is added to a whole row leaves its softmax as it was.
+OFFSETS = np.random.default_rng(1).normal(0, 3, (300, 1))
+LOGITS, TWO_LOGITS = np.log(PROBA) + OFFSETS, np.log(np.c_[1 - P, P]) + OFFSETS
 STATED = np.resize([0.3, *[0.7, 0.8, 0.9, 0.95] * 5], 300)
 NAMES = np.array(["high", "low", "medium"])
 COUNTED = {"y": [0, 0, 1, 1], "pred": [0, 1, 0, 1], "count": [900, 5, 90, 5]}
@@ -110,6 +115,35 @@ AMBIGUOUS = {
         "f1_macro",
         ({"invalid": "wrong"}, 2 / 3),
         ({"labels": [0, 1, "one", "no idea"]}, 1 / 3),
+    ),
+    "a -1 beside two classes": (
+        labelled([-1, 0, 1] * 9, [0, 0, 1] * 9),
+        "accuracy",
+        ({"ignore": [-1]}, 1),
+        ({"labels": [-1, 0, 1]}, 2 / 3),
+    ),
+    "logits of three classes": (
+        {"y_true": CLASS, "y_score": LOGITS},
+        "roc_auc_ovr",
+        ({"score_type": "logit"}, sk.roc_auc_score(CLASS, PROBA, multi_class="ovr")),
+        ({"score_type": "as_given"}, sk.roc_auc_score(np.eye(3)[CLASS], LOGITS)),
+    ),
+    "logits of two classes": (
+        {"y_true": Y, "y_score": TWO_LOGITS},
+        "roc_auc",
+        ({"score_type": "logit"}, AUC),
+        ({"score_type": "as_given"}, sk.roc_auc_score(Y, TWO_LOGITS[:, 1])),
+    ),
+    "logits whose first class is the positive one": (
+        {"y_true": Y, "y_score": {1: TWO_LOGITS[:, 1], 0: TWO_LOGITS[:, 0]}, "pos_label": 0},
+        "roc_auc",
+        ({"score_type": "logit"}, AUC),
+    ),
+    "margins that run against the labels": (
+        labelled(Y, PRED) | {"y_score": 5 - 10 * P},
+        "roc_auc",
+        ({"score_type": "reversed"}, AUC),
+        ({"score_type": "as_given"}, 1 - AUC),
     ),
     "signs against 0 and 1": (
         labelled([0, 1, 0, 1], [-1, 1, -1, 1]),
@@ -202,7 +236,15 @@ LEGITIMATE = {
     | {"y_score": PROBA},
     "a scale through -100": labelled([0, -100, 100], [0, 0, 100]),
     "a -100 that the model predicts": labelled([-100, 0, 50, 0], [-100, 0, 50, -100]),
-    "a scale whose lowest step is never predicted": labelled([-1, 0, 1] * 9, [0, 0, 1] * 9),
+    "a scale on which a model gives one answer": labelled([-1, 0, 1] * 9, [0] * 27),
+    "a scale with a score for the step that is never predicted": labelled(
+        CLASS - 1, PROBA[:, 1:].argmax(axis=1)
+    )
+    | {"y_score": PROBA * [0.001, 1, 1] / (PROBA @ [[0.001], [1], [1]])},
+    "logarithms of the classes' probabilities": {"y_true": CLASS, "y_score": np.log(PROBA)},
+    "percentages of the classes": {"y_true": CLASS, "y_score": 100 * PROBA},
+    "margins of two classes": {"y_true": Y, "y_score": np.c_[-P, P]},
+    "class scores of a useless model": {"y_true": CLASS, "y_score": LOGITS[::-1]},
     "a cut for each label": labelled(np.c_[Y, Y], np.c_[PRED, P > 0.2]) | {"y_score": np.c_[P, P]},
     "half stars": labelled([0.5, 1, 2.5, 3], [1, 1, 2, 3]),
     "classes that are digits and letters": labelled(list("01AB"), list("0AAB")),
@@ -227,6 +269,29 @@ def test_data_that_only_resemble_a_misreading_are_accepted(name):
     arguments = LEGITIMATE[name]
     columns = arguments.get("data", arguments)
     assert evaluate(**arguments).rows == len(next(iter(columns.values())))
+
+
+def test_a_label_that_another_model_predicts_is_a_class():
+    truth = [-1, 0, 1] * 9
+    diff = compare(truth, {"old": [0, 0, 1] * 9, "new": truth})
+    assert diff["new"]["accuracy"].value == approx(1 / 3)
+
+
+def test_logits_are_refused_with_few_labels_and_in_a_comparison():
+    truth = np.where(np.arange(300) % 2, CLASS, np.nan)
+    with pytest.raises(InputError, match="as_given"):
+        evaluate(truth, y_score=LOGITS, missing="reweight")
+    with pytest.raises(InputError, match=r'"new".*as_given'):
+        compare(CLASS, y_score={"old": PROBA, "new": LOGITS})
+
+
+def test_the_margins_of_an_estimator_are_ranked_as_they_are():
+    features, truth = load_iris(return_X_y=True)
+    model = RidgeClassifier().fit(features, truth)
+    expected = sk.roc_auc_score(np.eye(3)[truth], model.decision_function(features))
+    assert truepos.scorer("roc_auc_ovr")(model, features, truth) == approx(expected)
+    run = cross_validate(model, features, truth, return_estimator=True, return_indices=True)
+    assert truepos.from_cross_validate(run, features, truth).rows == 150
 
 
 def test_a_few_rows_are_enough_where_every_one_contradicts_the_scores():

@@ -155,13 +155,15 @@ def test_a_score_type_that_does_not_fit_is_refused(arguments, advice):
         evaluate(TRUTH, **arguments)
 
 
-def test_class_scores_that_are_no_probabilities_are_ranked_as_given_and_say_so():
+def test_class_scores_that_are_no_probabilities_are_ranked_as_given_when_told():
     rng = np.random.default_rng(0)
     truth = rng.integers(0, 3, 300)
     margins = rng.normal(size=(300, 3)) + np.eye(3)[truth] + rng.normal(size=(300, 1))
-    ev = evaluate(truth, y_score=margins)
+    ev = evaluate(truth, y_score=margins, score_type="as_given")
     expected = np.mean([sk.roc_auc_score(truth == k, margins[:, k]) for k in range(3)])
     assert ev["roc_auc_ovr"].value == pytest.approx(expected)
-    assert any('score_type="logit"' in note for note in ev.notes)
+    # A few rows show no clear gain from a softmax, so they get only a pointer to it.
+    few = evaluate(truth[:20], y_score=margins[:20])
+    assert any('score_type="logit"' in note for note in few.notes)
     followed = evaluate(truth, y_score=margins, score_type="logit")
     assert not any('score_type="logit"' in note for note in followed.notes)

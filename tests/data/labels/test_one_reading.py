@@ -140,6 +140,41 @@ def test_ignore_matches_a_label_of_another_type(truth, ignore):
     assert evaluate(truth, truth[:2] + truth[:1], ignore=[ignore])["accuracy"].value == 1
 
 
+@pytest.mark.parametrize(
+    ("options", "rows", "recall"),
+    [
+        ({"missing": "drop"}, 6, 2 / 3),
+        ({"ignore": [None]}, 6, 2 / 3),
+        ({"ignore": ["NA"]}, 6, 2 / 3),
+        ({"rename": {"NA": "1"}}, 7, 2 / 4),
+    ],
+)
+def test_na_among_numerals_is_missing_unless_an_option_names_it(tmp_path, options, rows, recall):
+    table = list(zip(["NA", *"111000"], "0110001", strict=True))
+    for name, data in containers(tmp_path, ("y", "pred"), table).items():
+        # Only all the rows show that no other word occurs, and these can be read only once.
+        if name == "batches" and "NA" not in str(options):
+            with pytest.raises(InputError, match="ignore"):
+                evaluate("y", "pred", data=data, **options)
+            continue
+        ev = evaluate("y", "pred", data=data, **options)
+        assert (ev.rows, ev["recall"].value) == (rows, approx(recall)), name
+
+
+def test_na_is_a_class_beside_any_other_word():
+    labels = ["NA", "1", "2", "other"]
+    assert evaluate(labels, labels, missing="drop").rows == 4
+    assert evaluate(labels[:3], labels[:3], labels=labels[:3], missing="drop").rows == 3
+    assert evaluate(["1", "0", "1"], ["NA", "0", "1"], missing="drop").rows == 2
+
+
+def test_scores_in_text_are_numbers_and_na_among_them_is_missing(tmp_path):
+    table = list(zip([0, 0, 1, 1, 0], ["NA", "0.1", " 0.9", "0.3", "4e-1"], strict=True))
+    for name, data in containers(tmp_path, ("y", "score"), table).items():
+        ev = evaluate("y", y_score="score", data=data, missing="drop")
+        assert (ev.rows_dropped, ev["roc_auc"].value) == (1, 0.75), name
+
+
 def test_numbers_match_their_text():
     ev = evaluate([0, 1, 1], ["0", "1.0", " 0"])
     assert (ev.labels, ev["recall"].value) == ((0, 1), 0.5)

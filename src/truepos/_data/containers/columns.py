@@ -17,6 +17,7 @@ from truepos._data.containers import frames
 from truepos._data.containers.list_cells import is_list, list_column
 from truepos._data.containers.tensors import on_host
 from truepos._data.containers.vectors import stacked, vector_in
+from truepos._data.labels.spelling import ABSENT_WORDS, number_in
 from truepos._data.plain import ABSENT_TYPES, plain_label
 from truepos._errors import InputError, quote
 from truepos._types import Array, Label
@@ -236,9 +237,18 @@ def _objects_as_numbers(objects: Array, name: str) -> Array:
             numbers[place] = np.nan
         elif isinstance(value, Number | np.bool_) and not isinstance(value, complex):
             numbers[place] = value
+        elif isinstance(value, str) and (number := _spelled_number(value)) is not None:
+            numbers[place] = number
         else:
             raise InputError(
                 f"{name} holds {quote(value)} in row {place[0]}, which is not a number. "
                 "Convert the column to numbers."
             )
     return numbers
+
+
+def _spelled_number(cell: str) -> float | None:
+    """The number in a text, as a file's cell gives it. An empty one, or `NA`, is NaN."""
+    if not (text := cell.strip().lower()) or text in ABSENT_WORDS:
+        return np.nan
+    return float(text) if text in ("inf", "+inf", "-inf") else number_in(text)

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -26,14 +27,16 @@ from truepos._data.task import Task
 from truepos._errors import InputError, listing, option, quote
 from truepos._types import Array, Label
 
+ChunkT = TypeVar("ChunkT")
+
 # Fewer rows could take any of these shapes by chance.
-_FEWEST_ROWS, _ROWS_FOR_WEAKER_SIGNS = 6, 30
+_FEWEST_ROWS, ROWS_FOR_WEAKER_SIGNS = 6, 30
 # The share of rows, or of pairs of rows, that must bear out the other reading.
 _NEARLY_ALL = 0.9
 # How many standard errors from chance reversed scores must lie.
 _CLEARLY = 2.5
 # Where the truth is the only evidence, useless scores go this far in one sample of a thousand.
-_BEYOND_DOUBT = 3.1
+BEYOND_DOUBT = 3.1
 # A look at the rows takes this many, and at most this many scores, from each of a few chunks.
 _ROWS_LOOKED_AT, _SCORES_LOOKED_AT, _CHUNKS_LOOKED_AT = 8_192, 2**20, 3
 _LABELS_LOOKED_AT = 10
@@ -65,7 +68,7 @@ def refuse_contradicted_scores(task: Task, chunks: Chunks[Rows]) -> None:
     if among_passed < _CLEARLY:
         _refuse_confidences(task, flagged, passed)
     _refuse_other_class(task, flagged, passed)
-    if task.score_type != "reversed" and among_passed <= -_BEYOND_DOUBT and among_flagged > 0:
+    if task.score_type != "reversed" and among_passed <= -BEYOND_DOUBT and among_flagged > 0:
         raise InputError(
             f"Where {_negative(task)} is predicted, the scores are highest for the rows that are "
             f"truly {_negative(task)}, so they seem to say how sure the model is of either class. "
@@ -120,9 +123,18 @@ def spread_indices(length: int, most: int) -> Array:
     return (np.arange(most) * ((5**0.5 - 1) / 2) % 1 * length).astype(np.intp)
 
 
+def some_of(chunks: Chunks[ChunkT]) -> Chunks[ChunkT]:
+    """The few chunks that a look at the rows takes them from."""
+    return chunks.pick(spread_indices(len(chunks), _CHUNKS_LOOKED_AT).tolist())
+
+
+def most_rows_looked_at(scores_in_a_row: int) -> int:
+    return min(_ROWS_LOOKED_AT, _SCORES_LOOKED_AT // scores_in_a_row + 1)
+
+
 def _looked_at(rows: Rows) -> Rows:
     assert rows.scores is not None
-    most = min(_ROWS_LOOKED_AT, _SCORES_LOOKED_AT // rows.scores[:1].size + 1)
+    most = most_rows_looked_at(rows.scores[:1].size)
     return rows if len(rows) <= most else rows.take(spread_indices(len(rows), most))
 
 
@@ -150,8 +162,7 @@ def _leads_of_positives(chunks: Chunks[Rows]) -> list[float]:
         sides = [rows.pred == side for side in (positive, not positive)]
         return np.stack([rows.scores.astype(np.float64), rows.positive, *sides])
 
-    some_chunks = chunks.pick(spread_indices(len(chunks), _CHUNKS_LOOKED_AT).tolist())
-    scores, *marks = np.concatenate(list(some_chunks.collect(columns)), axis=1)
+    scores, *marks = np.concatenate(list(some_of(chunks).collect(columns)), axis=1)
     positive, *sides = np.array(marks, bool)
     return [_lead(scores[side & positive], scores[side & ~positive]) for side in sides]
 
@@ -183,7 +194,7 @@ def _scale_of_confidence(task: Task, flagged: Array, passed: Array) -> str | Non
     lowest_flagged = (flagged if len(flagged) else passed).min()
     lowest, highest = min(lowest_flagged, passed.min()), flagged.max(initial=passed.max())
     if not task.improper:
-        enough = lowest >= 0.5 or len(flagged) + len(passed) >= _ROWS_FOR_WEAKER_SIGNS
+        enough = lowest >= 0.5 or len(flagged) + len(passed) >= ROWS_FOR_WEAKER_SIGNS
         return "probability" if enough and lowest_flagged + passed.min() >= 1 else None
     if lowest >= 50 and highest <= 100:
         return "percent"
@@ -194,7 +205,7 @@ def _refuse_confidences(task: Task, flagged: Array, passed: Array) -> None:
     """Refuses scores that are high whichever class is predicted, unless the labels cut them."""
     scale = _scale_of_confidence(task, flagged, passed)
     how_many, lowest = "No score is", passed.min(initial=np.inf)
-    many = min(len(flagged), len(passed)) >= _FEWEST_ROWS and len(passed) >= _ROWS_FOR_WEAKER_SIGNS
+    many = min(len(flagged), len(passed)) >= _FEWEST_ROWS and len(passed) >= ROWS_FOR_WEAKER_SIGNS
     if scale is None and many and 1 - _NEARLY_ALL < share_above(flagged, passed) < _NEARLY_ALL:
         # A confidence that a language model states, or that was calibrated, is sometimes low.
         high = [np.sort(side)[int((1 - _NEARLY_ALL) * len(side)) :] for side in (flagged, passed)]
@@ -213,7 +224,7 @@ def _refuse_confidences(task: Task, flagged: Array, passed: Array) -> None:
         f"predictions are not a cut of the scores. {_CONVERSIONS.get(scale, '')}If a score is the "
         f"probability of whichever class was predicted, pass "
         f"{option('score_type', 'confidence')}. If it is that of {_positive(task)}, pass "
-        f"{option('score_type', 'probability')}."
+        f"{_as_meant(task)}."
     )
 
 
@@ -233,7 +244,7 @@ def _refuse_for_some_label(task: Task, chunks: Chunks[Rows]) -> None:
     [rows] = chunks.pick([0]).collect(_looked_at)
     assert rows.scores is not None and rows.given_pred is not None
     scores, pred = rows.scores.astype(np.float64), rows.given_pred
-    if len(rows) < _ROWS_FOR_WEAKER_SIGNS:
+    if len(rows) < ROWS_FOR_WEAKER_SIGNS:
         return
     flagged_rows = pred.sum(axis=0)
     uncut = np.where(pred, scores, np.inf).min(axis=0) < np.where(pred, -np.inf, scores).max(axis=0)
@@ -275,8 +286,7 @@ def _refuse_other_class(task: Task, flagged: Array, passed: Array) -> None:
 def _refuse_other_columns(task: Task, chunks: Chunks[Rows]) -> None:
     """Refuses a score for each class where the predictions follow other columns, or the lowest."""
     size = len(task.labels)
-    some_chunks = chunks.pick(spread_indices(len(chunks), _CHUNKS_LOOKED_AT).tolist())
-    pred, top, bottom = np.concatenate(list(some_chunks.collect(partial(_ends, size))), axis=1)
+    pred, top, bottom = np.concatenate(list(some_of(chunks).collect(partial(_ends, size))), axis=1)
     if len(pred) < _FEWEST_ROWS or (pred == top).all():
         return
     # A softmax keeps the order of a row, so this holds of logits too.
@@ -321,9 +331,13 @@ def _ends(size: int, rows: Rows) -> Array:
 
 
 def _insist(task: Task) -> str:
-    if task.improper or task.score_type:
+    if task.score_type:
         return f"If both are as meant, evaluate {option('y_pred')} and {option('y_score')} apart."
-    return f"If both are as meant, pass {option('score_type', 'probability')}."
+    return f"If both are as meant, pass {_as_meant(task)}."
+
+
+def _as_meant(task: Task) -> str:
+    return option("score_type", "as_given" if task.improper else "probability")
 
 
 def _positive(task: Task) -> str:

@@ -25,9 +25,12 @@ _RENUMBERING = "If they number the same classes, count from the same number in b
 
 
 def refuse_misread_labels(
-    found: Mapping[str, Sequence[Label]], rows: int, meanings: Meanings
+    found: Mapping[str, Sequence[Label]], rows: int, meanings: Meanings, known: Collection[Label]
 ) -> None:
-    """Refuses labels that may not be the classes. `found` has each column's, the truth's first."""
+    """Refuses labels that may not be the classes. `found` has each column's, the truth's first.
+
+    `known` are labels that something else, such as another model, shows to be classes.
+    """
     (true_name, true), *others = found.items()
     pred_name, pred = others[0] if others else ("", ())
     if has_padding(true) and {PADDING, str(PADDING)}.isdisjoint(pred):
@@ -42,7 +45,7 @@ def refuse_misread_labels(
     elif pred:
         _refuse_vote_shares(true_name, true, pred)
         _refuse_other_coding(true_name, true, pred_name, pred, rows)
-        _refuse_code_for_no_label(true_name, true, pred, rows)
+        _refuse_code_for_no_label(true_name, true, {*pred, *known}, rows)
 
 
 def has_padding(truth: Collection[Label]) -> bool:
@@ -168,7 +171,7 @@ def _refuse_other_coding(
 
 
 def _refuse_code_for_no_label(
-    name: str, true: Sequence[Label], pred: Sequence[Label], rows: int
+    name: str, true: Sequence[Label], pred: set[Label], rows: int
 ) -> None:
     """Refuses a code such as -1 or 255 that is never predicted, beside numbered classes."""
     size = len(true) - 1
@@ -176,8 +179,9 @@ def _refuse_code_for_no_label(
         if code not in true or code in pred or size < 2 or rows < _FEWEST_ROWS_A_CLASS * len(true):
             continue
         numbered = set(true) - {code} in (set(range(size)), set(range(1, size + 1)))
-        # -1, 0 and 1 are a scale, and 99 may be the last of 100 classes.
-        apart = size > 2 if code == -1 else not 0 <= code <= size + 1
+        # -1, 0 and 1 may be a scale, of which a model that gives one answer shows nothing; and 99
+        # may be the last of 100 classes.
+        apart = (size > 2 or len(pred) > 1) if code == -1 else not 0 <= code <= size + 1
         if numbered and apart:
             raise padding_error(f"{name} holds {code}, which is never predicted", code)
 

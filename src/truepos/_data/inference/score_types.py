@@ -22,7 +22,7 @@ def with_score_type(task: Task, profile: DataProfile, score_type: ScoreType | No
     task = replace(task, overshoots=task.improper is None and (lowest < 0 or highest > 1))
     if score_type == "probability":
         _require_probabilities(profile, score_type)
-    if score_type in (None, "probability"):
+    if score_type in (None, "probability", "as_given"):
         return task
     task = replace(task, score_type=score_type)
     of_each_class = task.kind != "multilabel" and len(profile.score_keys) > 1

@@ -16,7 +16,7 @@ from truepos._data.inference.misread_labels import refuse_misread_labels
 from truepos._data.inference.score_types import with_confidence, with_score_type
 from truepos._data.labels import classes as naming
 from truepos._data.labels.options import Meanings
-from truepos._data.labels.spelling import number_in, parse_label
+from truepos._data.labels.spelling import ABSENT_WORDS, number_in, parse_label
 from truepos._data.profile import DataProfile
 from truepos._data.roles import UNNAMED
 from truepos._data.scale import Scale, are_probabilities
@@ -38,6 +38,8 @@ class Choices:
     pos_label: Label | None = None
     threshold: Threshold | None = None
     meanings: Meanings = field(default_factory=Meanings)
+    # In a comparison, the labels that any of the models predicts.
+    predicted: frozenset[Label] = frozenset()
 
     @classmethod
     def checked(cls, labels: Any, pos_label: Any, threshold: Any, meanings: Meanings) -> Choices:
@@ -51,6 +53,13 @@ class Choices:
     @property
     def clustering(self) -> bool:
         return self.meanings.task == "clustering"
+
+    @property
+    def declared(self) -> tuple[Label, ...]:
+        """The labels to read as written: those listed, and any like `NA` that an option names."""
+        named = [*self.meanings.ignore, *(old for old, _ in self.meanings.rename)]
+        words = (word for word in named if str(word).lower() in ABSENT_WORDS)
+        return (*(self.labels or ()), *words)
 
     def typed_like(self, found: Sequence[Label]) -> Choices:
         """The choices, with each label that they name read as a cell of the data would be."""
@@ -218,7 +227,9 @@ def _labels(profile: DataProfile, choices: Choices) -> tuple[Label, ...]:
         for name, values in reversed(found.items()):
             naming.refuse_scores_as_labels(name, values, truth)
         labels = naming.sorted_labels(found)
-        refuse_misread_labels(found, profile.rows, choices.meanings)
+        # A model with a score for every true label takes each of them for a class.
+        known = truth if len(profile.score_keys) == len(truth) else choices.predicted
+        refuse_misread_labels(found, profile.rows, choices.meanings, known)
         if len(found) == 2 and not choices.meanings.invalid:
             naming.refuse_unrelated(found, profile.rows)
         return labels

@@ -17,7 +17,7 @@ from truepos._data.plain import plain_label
 from truepos._errors import InputError, listing, option, quote
 from truepos._types import Label
 
-ScoreType: TypeAlias = Literal["probability", "logit", "confidence", "reversed"]
+ScoreType: TypeAlias = Literal["probability", "logit", "confidence", "reversed", "as_given"]
 TaskName: TypeAlias = Literal["multiclass", "multilabel", "clustering", "spans"]
 # The value of an empty cell, where an option gives it a meaning.
 BLANK: Any = ()
@@ -43,6 +43,8 @@ class Meanings:
     # Whether a row with an empty truth is one that was not labelled, and still counts.
     reweights: bool = False
     extract: re.Pattern[str] | None = None
+    # The words that a first reading showed to stand for no value, each with its column's role.
+    absent_words: frozenset[tuple[str, str]] = frozenset()
 
     @classmethod
     def checked(cls, given: Mapping[str, Any], from_files: bool) -> Meanings:

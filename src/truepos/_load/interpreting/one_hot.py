@@ -26,7 +26,7 @@ def as_one_class_a_row(loaded: Loaded, choices: Choices) -> tuple[Loaded, Choice
     if (
         not has_several_truths(loaded)
         or any(given is not None for given in multilabel_options)
-        or meanings.score_type not in (None, "probability", "logit")
+        or meanings.score_type not in (None, "probability", "as_given", "logit")
         or loaded.scan.length < _FEWEST_ROWS
         or not any(p.score_keys or len(p.keyed("pred")) == 1 for p in loaded.scan.profiles.values())
     ):

@@ -24,7 +24,8 @@ LOCALES = Path(__file__).with_name("locale")
 _CATALOGUES = {"en": None} | dict.fromkeys(["zh", "zh-cn", "zh-hans", "zh-hans-cn"], "zh_Hans")
 
 _PLACEHOLDER = re.compile(r"(\{[^{}]*\})")
-_SCRIPTS_MEET = re.compile(rf'[{HAN}][A-Za-z0-9"]|[A-Za-z0-9"%][{HAN}]')
+# It is slow to compile, and English never needs it.
+_SCRIPTS_MEET = rf'[{HAN}][A-Za-z0-9"]|[A-Za-z0-9"%][{HAN}]'
 
 # These marks carry their own space.
 _WIDE_ENDS = ("）", "。")
@@ -77,7 +78,7 @@ class _SpacedTemplate(str):
             filled = piece.format(**values)
             if text.endswith(_WIDE_ENDS) and piece.startswith(" "):
                 filled = filled[1:]
-            text += " " * bool(_SCRIPTS_MEET.match(text[-1:] + filled[:1])) + filled
+            text += " " * bool(re.match(_SCRIPTS_MEET, text[-1:] + filled[:1])) + filled
         return text
 
 

@@ -65,3 +65,16 @@ def test_a_class_that_only_a_later_file_scores_is_not_lost(save):
     paths = [save("y,p_a,p_b\na,1,0\n", "1.csv"), save("y,p_a,p_b,p_c\na,0,0,1\n", "2.csv")]
     with pytest.raises(InputError, match=r'"p_c" in .*2\.csv'):
         read(paths, score="p_*")
+
+
+def test_a_file_that_links_also_lead_to_is_read_once(tmp_path):
+    (folder := tmp_path / "parts").mkdir()
+    (folder / "a.csv").write_text("y,pred\n0,1\n")
+    (folder / "b.csv").write_text("y,pred\n1,1\n")
+    try:
+        (folder / "latest.csv").symlink_to("b.csv")
+        (tmp_path / "same").symlink_to(folder, target_is_directory=True)
+    except OSError:
+        pytest.skip("This user may not make links.")
+    paths = [tmp_path / "*" / "*.csv", folder / ".." / "parts" / "a.csv"]
+    assert read(paths, truth="y", pred="pred")["truth"] == [0, 1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextvars import copy_context
 from itertools import chain, islice
 from typing import TypeVar
@@ -15,6 +15,19 @@ Result = TypeVar("Result")
 
 # Each thread holds a few copies of a block, and one thread reads for all of them.
 _MOST_THREADS = 8
+
+
+def read_ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
+    """The items, which another thread makes one ahead. Close this before what they come from."""
+    # Many readers want only the first.
+    yield from islice(items, 1)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        pending = pool.submit(next, items, None)
+        while (item := pending.result()) is not None:
+            pending = pool.submit(next, items, None)
+            yield item
 
 
 def map_ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -160,12 +160,14 @@ def test_parquet_keeps_its_types(save):
         assert source.read().keyed("score")["score"].values.dtype == np.float32
 
 
-def test_columns_too_many_for_the_memory_limit_are_refused(save):
-    path = save(parquet({name: np.arange(2.0**17) for name in ["y", *map(str, range(60))]}))
+def test_columns_too_many_to_be_open_at_once_are_read(save):
+    truth = {"y": np.arange(2**17) % 60}
+    path = save(parquet({name: np.arange(2.0**17) for name in map(str, range(60))} | truth))
     files = Files(path, memory_limit="100MB")
-    with pytest.raises(InputError, match=r"needs about 1\d\d MB\. Raise memory_limit"):
-        read(files, truth="y", score="*")
-    assert len(read(files, truth="y", score="0")["score"]) == 2**17
+    with open_source(files, Selection(truth="y", score="*")) as source:
+        scores = source.read().keyed("score")
+    assert len(scores) == 60
+    assert all((column.values == np.arange(2**17)).all() for column in scores.values())
 
 
 def test_a_sheet_is_chosen_by_name(save):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, KeysView, Mapping
+from math import isnan
 from typing import Any
 
 from truepos._errors import UnknownKeyError, listing, quote
@@ -64,4 +65,6 @@ def _cell(value: Any) -> str:
 
 def float_text(value: float) -> str:
     """Four digits, or all of a whole number: a column of counts is of floats if any may be NaN."""
+    if isnan(value):
+        return "undefined"
     return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.4g}"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
-from truepos._cli.loading import evaluation
+from truepos._cli.loading import evaluation, note_idle_draws
 from truepos._cli.streams import say
 from truepos._cli.values import number, prices
 from truepos._errors import InputError
@@ -73,6 +73,7 @@ def check(
     )
     ev = _with_a_truth_if_needed(evaluated, data, require)
     gate = ev.check(require, cost=prices(cost), baseline=baseline, allow_unanswered=allowed)
+    note_idle_draws(data, method)
     destination.tell(ev, ev.notes)
     if destination.format == "csv":
         from truepos._report.csv import records_csv

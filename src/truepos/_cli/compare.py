@@ -5,7 +5,7 @@ from typing import Annotated
 from truepos._cli import flags
 from truepos._cli.check import outcome, unanswered_share
 from truepos._cli.destination import Destination
-from truepos._cli.loading import checked_metrics, comparison
+from truepos._cli.loading import checked_metrics, comparison, note_idle_draws
 from truepos._cli.streams import say_note
 from truepos._report.language import _
 
@@ -57,6 +57,7 @@ def compare(
     diff = comparison(data, focus, threshold or [], by, reference, model, baseline, method)
     diff = diff.judged_by(primary)
     gate = diff.check(require, allow_unanswered=allowed) if require else None
+    note_idle_draws(data, method)
     destination.tell(diff.models[diff.baseline], diff.notes)
     lists_changes = changes or show or limit is not None
     if destination.format == "csv" and lists_changes:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
-from truepos._cli.loading import checked_metrics, evaluation
+from truepos._cli.loading import checked_metrics, evaluation, note_idle_draws
 from truepos._report.formats import ROW_LIST_FORMATS
 
 
@@ -47,5 +47,6 @@ def diagnose(
     checked_metrics([] if metric is None else [metric])
     ev = evaluation(data, focus, threshold=threshold, method=method)
     diagnosis = ev.diagnose(column, metric, show=show, limit=limit)
+    note_idle_draws(data, method, uses_seed=True)
     destination.tell(ev, diagnosis.notes)
     destination.put(diagnosis)

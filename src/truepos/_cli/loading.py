@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import truepos
-from truepos._cli.flags import Counts, Focus, Source, arguments
+from truepos._cli.flags import Counts, Data, Focus, Intervals, Source, arguments
 from truepos._cli.streams import say_note
 from truepos._cli.values import count, number, pairs, separate_pairs
 from truepos._errors import InputError, listing, option, quote, use_compare
@@ -107,6 +107,21 @@ def note_idle_unit(data: Source) -> None:
     """For an output with no intervals. The flag still says that rows may share an id."""
     if data.columns.unit:
         say_note(_("This output has no intervals, so {flag} has no effect.").format(flag="--unit"))
+
+
+def note_idle_draws(data: Data, method: str | None, *, uses_seed: bool = False) -> None:
+    """For a command in which only a bootstrap resamples. `uses_seed` says that it draws more."""
+    intervals, usual = data.intervals, Intervals()
+    idle = ["--resamples"] if intervals.n_resamples != usual.n_resamples else []
+    if intervals.rng != usual.rng and not uses_seed:
+        idle.append("--seed")
+    if not idle:
+        return
+    from truepos._analysis.intervals.methods import checked_method
+
+    for flag in idle if checked_method(method) != "bootstrap" else ():
+        words = _("No interval is resampled, so {flag} changes none. For that, add {method}.")
+        say_note(words.format(flag=flag, method="--method bootstrap"))
 
 
 def typed_label(ev: Evaluation, text: str) -> Label:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
-from truepos._cli.loading import comparison, evaluation
+from truepos._cli.loading import comparison, evaluation, note_idle_draws
 from truepos._cli.streams import say_note
 from truepos._cli.values import number
 from truepos._errors import InputError
@@ -57,6 +57,7 @@ def plan(
         )
         table = ev.plan(require, power=chance)
         destination.tell(ev, ev.notes)
+    note_idle_draws(data, method, uses_seed=True)
     destination.put(table)
     for note in () if destination.is_printed_prose else table.notes:
         say_note(note)

@@ -4,7 +4,13 @@ from typing import Annotated, Any
 
 from truepos._cli import flags
 from truepos._cli.destination import checked_inputs, tell_notes
-from truepos._cli.loading import checked_metrics, comparison, evaluation, typed_label
+from truepos._cli.loading import (
+    checked_metrics,
+    comparison,
+    evaluation,
+    note_idle_draws,
+    typed_label,
+)
 from truepos._cli.parameters import Positional
 from truepos._cli.streams import say
 from truepos._cli.values import number
@@ -100,6 +106,7 @@ def plot(
         )
     if several:
         options["classes"] = [typed_label(ev, text) for text in several]
+    note_idle_draws(data, method)
     tell_notes(ev, result.notes)
     result.plot(kind, path=output, lang=language_tag(), **options)
     say(_("Wrote {path}").format(path=output))

@@ -2,7 +2,7 @@
 
 from truepos._cli import flags
 from truepos._cli.destination import Destination
-from truepos._cli.loading import checked_metrics, evaluation
+from truepos._cli.loading import checked_metrics, evaluation, note_idle_draws
 
 
 def report(
@@ -33,5 +33,6 @@ def report(
     ev = evaluation(
         data, focus, threshold=threshold, by=by, reference=reference, method=method, counts=counts
     )
+    note_idle_draws(data, method)
     destination.tell(ev, ev.notes)
     destination.put(ev, metrics=metrics, all=every)

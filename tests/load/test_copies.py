@@ -154,3 +154,50 @@ def test_an_id_for_each_row_does_not_hide_stacked_models():
         truepos.evaluate("y", "pred", data=frame)
     balanced = frame.assign(y=np.tile(np.repeat([0, 1], 150), 2))
     assert truepos.evaluate("y", "pred", data=balanced).rows == 600
+
+
+@pytest.mark.parametrize("source", ["pandas", "polars", "lists", "csv"])
+def test_copies_are_found_behind_first_rows_that_have_none(tmp_path, source):
+    copies = stacked(cases=4000)
+    alone = copies[:1100].assign(id=lambda frame: frame.id + 4000)
+    with pytest.raises(InputError, match="copies"):
+        truepos.evaluate("y", "pred", data=SOURCES[source](pd.concat([alone, copies]), tmp_path))
+
+
+def stacked_by_index(**options):
+    frame = stacked(cases=400).drop(columns="id")
+    runs = [run.reset_index(drop=True) for _, run in frame.groupby("variant")]
+    return pd.concat(runs, **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"keys": ["a", "b"]}])
+def test_copies_that_only_an_index_shows_are_refused(options):
+    frame = stacked_by_index(**options)
+    for call in (
+        lambda: truepos.evaluate("y", "pred", data=frame),
+        lambda: truepos.evaluate(frame.y, frame.pred),
+        lambda: truepos.evaluate(frame.y.rename(index=str), frame.pred.to_numpy()),
+    ):
+        with pytest.raises(InputError, match="reset_index"):
+            call()
+    assert truepos.evaluate(frame.y, frame.pred, unit=frame.index.get_level_values(-1)).rows == 800
+    assert truepos.evaluate("y", "pred", data=frame, by="variant").rows == 800
+    assert truepos.evaluate("y", "pred", data=frame.reset_index(drop=True)).rows == 800
+
+
+@pytest.mark.parametrize("order", ["random", "sorted", "cyclic"])
+@pytest.mark.parametrize("classes", [2, 10, 100, 1000])
+def test_shards_that_each_count_from_0_are_no_copies(order, classes):
+    rng = np.random.default_rng(0)
+
+    def shard():
+        truth = np.arange(3000) % classes
+        truth = {"random": rng.permutation, "sorted": np.sort, "cyclic": np.asarray}[order](truth)
+        return pd.DataFrame({"y": truth, "pred": np.where(rng.random(3000) < 0.8, truth, 0)})
+
+    assert truepos.evaluate("y", "pred", data=pd.concat([shard(), shard()])).rows == 6000
+
+
+def test_a_resampled_frame_is_no_copies():
+    frame = stacked(copies=1).drop(columns="id").sample(frac=1, replace=True, random_state=0)
+    assert truepos.evaluate("y", "pred", data=frame).rows == 1500

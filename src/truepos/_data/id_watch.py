@@ -1,4 +1,4 @@
-"""Follows the ids of the first rows through all the data, to see how often each comes again."""
+"""Follows the ids of some early rows through all the data, to see how often each comes again."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ from truepos._data.roles import ColumnRole
 from truepos._types import Array
 
 FIRST_ROWS = 1_024
+# The first rows may be unlike the rest, so this many more are spread over the first batch.
+_LATER_ROWS = 256
 _MOST_COLUMNS = 3
 # A column whose first values fill more rows than this names groups, and not cases.
 _MOST_ROWS_FOUND = 2**18
@@ -46,7 +48,7 @@ def says_what_copies_are(roles: Collection[ColumnRole]) -> bool:
 
 @dataclass
 class IdWatch:
-    """The rows of one column that hold an id of its first rows."""
+    """The rows of one column that hold an id of its first rows, or of a few later ones."""
 
     # A number for each of those ids, by its text.
     codes: dict[str, int] = field(default_factory=dict)
@@ -64,8 +66,12 @@ class IdWatch:
             return
         try:
             if self.is_open and start < FIRST_ROWS:
-                first = map(_text, cells_at(np.arange(min(length, FIRST_ROWS - start))))
-                for text in filter(None, first):
+                first = cells_at(np.arange(min(length, FIRST_ROWS - start)))
+                # Only in the first batch can no earlier copy of a later row have been missed.
+                if not start and length > 2 * FIRST_ROWS:
+                    later = np.linspace(FIRST_ROWS, length - 1, _LATER_ROWS, dtype=np.intp)
+                    first += cells_at(later)
+                for text in filter(None, map(_text, first)):
                     self.codes.setdefault(text, len(self.codes))
             rows = search(list(self.codes)) if length > FIRST_ROWS else np.arange(length)
             self.has_given_up = len(self.found_rows) + len(rows) > _MOST_ROWS_FOUND

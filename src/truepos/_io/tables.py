@@ -80,6 +80,8 @@ class FileTable(ABC):
     # Whether the header comes from only some of the records, so that `look_for` may add to it.
     may_have_more_columns = False
     looked_for: Sequence[str] = ()
+    # An index with no name that pandas saved as its ends and its step, and not as a column.
+    range_index: range | None = None
 
     @abstractmethod
     def estimated_rows(self) -> int: ...

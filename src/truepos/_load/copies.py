@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,17 +70,66 @@ def refuse_copies(loaded: Loaded, source: Source) -> None:
             raise InputError(in_file(source.origin, _message(source, suspects)))
 
 
+def refuse_copies_by_index(loaded: Loaded, owner: str, index: Any) -> None:
+    """Refuses the copies that only a pandas index shows, as after `pandas.concat`."""
+    if says_what_copies_are(loaded.scan.names) or loaded.model_rows is not None:
+        return
+    if len(index) != loaded.scan.given or not (suspects := _by_index(index)):
+        return
+    rows = _rows_of(loaded, suspects, first_number=0)
+    # Shards that each count from 0 have such an index too, so the truths must be the evidence.
+    if not rows or _are_told_apart(rows) or _go_class_by_class(rows):
+        return
+    if _are_copies(rows, suspects, has_ids=False):
+        raise InputError(
+            f"Every label in the index of {owner} comes {_times(suspects)}, always with the same "
+            "truth, so the rows are copies of the same cases, and not one sample. If they are "
+            f"different models, use compare, or see each with {option('by')}. If they are several "
+            f"samples of one model, give the index as {option('unit')}, and for retrainings add "
+            f"{option('repeat')}. If they are different cases, use reset_index(drop=True)."
+        )
+
+
+def _by_index(index: Any) -> _Suspects | None:
+    """The rows that have the first rows' labels, if nearly all of those come equally often."""
+    if type(index).__name__ == "RangeIndex":
+        return None
+    # An index may hold anything, even what cannot be compared.
+    with suppress(TypeError, ValueError):
+        # `concat` puts its keys before the rows' labels.
+        labels = index.codes[-1] if index.nlevels > 1 else index
+        # Copies repeat nearly every label, which a few rows show sooner than a search does.
+        probes = (labels[len(labels) * sixths // 6] for sixths in (1, 3, 5))
+        if any(np.count_nonzero(labels == label) > 1 for label in probes):
+            labels = index.get_level_values(-1)
+            rows = np.flatnonzero(labels.isin(labels[:FIRST_ROWS]))
+            return _equally_often(rows, labels[rows].factorize(use_na_sentinel=False)[0])
+    return None
+
+
 def _by_ids(source: Source) -> Iterator[_Suspects]:
     """The columns in which nearly every id that was watched comes equally often, and not once."""
     for name, watch in source.id_watches.items():
         if watch.has_given_up or len(watch.found_codes) == len(set(watch.found_codes)):
             continue
         rows, cases = np.array(watch.found_rows), np.array(watch.found_codes)
-        copies = np.bincount(cases)
-        usual = np.bincount(copies).argmax()
-        if usual > 1 and np.mean(copies == usual) >= _MOST:
-            kept = (copies[cases] == usual) & (cases < _MOST_ROWS_LOOKED_AT // usual)
-            yield _Suspects(rows[kept], cases[kept], id_column=name)
+        # The ids are numbered as they were first seen, so those of the first rows are the lowest.
+        is_later = cases > cases[rows < FIRST_ROWS].max(initial=-1)
+        for chosen in (~is_later, is_later):
+            if chosen.any() and (suspects := _equally_often(rows[chosen], cases[chosen])):
+                yield suspects._replace(id_column=name)
+
+
+def _equally_often(rows: Array, cases: Array) -> _Suspects | None:
+    """Some of the rows, if nearly all their cases come equally often, and not once."""
+    cases = cases - cases.min()
+    copies = np.bincount(cases)
+    usual = np.bincount(copies).argmax()
+    if usual < 2 or np.mean(copies == usual) < _MOST:
+        return None
+    is_usual = copies == usual
+    is_looked_at = is_usual & (np.cumsum(is_usual) <= _MOST_ROWS_LOOKED_AT // usual)
+    return _Suspects(rows[is_looked_at[cases]], cases[is_looked_at[cases]])
 
 
 def _by_order(source: Source) -> Iterator[_Suspects]:
@@ -151,6 +200,8 @@ def _are_copies(rows: Sequence[_Row], suspects: _Suspects, has_ids: bool) -> boo
     """A case has one truth. Ids that start again in each shard, or number batches, do not."""
     first = {row.case: row for row in reversed(rows)}
     truths = Counter(row.truth for row in first.values())
+    if len(rows) == len(first):
+        return False
     unlike = sum(row.truth != first[row.case].truth for row in rows) / (len(rows) - len(first))
     if suspects.id_column is not None:
         by_chance = 1 - sum((count / len(first)) ** 2 for count in truths.values())
@@ -167,6 +218,18 @@ def _are_copies(rows: Sequence[_Row], suspects: _Suspects, has_ids: bool) -> boo
     return differ and len(packed) >= _FEWEST_BYTES_OF_EVIDENCE
 
 
+def _go_class_by_class(rows: Sequence[_Row]) -> bool:
+    """Whether the cases' truths are sorted or take turns, as in every fold of stratified data."""
+    truths = [row.truth for row in {row.case: row for row in rows}.values()]
+    changes = {(truth, following) for truth, following in pairwise(truths) if truth != following}
+    return len(classes := set(truths)) > 2 and len(changes) <= len(classes)
+
+
+def _times(suspects: _Suspects) -> str:
+    copies = int(np.bincount(suspects.cases).max())
+    return "twice" if copies == 2 else f"{copies:,} times"
+
+
 def _message(source: Source, suspects: _Suspects) -> str:
     copies = int(np.bincount(suspects.cases).max())
     column, by_file = suspects.model_column, suspects.model_column is None
@@ -176,7 +239,7 @@ def _message(source: Source, suspects: _Suspects) -> str:
         where = "Every file" if column is None else f"Every value of {quote(column)}"
         cause = f"{where} has the same true labels in the same order"
     else:
-        cause = f"Every {quote(ids)} comes {'twice' if copies == 2 else f'{copies:,} times'}"
+        cause = f"Every {quote(ids)} comes {_times(suspects)}"
         if column is not None or by_file:
             cause += f", once {f'for each value of {quote(column)}' if column else 'in each file'}"
 

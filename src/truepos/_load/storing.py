@@ -24,7 +24,7 @@ from truepos._io.opening import can_be_read_again, is_for_dask
 from truepos._load.batching import resized, scores_in_a_row
 from truepos._load.binning import binning_notes
 from truepos._load.budget import Budget, check_slices_fit, read_if_it_fits
-from truepos._load.copies import refuse_copies
+from truepos._load.copies import refuse_copies, refuse_copies_by_index
 from truepos._load.emptied import emptied, emptied_notes
 from truepos._load.loaded import Loaded
 from truepos._load.other_columns import refuse_misread_table
@@ -45,7 +45,8 @@ def stored(request: Request, choices: Choices) -> Loaded:
     rereading = Rereading.of(request, choices)
     loaded = _load(request, choices, fingerprinted=request.is_frame and rereading.has_columns)
     scan = loaded.scan
-    index = _checked_index(request, loaded)
+    if (index := _checked_index(request, loaded)) is not None:
+        refuse_copies_by_index(loaded, *index)
     rereading = replace(rereading, length=scan.given, index=index, stacked=loaded.model_rows)
     if request.is_frame and rereading.has_columns:
         rereading = replace(rereading, fingerprint=scan.whole or scan.fingerprint)

@@ -166,3 +166,44 @@ def test_columns_that_count_the_rows_do_not_hide_ids_in_another_order(tmp_path, 
     with pytest.raises(InputError, match=f'key="{name}"'):
         read(Files(answers, truth_file=truth))
     assert truepos.evaluate(data=Files(answers, truth_file=truth, key=name))["accuracy"].value == 1
+
+
+def saved_with_index(frame, path):
+    getattr(frame, f"to_{path.suffix[1:]}")(path)
+    return path
+
+
+@pytest.mark.parametrize("kinds", [("parquet",) * 2, ("feather", "parquet"), ("csv", "parquet")])
+@pytest.mark.parametrize("order", [[3, 0, 4, 1, 2], slice(None, None, -1)])
+@pytest.mark.parametrize("reordered", ["y", "pred"])
+def test_an_index_that_was_saved_as_a_range_shows_the_order(tmp_path, kinds, order, reordered):
+    frame = pd.DataFrame({"y": [0, 0, 1, 1, 1], "pred": [0, 0, 1, 1, 1]})
+    answers, truth = (
+        saved_with_index(
+            frame[[name]].iloc[order if name == reordered else slice(None)],
+            tmp_path / f"{name}.{kind}",
+        )
+        for name, kind in zip(("pred", "y"), kinds, strict=True)
+    )
+    with pytest.raises(InputError, match="same order"):
+        truepos.evaluate("y", "pred", data=Files(answers, truth_file=truth))
+    for key in ("", "__index_level_0__"):
+        ev = truepos.evaluate("y", "pred", data=Files(answers, truth_file=truth, key=key))
+        assert ev["accuracy"].value == 1
+
+
+def test_a_fresh_index_beside_that_of_a_subset_says_nothing_of_the_order(tmp_path):
+    truth = saved_with_index(pd.DataFrame({"y": [0, 1, 1]}, [7, 0, 1]), tmp_path / "t.parquet")
+    answers = saved_with_index(pd.DataFrame({"pred": [0, 1, 1]}), tmp_path / "a.parquet")
+    assert truepos.evaluate(data=Files(answers, truth_file=truth))["accuracy"].value == 1
+
+
+def test_model_files_are_checked_by_a_range_index_too(tmp_path):
+    frame = pd.DataFrame({"y": [1] * 5, "pred": [0, 0, 1, 1, 1]})
+    paths = [
+        saved_with_index(rows, tmp_path / f"{name}.parquet")
+        for name, rows in {"old": frame, "new": frame.iloc[[3, 0, 4, 1, 2]]}.items()
+    ]
+    with pytest.raises(InputError, match="same order"):
+        truepos.compare("y", "pred", data=paths)
+    assert not len(truepos.compare("y", "pred", data=paths, key="").changes("new"))

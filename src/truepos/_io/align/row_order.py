@@ -15,6 +15,7 @@ from truepos._data.inference.column_names import names_a_case_id
 from truepos._data.labels.spelling import number_in
 from truepos._errors import InputError, on_command_line, option, quote
 from truepos._io import arrow
+from truepos._io.align.indexes import may_be_reordered, with_range_indexes
 from truepos._io.align.keys import held_keys, key_columns
 from truepos._io.align.matching import Keys, found_in, shares_within
 from truepos._io.columns.header import is_index
@@ -44,6 +45,8 @@ def refuse_other_order(
     workspace: Workspace, first: Stack, other: Stack, not_ids: Collection[str], room: int
 ) -> None:
     """Looks at every row of the columns that hold ids in both."""
+    if may_be_reordered([*first.tables, *other.tables]):
+        first, other = with_range_indexes(first), with_range_indexes(other)
     errors = []
     for name, named_as_ids in _shared_ids(first, other, not_ids):
         for respell in (_as_spelled, _digits) if named_as_ids else (_as_spelled,):

@@ -13,6 +13,9 @@ from truepos._data.labels.spelling import tidy
 from truepos._errors import InputError, listing, on_command_line, quote, suggestion
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+# What pandas calls an index that has no name: in Parquet, in CSV, and once it has read that CSV.
+SAVED_INDEX = "__index_level_0__"
+_SAVED_INDEX_NAMES = (SAVED_INDEX, "", "unnamed: 0")
 _LISTED_COLUMNS = 30
 _NUMBERED_COPY = re.compile(r"(.+)#([1-9]\d{0,5})", re.DOTALL)
 
@@ -75,8 +78,14 @@ class Header:
         return [name for name in self.names if not (is_index(name) or name in self.paths)]
 
     def positions(self, name: str) -> list[int]:
-        """Every column of this name: the exact name first, then a loose match, then `name#2`."""
+        """Every column of this name: the exact name first, then a loose match, then `name#2`.
+
+        A saved index answers to its name in any format.
+        """
         alike = self._loose_positions.get(loose(name), [])
+        if not alike and loose(name) in _SAVED_INDEX_NAMES:
+            first = [0] if self.names and loose(self.names[0]) in _SAVED_INDEX_NAMES else []
+            return self._loose_positions.get(SAVED_INDEX, first)
         if not alike and (copy := _NUMBERED_COPY.fullmatch(name.strip())):
             copies, number = self.positions(copy[1]), int(copy[2])
             return copies[number - 1 : number] if len(copies) > 1 else []

@@ -48,7 +48,7 @@ class _Widened(FileTable):
     def __init__(self, table: FileTable, added: Mapping[str, Added]) -> None:
         self._table, self._added, self._first_row = table, list(added.values()), 0
         self.origin, self.notes, self.part = table.origin, table.notes, table.part
-        self.looked_for = table.looked_for
+        self.looked_for, self.range_index = table.looked_for, table.range_index
         self.header = replace(table.header, names=[*table.header.names, *added])
         self.kinds = [*table.kinds, *(column.kind for column in self._added)]
 

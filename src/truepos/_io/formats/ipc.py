@@ -21,7 +21,7 @@ _CELLS_PER_BATCH = 2**20
 
 def ipc_tables(source: Input) -> list[FileTable]:
     table = IpcTable(source)
-    return [with_columns(table, table.pandas.indexes)]
+    return [with_columns(table, table.pandas.index_columns(source.options.key))]
 
 
 class IpcTable(FileTable):
@@ -35,6 +35,7 @@ class IpcTable(FileTable):
         with self._opened([]) as (schema, _):
             self.pandas = PandasTypes(self.origin, schema)
             self.header, self.kinds = columns_of(self.origin, schema, self.pandas.periods)
+        self.range_index = self.pandas.range_index
 
     def estimated_rows(self) -> int:
         return self._rows

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from truepos._errors import InputError
 from truepos._io import arrow
-from truepos._io.columns.header import described
+from truepos._io.columns.header import SAVED_INDEX, described, is_index
 from truepos._io.formats.added_columns import Added, counting
 from truepos._io.tables import Cells
 from truepos._types import Array
@@ -34,7 +34,9 @@ class PandasTypes:
     def __init__(self, origin: str, schema: Any) -> None:
         self._origin = origin
         # A named `RangeIndex`, which has no column.
-        self.indexes: dict[str, Added] = {}
+        self._indexes: dict[str, Added] = {}
+        # One that has no name.
+        self.range_index: range | None = None
         # By column: the frequency of its periods, and where in the year or week they end.
         self.periods: dict[str, tuple[str, str | None]] = {}
         # By column: the number of its ordered categories, where Parquet keeps only the numbers.
@@ -42,6 +44,12 @@ class PandasTypes:
         # The columns can be read without metadata that some other program has garbled.
         with suppress(KeyError, TypeError, ValueError, AttributeError):
             self._describe(json.loads(schema.metadata[b"pandas"]), schema)
+
+    def index_columns(self, key: str | None) -> dict[str, Added]:
+        """The range indexes as columns. One with no name is a column only where it is the key."""
+        if self.range_index is None or key is None or not is_index(key):
+            return self._indexes
+        return {SAVED_INDEX: counting(self.range_index.start, self.range_index.step)}
 
     def restorer(self, name: str, span: Callable[[str], range]) -> Callable[[Cells], Cells]:
         """Gives a column's cells the meaning that they had in the frame.
@@ -61,7 +69,10 @@ class PandasTypes:
     def _describe(self, metadata: Mapping[str, Any], schema: Any) -> None:
         for index in metadata["index_columns"]:
             if isinstance(index, dict) and index["name"] is not None:
-                self.indexes[str(index["name"])] = counting(int(index["start"]), int(index["step"]))
+                start, step = int(index["start"]), int(index["step"])
+                self._indexes[str(index["name"])] = counting(start, step)
+            elif isinstance(index, dict):
+                self.range_index = range(*(int(index[key]) for key in ("start", "stop", "step")))
         types = dict(zip(schema.names, schema.types, strict=True))
         for column in metadata["columns"]:
             name, details = column["field_name"], column["metadata"] or {}

@@ -35,7 +35,7 @@ _LEAST_TURN_BYTES = 2**25
 
 def parquet_tables(source: Input) -> list[FileTable]:
     table = ParquetTable(source)
-    return [with_columns(table, table.pandas.indexes)]
+    return [with_columns(table, table.pandas.index_columns(source.options.key))]
 
 
 class ParquetTable(FileTable):
@@ -46,6 +46,7 @@ class ParquetTable(FileTable):
             self._metadata, schema = file.metadata, file.schema_arrow
             self.pandas = PandasTypes(self.origin, schema)
             self.header, self.kinds = columns_of(self.origin, schema, self.pandas.periods)
+        self.range_index = self.pandas.range_index
         self._rows = range(self._metadata.num_rows)
         # Categories come as codes anyway, and asking for codes would lose their order.
         self._plain_text = {

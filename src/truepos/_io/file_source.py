@@ -20,7 +20,6 @@ from truepos._data.roles import ROLES, ColumnRole
 from truepos._errors import InputError, on_command_line, option
 from truepos._io.bad_cells import CellCheck
 from truepos._io.columns.selection import Resolved, Selection, resolve
-from truepos._io.file_parts import Partition, PartitionProfile
 from truepos._io.files import STANDARD_INPUT, Files, expand, idle_key
 from truepos._io.folders import partition_values
 from truepos._io.formats.by_content import open_input
@@ -38,6 +37,7 @@ if TYPE_CHECKING:
     from truepos._io.align.beside import Companion
     from truepos._io.align.matching import Keys
     from truepos._io.align.model_files import ModelFiles
+    from truepos._io.file_parts import Partition, PartitionProfile
 
 _ITEM_KINDS = {"list": "number", "words": "string"}
 # A table is suspected of being a confusion matrix only up to this width.
@@ -187,6 +187,8 @@ class FileSource(Source):
 
     def partitions(self, rows: int) -> list[Partition]:
         """The files for others to read, cut into parts of this many rows where a format can be."""
+        from truepos._io.file_parts import Partition
+
         if self._models:
             raise InputError(
                 "Matching a file for each model needs all the rows in one place, so it does not "

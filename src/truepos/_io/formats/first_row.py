@@ -71,7 +71,7 @@ class TableStart(NamedTuple):
 
 def table_start(origin: str, records: list[list[str]], options: Files) -> TableStart:
     """Finds the header among the first records."""
-    filled = ((at, cells) for at, cells in enumerate(records) if _filled(cells))
+    filled = ((at, cells) for at, cells in enumerate(records) if any(map(str.strip, cells)))
     rows = list(islice(filled, _FIRST_ROWS))
     if not rows or (max(map(len, rows[0][1])) > _LONGEST_NAME and not options.no_header):
         raise InputError(
@@ -83,7 +83,8 @@ def table_start(origin: str, records: list[list[str]], options: Files) -> TableS
         header = Header(origin, names, [cells for _, cells in rows])
         return TableStart(header, FirstRows(header), 0, 0, len(names), Copies.DATA)
     titles = 0
-    if not options.as_written:
+    # Most first rows fill over half of the widest row, and then the others need no counting.
+    if not options.as_written and _is_title(rows[0][1], max(len(cells) for _, cells in rows)):
         fullest = max(_filled(cells) for _, cells in rows)
         titles = next(n for n, (_, cells) in enumerate(rows) if not _is_title(cells, fullest))
     position, names = rows[titles]

@@ -65,9 +65,10 @@ class TextFile:
 
     def estimated_count(self, mark: str) -> int:
         """How often `mark` occurs, judging by the start of the file."""
-        count, sample = self.start.count(mark), self.start.encode(self.encoding, "replace")
+        count = self.start.count(mark)
         if len(self.start) < _SAMPLE_SIZE:
             return count
+        sample = self.start.encode(self.encoding, "replace")
         size = len(zlib.compress(sample) if self.gzipped else sample)
         return count * self.path.stat().st_size // size
 

@@ -49,6 +49,7 @@ def test_pairs_of_any_type_and_value_are_counted(data, rows):
     pred = data.draw(st.just(true[::-1]) | integers(rows))
     weights = data.draw(st.none() | laid_out(np.arange(rows) / 8 - 1))
     assert_matches_twin("count_integer_pairs", true, pred, weights)
+    assert_matches_twin("count_integer_pairs", true, pred, weights, True)
 
 
 @pytest.mark.parametrize("classes", [2, 10, 700, 70_000])

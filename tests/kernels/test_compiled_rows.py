@@ -15,7 +15,7 @@ from support.kernels import (
     scored_rows,
 )
 
-from truepos._kernels import twins
+from truepos._kernels import influences, twins
 
 pytestmark = needs_compiled
 
@@ -26,18 +26,32 @@ def threads(request, monkeypatch):
 
 
 def values_by_row(kernels, positive, scores):
-    distinct, order, cells = kernels.order_rows(positive, scores)
+    distinct, positives, negatives, order, cells = kernels.order_rows(positive, scores)
     assert (np.diff(cells >> 1) >= 0).all()
     totals, first = np.ones(len(scores)), len(distinct) // 3
     start, ranks = np.count_nonzero(cells < 2 * first), np.arange(first, len(distinct))
-    kernels.add_cell_values(totals, order[start:], cells[start:], first, (ranks + 0.5, -ranks))
-    return distinct, np.sort(order), np.sort(cells), totals
+    cell_values = (compiled if kernels is compiled else influences).cell_values
+    kernels.add_at(totals, order[start:], cell_values(cells[start:], first, (ranks + 0.5, -ranks)))
+    counts = positives, negatives, *kernels.count_rows(positive, scores)[1:]
+    assert {side.dtype.kind for side in counts} == {"u"}
+    return distinct, np.sort(order), np.sort(cells), totals, np.array(counts, np.int64)
 
 
 @settings(max_examples=60)
 @given(scored_rows(5) | scored_rows(600) | scored_rows(20_000))
 def test_values_reach_their_rows(case):
     assert_same(values_by_row(compiled, *case[:2]), values_by_row(twins, *case[:2]))
+
+
+@pytest.mark.usefixtures("threads")
+@pytest.mark.parametrize("tied", [255, 256, 65_535, 65_536])
+@pytest.mark.parametrize("others", [0, 70_000])
+def test_narrow_counts_hold_the_longest_tie(tied, others):
+    scores = np.append(np.full(tied, 0.5), np.random.default_rng(0).random(others))
+    for kernel in compiled.count_rows, compiled.order_rows:
+        distinct, positives, negatives, *_ = kernel(np.ones(len(scores), bool), scores)
+        assert positives[distinct == 0.5].tolist() == [tied]
+        assert (positives.sum(), negatives.sum()) == (len(scores), 0)
 
 
 @pytest.mark.usefixtures("threads")
@@ -85,8 +99,12 @@ def test_indices_out_of_range_are_refused():
     for call in (
         lambda: compiled.add_at(np.zeros(1), one, np.ones(1)),
         lambda: compiled.add_at(np.zeros(1), -one, np.ones(1)),
-        lambda: compiled.add_cell_values(np.zeros(2), one, 2 * one, 0, sides),
-        lambda: compiled.add_cell_values(np.zeros(2), one, one, 1, sides),
+        lambda: compiled.cell_values(2 * one, 0, sides),
+        lambda: compiled.cell_values(one, 1, sides),
+        lambda: compiled.cell_totals(2 * one, 0, 1, np.ones(1), None),
+        lambda: compiled.add_stratum_sums(np.zeros((1, 3)), one, np.ones(1), None, None),
+        lambda: compiled.take(np.ones(1), one),
+        lambda: compiled.take(np.ones(1), -one),
         lambda: compiled.class_placements(one, np.ones((1, 1)), np.ones(1)),
     ):
         with pytest.raises(ValueError, match="outside"):

@@ -8,7 +8,7 @@ from support.kernels import LAYOUTS, SCORE_TYPES, columns, compiled, needs_compi
 
 from truepos import evaluate
 from truepos._kernels import moments, rank_scores
-from truepos._summaries.ranking import Pointwise, Ranking, RowValues
+from truepos._summaries.ranking import Pointwise, Ranking
 from truepos._summaries.tally import Tally
 from truepos.metrics._registry import REGISTRY
 
@@ -139,7 +139,7 @@ def test_fused_metrics_do_not_depend_on_the_threads(monkeypatch):
     monkeypatch.setattr("truepos._summaries.ranking.BLOCK_LENGTH", 300)
     tally, found = tally_of("spread", "uneven", 4_000), []
     for threads in 1, 2, 5:
-        monkeypatch.setattr("truepos._kernels.thread_count", lambda threads=threads: threads)
+        monkeypatch.setattr("truepos._kernels.threads.thread_count", lambda n=threads: n)
         ranking = Ranking.of(tally)
         found.append([(metric.of(ranking), metric.fused_variance(ranking)) for metric in FUSED])
     assert found[0] == found[1] == found[2]
@@ -166,7 +166,5 @@ def test_pointwise_influences_are_the_same_on_unsorted_rows(shape, monkeypatch):
         if isinstance(influence, Pointwise) and np.isfinite(metric.of(r)):
             first, second = map(np.concatenate, zip(*r.map(influence), strict=True))
             expected, checked = np.where(positive, first[ranks], second[ranks]), checked + 1
-            np.testing.assert_allclose(
-                RowValues(influence, positive, scores).whole(), expected, rtol=1e-12
-            )
+            np.testing.assert_allclose(influence.of_rows(positive, scores), expected, rtol=1e-12)
     assert checked

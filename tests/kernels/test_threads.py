@@ -12,6 +12,7 @@ from support.kernels import assert_same, compiled, needs_compiled
 
 from truepos._errors import InputError
 from truepos._kernels import thread_count, twins
+from truepos._kernels.threads import in_threads
 
 
 def results(backend, rows=140_000):
@@ -45,6 +46,14 @@ def test_a_setting_that_is_no_number_of_threads_is_refused(monkeypatch, setting)
     monkeypatch.setenv("TRUEPOS_THREADS", setting)
     with pytest.raises(InputError, match="TRUEPOS_THREADS"):
         thread_count()
+
+
+def test_results_come_in_order_and_an_error_in_any_thread_is_raised(monkeypatch):
+    monkeypatch.setattr("truepos._kernels.threads.thread_count", lambda: 3)
+    assert in_threads(lambda index: -index, [5, 0, 7, 2]) == [-5, 0, -7, -2]
+    for failing in range(6):
+        with pytest.raises(ZeroDivisionError):
+            in_threads(lambda index, failing=failing: 1 / (index - failing), range(6))
 
 
 @needs_compiled

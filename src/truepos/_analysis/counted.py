@@ -29,7 +29,7 @@ def _counted(model: ModelAnalysis) -> ModelAnalysis | None:
     if model.rows is None or model.settings.repeats > 1:
         return None
     sample = model.sample.changed(
-        lambda rows: replace(rows, weights=rows.counts, squares=None),
+        lambda rows: replace(rows, weights=rows.counts, given_squares=None),
         replace(model.task, prevalence=None),
         weighted=False,
         fixed_prevalence=False,

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from truepos._engine.sample import Sample
+from truepos._stats.score_statistics import sums_of
 from truepos._summaries.moments import pooled_shares, rank_sums
-from truepos._summaries.ranking import Block, Ranking
-from truepos._types import Array
-from truepos.metrics._ranks import mann_whitney_u
+from truepos._summaries.ranking import Ranking
+from truepos.metrics._ranks import by_placements, mann_whitney_u
 
 
 class MannWhitney(NamedTuple):
@@ -39,11 +40,6 @@ def mann_whitney(sample: Sample) -> MannWhitney:
     return MannWhitney(u, design.pvalue(gap / sqrt(variance)))
 
 
-def _centred_ranks(b: Block, shares: Array) -> Array:
-    """Each score's mid-rank among the pooled rows, from -0.5 to 0.5."""
-    return shares[0] * (b.tp - b.positives / 2) + shares[1] * (b.fp - b.negatives / 2) - 0.5
-
-
 def _null_variance(r: Ranking) -> float:
     """Of the AUC, if the classes scored alike. Without weights it is the textbook's, with ties."""
     shares, rows = pooled_shares(r), np.array(r.effective_rows)
@@ -58,12 +54,7 @@ def _null_variance(r: Ranking) -> float:
 
 def _null_variance_of_units(sample: Sample) -> float:
     (scores, column), r = sample.ranked, sample.ranking
-    shares, positives, negatives = pooled_shares(r), r.positives, r.negatives
-
-    def influence(b: Block) -> tuple[Array, Array]:
-        ranks = _centred_ranks(b, shares)
-        return ranks / positives, ranks / -negatives
-
-    if (totals := scores.by_unit(column, influence)) is not None:
-        return sample.design.between_units(totals)
-    return sample.design.variance_of(scores.by_row([(column, influence)]))
+    # Each score's mid-rank among the pooled rows, from -0.5 to 0.5.
+    centred_rank = np.array([-0.5, *pooled_shares(r)])
+    influence = by_placements(centred_rank / r.positives, centred_rank / -r.negatives)
+    return sample.design.variance_from(partial(sums_of, sample.design, scores, column, influence))

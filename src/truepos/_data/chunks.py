@@ -6,12 +6,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import getitem
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
 R = TypeVar("R")
+S = TypeVar("S")
 
 
 class Deferred:
@@ -60,6 +62,12 @@ class ChunkStore:
     def keep(self, chunks: Sequence[Any]) -> list[Any]:
         """The same chunks, made once."""
         return self.put(self.run(chunks))
+
+    def keep_both(self, chunks: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+        """From chunks that are pairs, made once, the first of each and the second."""
+        pairs = self.keep(chunks)
+        first, second = ([self.defer(Deferred(getitem, p, side)) for p in pairs] for side in (0, 1))
+        return first, second
 
     def exchange(self, chunks: Sequence[Any], count: int) -> list[Any]:
         """From chunks that are lists of `count` pieces, one for each index with those pieces."""
@@ -119,6 +127,13 @@ class Chunks(Generic[T]):
     def keep(self, job: Callable[..., R], *aligned: Chunks[Any]) -> Chunks[R]:
         """The job's results, made now and held in the store."""
         return Chunks(self.store, self.store.keep(self._calls(job, aligned)))
+
+    def keep_both(
+        self, job: Callable[..., tuple[R, S]], *aligned: Chunks[Any]
+    ) -> tuple[Chunks[R], Chunks[S]]:
+        """The job's two results, held apart, so that either is read without the other."""
+        first, second = self.store.keep_both(self._calls(job, aligned))
+        return Chunks(self.store, first), Chunks(self.store, second)
 
     def collect(self, job: Callable[..., R], *aligned: Chunks[Any]) -> Iterator[R]:
         """The job's results, brought here in order."""

@@ -29,8 +29,8 @@ class CleanBatch:
     batch: Batch
     # What each row adds to a cell: None for 1, int64 for counts, float64 with sampling weights.
     weights: Array | None
-    # What each row adds to the sum of squared weights; None without sampling weights.
-    squares: Array | None
+    # What each row adds to the sum of squared weights, if it has both a weight and a count.
+    given_squares: Array | None
     counts: Array | None
     rows: int
     dropped: int
@@ -97,7 +97,7 @@ def clean(
     return CleanBatch(
         batch,
         amounts,
-        None if weights is None else amounts * weights,
+        None if weights is None or counts is None else amounts * weights,
         counts,
         remaining if counts is None else int(counts.sum()),
         dropped,

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from truepos import _kernels
 from truepos._data.batch import numbers_of
 from truepos._data.roles import ColumnRole
 from truepos._data.task import Cut
-from truepos._kernels.blocks import taken
 from truepos._types import Array
 
-_ARRAYS = ("true", "given_pred", "scores", "weights", "squares", "counts", "units", "known")
+_ARRAYS = ("true", "given_pred", "scores", "weights", "given_squares", "counts", "units", "known")
 # Among the `others`: the predicted class's probability, where that is the only score.
 CONFIDENCE = ColumnRole("score")
 # Each row's stratum, numbered from 0; and whether it has a truth, if some rows have none.
@@ -31,8 +31,8 @@ class Rows:
     scores: Array | None = None
     # What each row adds to a cell: None for 1, int64 for counts, float64 with sampling weights.
     weights: Array | None = None
-    # What each row adds to the sum of squared weights; None without sampling weights.
-    squares: Array | None = None
+    # What each row adds to the sum of squared weights, unless that is just its weight's square.
+    given_squares: Array | None = None
     counts: Array | None = None
     # The subjects, numbered from 0 over all the chunks of a sample.
     units: Array | None = None
@@ -80,6 +80,14 @@ class Rows:
         return self.true == index
 
     @property
+    def has_sampling_weights(self) -> bool:
+        return are_sampling_weights(self.weights)
+
+    @property
+    def squares(self) -> Array | None:
+        return squares_of(self.weights, self.given_squares)
+
+    @property
     def float_weights(self) -> Array:
         if self.weights is None:
             return np.ones(len(self))
@@ -87,17 +95,22 @@ class Rows:
 
     @property
     def float_squares(self) -> Array:
-        return self.float_weights if self.squares is None else self.squares
+        return self.float_weights if (squares := self.squares) is None else squares
 
     def weighted(self, values: Array) -> Array:
         return values if self.weights is None else values * self.weights
 
     def scaled(self, factors: Array) -> Rows:
         """With each row's weight multiplied by its factor."""
-        weights, squares = self.float_weights * factors, self.float_squares * factors**2
+        are_single = self.given_squares is None and (
+            self.weights is None or self.has_sampling_weights
+        )
+        squares = None if are_single else self.float_squares * factors**2
         # Without sampling weights, the weights of a summary's cells are their counts.
-        counts = self.weights if self.squares is None else self.counts
-        return replace(self, weights=weights, squares=squares, counts=counts)
+        counts = self.counts if self.has_sampling_weights else self.weights
+        return replace(
+            self, weights=self.float_weights * factors, given_squares=squares, counts=counts
+        )
 
     def as_binary(self, positive: Array, pred: Array | None, scores: Array | None) -> Rows:
         """The same rows in a task of two classes, of which the second is positive."""
@@ -108,11 +121,25 @@ class Rows:
         )
 
     def take(self, rows: slice | Array) -> Rows:
-        def part(column: Array) -> Array:
-            return column[rows] if isinstance(rows, slice) else taken(column, rows)
+        columns = self._columns()
+        if isinstance(rows, slice):
+            return self._with_columns([column[rows] for column in columns], rows)
+        return self._with_columns([_kernels.take(column, rows) for column in columns], rows)
 
-        arrays = {name: part(held) for name in _ARRAYS if (held := getattr(self, name)) is not None}
-        others = {role: part(column) for role, column in self.others.items()}
+    def grouped(self, codes: Array, groups: int) -> tuple[Rows, Array]:
+        """The rows sorted stably by a code below `groups`, and where each group starts."""
+        order, starts, *columns = _kernels.group_rows(codes, groups, *self._columns())
+        return self._with_columns(columns, order), starts
+
+    def _columns(self) -> list[Array]:
+        arrays = (getattr(self, name) for name in _ARRAYS)
+        return [*(column for column in arrays if column is not None), *self.others.values()]
+
+    def _with_columns(self, columns: Sequence[Array], rows: slice | Array) -> Rows:
+        """Some of the rows, given their part of each of `_columns`."""
+        names = [name for name in _ARRAYS if getattr(self, name) is not None]
+        arrays = dict(zip(names, columns, strict=False))
+        others = dict(zip(self.others, columns[len(names) :], strict=True))
         numbers = None if self.numbers is None else numbers_of(self.numbers, rows)
         return replace(self, **arrays, others=others, numbers=numbers)  # type: ignore[arg-type]
 
@@ -133,6 +160,18 @@ class Rows:
         others = {role: np.concatenate([p.others[role] for p in parts]) for role in first.others}
         numbers = np.concatenate([part.row_numbers() for part in parts])
         return replace(first, **arrays, others=others, numbers=numbers)  # type: ignore[arg-type]
+
+
+def are_sampling_weights(weights: Array | None) -> bool:
+    """Whether these are sampling weights, and not counts."""
+    return weights is not None and weights.dtype.kind == "f"
+
+
+def squares_of(weights: Array | None, given: Array | None) -> Array | None:
+    """What each row adds to the sum of squared weights; None without sampling weights."""
+    if weights is None or given is not None:
+        return given
+    return np.square(weights) if are_sampling_weights(weights) else None
 
 
 def widened(numbers: Array, dtype: np.dtype[Any]) -> Array:

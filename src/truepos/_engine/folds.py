@@ -99,8 +99,10 @@ def _pairs(width: int, rows: Rows) -> Array:
 
 
 def _recounted(count: float, rows: Rows) -> Rows:
-    return replace(rows, weights=rows.float_weights * count, squares=rows.float_squares * count)
+    return replace(
+        rows, weights=rows.float_weights * count, given_squares=rows.float_squares * count
+    )
 
 
 def _unweighted(rows: Rows) -> Rows:
-    return replace(rows, weights=rows.counts, squares=None)
+    return replace(rows, weights=rows.counts, given_squares=None)

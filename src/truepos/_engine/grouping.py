@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truepos import _kernels
 from truepos._data.chunks import Chunks, ChunkStore, Deferred
 from truepos._data.roles import ColumnRole
 from truepos._data.rows import Rows
 from truepos._kernels.blocks import code_counts
+from truepos._kernels.twins import code_type
 from truepos._types import Array
 
 # A page, a tally and the rows' cells, for two models.
@@ -29,6 +29,14 @@ class Group(NamedTuple):
     row_count: int
 
 
+class _Piece(NamedTuple):
+    """One chunk's rows for one page, by group: so many of the `first` group and of each next."""
+
+    rows: Rows
+    lengths: Array
+    first: int
+
+
 def split(rows: Chunks[Rows], role: ColumnRole, groups: int) -> Iterator[Group]:
     """Each group that has rows, which keep their order. Equal groupings give aligned chunks.
 
@@ -38,7 +46,7 @@ def split(rows: Chunks[Rows], role: ColumnRole, groups: int) -> Iterator[Group]:
     lengths, counts = sizes[:, 0], sizes[:, 1].sum(axis=0).tolist()
     plan = _pages_of(lengths)
     job = partial(_pieces, role, groups, count := int(plan.max()) + 1)
-    pages = rows.exchange(job, count, rows.beside(plan)).keep(partial(_page, role, groups))
+    pages = rows.exchange(job, count, rows.beside(plan)).keep(partial(_page, groups))
     store = rows.store if rows.in_memory else ChunkStore(_RECENT)
     fetch: Callable[[int], Callable[[], Rows]] = cache(lambda page: pages.pick([page]).only)
     filled = [0] * count
@@ -78,27 +86,19 @@ def _pages_of(lengths: Array) -> Array:
     return plan
 
 
-def _by_group(role: ColumnRole, groups: int, rows: Rows) -> tuple[Rows, Array]:
-    order, starts = _kernels.group_rows(rows.others[role], groups)
-    codes = np.arange(groups).astype(rows.others[role].dtype).repeat(np.diff(starts))
-    others = {other: held for other, held in rows.others.items() if other != role}
-    taken = replace(rows, others=others).take(order)
-    return replace(taken, others={**taken.others, role: codes}), starts
+def _pieces(role: ColumnRole, groups: int, count: int, rows: Rows, plan: Array) -> list[_Piece]:
+    others = {other: held for other, held in rows.others.items() if other.name != role.name}
+    rows, starts = replace(rows, others=others).grouped(rows.others[role], groups)
+    firsts, lengths = np.searchsorted(plan, np.arange(count + 1)).tolist(), np.diff(starts)
+    return [
+        _Piece(rows.take(slice(*starts[[first, end]].tolist())), lengths[first:end], first)
+        for first, end in pairwise(firsts)
+    ]
 
 
-def _pieces(role: ColumnRole, groups: int, count: int, rows: Rows, plan: Array) -> list[Rows]:
-    others = {
-        other: held
-        for other, held in rows.others.items()
-        if other == role or other.name != role.name
-    }
-    rows, starts = _by_group(role, groups, replace(rows, others=others))
-    bounds = starts[np.searchsorted(plan, np.arange(count + 1))].tolist()
-    return [rows.take(slice(start, stop)) for start, stop in pairwise(bounds)]
-
-
-def _page(role: ColumnRole, groups: int, pieces: list[Rows]) -> Rows:
-    rows = pieces[0] if len(pieces) == 1 else _by_group(role, groups, Rows.join(pieces))[0]
-    return replace(
-        rows, others={other: held for other, held in rows.others.items() if other != role}
-    )
+def _page(groups: int, pieces: list[_Piece]) -> Rows:
+    if len(pieces) == 1:
+        return pieces[0].rows
+    codes = np.arange(groups, dtype=code_type(groups))
+    runs = [codes[first : first + len(lengths)].repeat(lengths) for _, lengths, first in pieces]
+    return Rows.join([piece.rows for piece in pieces]).grouped(np.concatenate(runs), groups)[0]

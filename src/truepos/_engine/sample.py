@@ -18,7 +18,6 @@ from truepos._engine import grouping, scores, units
 from truepos._engine.sorting import SortedScores
 from truepos._engine.unlabelled import NONE_LABELLED, Unlabelled, unlabelled_among
 from truepos._errors import InputError, quote
-from truepos._kernels.blocks import taken
 from truepos._stats.design import Design
 from truepos._stats.jackknife import Jackknife, balanced_factors
 from truepos._stats.label_statistics import outcome_codes, outcomes_by_label
@@ -26,6 +25,7 @@ from truepos._stats.score_statistics import RankedScores
 from truepos._summaries.cells import Cells, pool
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.ranking import Ranking
+from truepos._summaries.row_values import RowValues, Sliceable
 from truepos._summaries.unit_outcomes import DIGIT_VALUES, RADIX, UnitOutcomes, over_units
 from truepos._types import Array, Label
 
@@ -53,7 +53,7 @@ class Sample:
     def of(cls, task: Task, rows: Rows, row_count: int | None) -> Sample:
         """A sample of rows in memory that have no units."""
         rows = replace(rows, positive_class=task.positive, threshold=task.cut)
-        return cls(task, Design(Chunks.of(rows), len(rows), rows.squares is not None), row_count)
+        return cls(task, Design(Chunks.of(rows), len(rows), rows.has_sampling_weights), row_count)
 
     @property
     def chunks(self) -> Chunks[Rows]:
@@ -176,7 +176,7 @@ class Sample:
         """Between units, for a figure in which all classes count alike."""
         factors = balanced_factors(*self.class_totals)
         leverage = self.chunks.view(
-            lambda r: factors[r.true] if r.true.ndim == 1 else r.true @ factors
+            lambda r: _looked_up(factors, r.true) if r.true.ndim == 1 else r.true @ factors
         )
         return Jackknife(self.design.unit_totals(leverage))
 
@@ -250,11 +250,13 @@ class Sample:
             swapped = self.changed(partial(_other_positive, index, task), task)
             if task.has_scores:
                 swapped.ranked = self.ranked
+            if self.has_two_by_two:
+                swapped.cells = self.cells
+                swapped.design.share_tables(self.design)
             if self.has_two_by_two and (by_unit := self.unit_outcomes):
                 swapped.unit_outcomes = (
                     by_unit if index == self.task.positive else by_unit.swapped()
                 )
-                swapped.cells = self.cells
             return swapped
         of_class = self.changed(partial(_one_class, index, self.task), task)
         if task.has_scores:
@@ -398,7 +400,7 @@ class Sample:
         if self.weighted or self.unit_weights.max() >= RADIX:
             return UnitOutcomes(self._by_unit(flagged))
         digits = self.chunks.view(
-            lambda r: taken(DIGIT_VALUES, outcome_codes(r.positive, flagged(r)))
+            lambda r: _looked_up(DIGIT_VALUES, RowValues(outcome_codes, r.positive, flagged(r)))
         )
         return UnitOutcomes.of_digits(self.design.unit_totals(digits))
 
@@ -425,13 +427,17 @@ def count_cells(
     """The weight of each pair of codes, both below `size`, that the rows have."""
 
     def of_chunk(rows: Rows, *others: Any) -> Cells:
-        return Cells.count(size, *pairs(rows, *others), rows.weights, rows.squares)
+        return Cells.count(size, *pairs(rows, *others), rows.weights, rows.given_squares)
 
     def merge(parts: list[Cells]) -> Cells:
         same = np.arange(size)
         return Cells.merge(size, [(part, same) for part in parts])
 
     return chunks.reduce(of_chunk, merge, lambda cells: len(cells.weights), *aligned)
+
+
+def _looked_up(values: Array, codes: Sliceable) -> RowValues:
+    return RowValues(partial(_kernels.take, values), codes)
 
 
 def _itself(sample: Sample) -> Sample:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
@@ -12,12 +12,12 @@ import numpy as np
 from truepos import _kernels
 from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
-from truepos._kernels.blocks import taken
-from truepos._kernels.threads import in_threads
 from truepos._stats.design import Design
+from truepos._stats.row_sums import GroupedRows, RowSums
 from truepos._stats.score_statistics import Direct
-from truepos._summaries import ranking
-from truepos._summaries.ranking import Block, Pointwise, Ranking, RowValues, WholeTally
+from truepos._summaries.ranking import Block, Pointwise, Ranking, WholeTally
+from truepos._summaries.row_values import RowValues, Sliceable, whole
+from truepos._summaries.sorted_rows import SortedRows
 from truepos._summaries.tally import Tally
 from truepos._types import Array
 from truepos.metrics._ranks import roc_auc
@@ -30,9 +30,6 @@ KEPT_SCORES = 12_000_000
 # On more rows, a ranking that is already sorted beats a kernel that sorts again.
 _MOST_SORTED_AGAIN = 2**12
 
-# Blocks add to this many copies of the units' totals, so that no sum depends on the threads.
-_LANES = 2
-
 
 class Scored(NamedTuple):
     """What is ranked: `columns` rankings, to each of which a row gives `copies` scores."""
@@ -43,20 +40,18 @@ class Scored(NamedTuple):
     copies: int = 1
 
     def tally(self, rows: Rows, column: int) -> Tally:
+        """A tally to be stored, whose counts may be narrow."""
+        if rows.weights is None:
+            return Tally(*_kernels.count_rows(*self.of(rows, column)))
         amounts = (self.repeated(amount) for amount in (rows.weights, rows.squares))
         return Tally.count(*self.of(rows, column), *amounts)
 
-    def order(self, rows: Rows, column: int) -> tuple[Array, Array]:
-        """The scores' indices from the highest down, and their cells: see `order_rows`."""
-        return _kernels.order_rows(*self.of(rows, column))[1:]
+    def sorted(self, rows: Rows, column: int) -> SortedRows:
+        return SortedRows(*self.of(rows, column))
 
-    def pointwise(self, column: int, influence: Pointwise, rows: Rows) -> Array:
-        return self.by_row(RowValues(influence, *self.of(rows, column)).whole())
-
-    def on_demand(self, column: int, influence: Pointwise, rows: Rows) -> RowValues | Array:
-        if self.copies > 1:
-            return self.pointwise(column, influence, rows)
-        return RowValues(influence, *self.of(rows, column))
+    def pointwise(self, column: int, influence: Pointwise, rows: Rows) -> Sliceable:
+        values = RowValues(influence.of_rows, *self.of(rows, column))
+        return values if self.copies == 1 else self.by_row(whole(values))
 
     def repeated(self, amounts: Array | None) -> Array | None:
         return amounts if amounts is None or self.copies == 1 else amounts.repeat(self.copies)
@@ -90,9 +85,7 @@ class OneChunkScores:
     def __init__(self, design: Design, scored: Scored) -> None:
         self._rows, self._scored = design.rows, scored
         self._rankings: dict[int, Ranking] = {}
-        self._unit_count = design.unit_count
-        self._orders: dict[int, Callable[[], tuple[Array, Array]]] = {}
-        self._sorted_units: Array | None = None
+        self._sorted: dict[int, Callable[[], SortedRows]] = {}
         few = scored.columns == 1 or design.length * scored.columns <= KEPT_SCORES
         self._kept = few and design.rows.in_memory
         self._direct: dict[tuple[ScoreMetric, int], Direct] = {}
@@ -101,22 +94,18 @@ class OneChunkScores:
         if not self._kept or column in self._rankings:
             return
         rows, scored = self._rows.only(), self._scored
-        weights, squares = scored.repeated(rows.weights), scored.repeated(rows.squares)
-        if (weights is None) != (squares is None):
+        if rows.weights is None:
+            self._rankings[column] = Ranking.of(self._sorted_rows(column).counts)
+        elif rows.has_sampling_weights and scored.copies == 1:
+            store = self._sorted_rows(column).weighted(rows.weights, rows.given_squares)
+            self._rankings[column] = Ranking(store)
+        else:
             self.ranking(column)
-            return
-        distinct, order, cells = _kernels.order_rows(*scored.of(rows, column))
-        self._orders[column] = lambda: (order, cells)
-        self._rankings[column] = Ranking.of(
-            Tally.of_cells(distinct, cells)
-            if weights is None or squares is None
-            else Tally.of_weighted_cells(distinct, order, cells, weights, squares)
-        )
 
-    def _order(self, column: int) -> tuple[Array, Array]:
-        if column not in self._orders:
-            self._orders[column] = _holder(self._kept, self._rows, self._scored.order, column)
-        return self._orders[column]()
+    def _sorted_rows(self, column: int) -> SortedRows:
+        if column not in self._sorted:
+            self._sorted[column] = _holder(self._kept, self._rows, self._scored.sorted, column)
+        return self._sorted[column]()
 
     def ranking(self, column: int) -> Ranking:
         if column not in self._rankings:
@@ -160,51 +149,37 @@ class OneChunkScores:
         self._direct |= {(roc_auc, k): Direct(*figures) for k, figures in enumerate(found.tolist())}
 
     def row_cells(self, column: int) -> Array:
-        return row_cells(*self._order(column))
+        ordered = self._sorted_rows(column)
+        return row_cells(ordered.order, ordered.cells)
 
-    def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Array]:
+    def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Sliceable]:
         return self._rows.view(partial(self._scored.pointwise, column, influence))
-
-    def on_demand(self, column: int, influence: Pointwise) -> Chunks[RowValues | Array]:
-        return self._rows.view(partial(self._scored.on_demand, column, influence))
 
     def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
         totals = np.zeros(len(self._rows.only()) * self._scored.copies)
         for column, influence in influences:
-            self.ranking(column).map(partial(_add_to_rows, totals, *self._order(column), influence))
+            job = partial(_add_to_rows, totals, self._sorted_rows(column), influence)
+            self.ranking(column).map(job)
         return self._rows.beside([self._scored.by_row(totals)])
 
-    def by_unit(self, column: int, influence: Influence) -> Array | None:
+    def sums_in_order(self, column: int, influence: Influence, sums: RowSums) -> Array | None:
         if not (self._kept and self._scored.columns == self._scored.copies == 1):
             return None
-        r, rows = self.ranking(column), self._rows.only()
-        if rows.weights is not None or not isinstance(r.store, WholeTally):
-            return None
-        tally, length = r.store.tally, ranking.BLOCK_LENGTH
-        starts, (order, cells) = range(0, r.distinct, length), self._order(column)
-        if (units := self._sorted_units) is None:
-            units = self._sorted_units = taken(np.asarray(rows.units, order.dtype), order)
+        r, ordered = self.ranking(column), self._sorted_rows(column)
+        unsorted = sums.columns(self._rows.only())
+        columns = GroupedRows._make(None if c is None else ordered.column(c) for c in unsorted)
 
-        def of_lane(lane: int) -> Array:
-            totals = np.zeros(self._unit_count)
-            add = r.on_tally(partial(_add_to_rows, totals, units, cells, influence))
-            for start in starts[lane::_LANES]:
-                add(start // length, tally.part(slice(start, start + length)))
-            return totals
+        def read(block: int) -> tuple[GroupedRows, Array]:
+            [pair] = r.store.map(r.on_tally(influence), [block])
+            return columns.part(ordered.rows_of(block)), ordered.values_of(block, pair)
 
-        lanes = range(min(_LANES, len(starts)))
-        first, *others = in_threads(of_lane, lanes) if len(lanes) > 1 else [of_lane(0)]
-        for other in others:
-            first += other
-        return first
+        return sums.over(read, ordered.blocks, len(columns.groups))
 
 
-def _add_to_rows(totals: Array, order: Array, cells: Array, influence: Influence, b: Block) -> None:
-    """No row is in two blocks, so threads may share the rows' totals, but not the units'."""
-    first = b.index * ranking.BLOCK_LENGTH
-    ends = np.array([first, first + len(b.tally.scores)], cells.dtype)
-    in_block = slice(*cells.searchsorted(2 * ends))
-    _kernels.add_cell_values(totals, order[in_block], cells[in_block], first, influence(b))
+def _add_to_rows(totals: Array, ordered: SortedRows, influence: Influence, b: Block) -> None:
+    """No row is in two blocks, so threads may share the rows' totals."""
+    rows = ordered.order[ordered.rows_of(b.index)]
+    _kernels.add_at(totals, rows, ordered.values_of(b.index, influence(b)))
 
 
 def row_cells(order: Array, cells: Array) -> Array:
@@ -234,8 +209,8 @@ class _Remade:
 
     tally: Callable[[], Tally]
 
-    def map(self, job: Callable[[int, Tally], T]) -> list[T]:
-        return WholeTally(self.tally()).map(job)
+    def map(self, job: Callable[[int, Tally], T], blocks: Sequence[int] | None = None) -> list[T]:
+        return WholeTally(self.tally()).map(job, blocks)
 
 
 def _scores(rows: Rows) -> Array:

@@ -7,11 +7,11 @@ one entry of a piece, so no tie, order or skew can overfill a page.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import pairwise
-from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,8 +21,10 @@ from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
 from truepos._engine.scores import Scored, cell_values, row_cells
 from truepos._stats.design import Design
+from truepos._stats.row_sums import RowSums
 from truepos._summaries import ranking
-from truepos._summaries.ranking import Pointwise, Ranking, RowValues
+from truepos._summaries.ranking import Pointwise, Ranking, WholeTally
+from truepos._summaries.row_values import Sliceable
 from truepos._summaries.tally import Tally
 from truepos._types import Array
 from truepos.metrics._records import Influence, ScoreMetric
@@ -85,21 +87,17 @@ class SortedScores:
         if self._weighted or "_pages" in vars(self):
             return
         asked, answers = self._asked_cells(counted=True)
-        found = asked.keep(_located_and_counted)
-        self._pages = found.keep(itemgetter(1))
-        self._links = found.keep(itemgetter(0)), answers
+        requests, self._pages = asked.keep_both(_located_and_counted)
+        self._links = requests, answers
 
-    def by_unit(self, column: int, influence: Influence) -> None:
+    def sums_in_order(self, column: int, influence: Influence, sums: RowSums) -> None:
         return None
 
     def row_cells(self, column: int) -> Array:
         raise NotImplementedError("the rows must be gathered first")
 
-    def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Array]:
+    def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Sliceable]:
         return self._rows.view(partial(self._scored.pointwise, column, influence))
-
-    def on_demand(self, column: int, influence: Pointwise) -> Chunks[RowValues | Array]:
-        return self._rows.view(partial(self._scored.on_demand, column, influence))
 
     def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
         """Each page works out its cells' values, and sends every chunk those of its own cells."""
@@ -152,9 +150,8 @@ class SortedScores:
         return asked.keep(_located), answers
 
     def _asked_cells(self, counted: bool) -> tuple[Chunks[Any], Chunks[Any]]:
-        ranges, links = self._ranges, self._rows.keep(partial(_used_cells, self._scored, counted))
-        asked = links.exchange(partial(_asked_pieces, ranges), ranges.total)
-        return asked, links.keep(lambda link: {column: used[1] for column, used in link.items()})
+        cells, answers = self._rows.keep_both(partial(_used_cells, self._scored, counted))
+        return cells.exchange(partial(_asked_pieces, self._ranges), self._ranges.total), answers
 
 
 @dataclass(frozen=True)
@@ -166,17 +163,24 @@ class _Stretch:
     lengths: dict[int, int]
     fetch: Callable[[int], Callable[[], Page]] | None
 
-    def map(self, job: BlockJob[T]) -> list[T]:
+    def map(self, job: BlockJob[T], blocks: Sequence[int] | None = None) -> list[T]:
         column, firsts = self.column, _first_blocks(self.lengths)
+        # Each page that is read, with the blocks on it that are wanted, numbered from its first.
+        wanted: dict[int, Any] = dict.fromkeys(firsts) if blocks is None else {}
+        indices, starts = list(firsts), list(firsts.values())
+        for block in blocks or ():
+            index = indices[bisect(starts, block) - 1]
+            wanted.setdefault(index, []).append(block - firsts[index])
 
-        def of_page(page: Page, first: int) -> list[T]:
-            return _in_blocks(partial(_from_block, first, job), page[column])
+        def of_page(page: Page, first: int, on_page: list[int] | None) -> list[T]:
+            return WholeTally(page[column]).map(partial(_from_block, first, job), on_page)
 
         if self.fetch is None:
-            pages = self.pages.pick(firsts)
-            results = pages.collect(of_page, pages.beside(firsts.values()))
+            pages = self.pages.pick(wanted)
+            places = pages.beside(firsts[index] for index in wanted), pages.beside(wanted.values())
+            results = pages.collect(of_page, *places)
         else:
-            results = (of_page(self.fetch(index)(), first) for index, first in firsts.items())
+            results = (of_page(self.fetch(i)(), firsts[i], found) for i, found in wanted.items())
         return [result for page in results for result in page]
 
 
@@ -189,10 +193,6 @@ def _from_block(first: int, job: BlockJob[T], index: int, tally: Tally) -> T:
     return job(first + index, tally)
 
 
-def _in_blocks(job: BlockJob[T], tally: Tally) -> list[T]:
-    return ranking.map_blocks(lambda part: _widened(tally.part(part)), 0, len(tally.scores), job)
-
-
 def _sampled(scored: Scored, share: float, rows: Rows, seed: int) -> Array:
     length = len(rows) * scored.copies
     # At random, since evenly spaced rows could all fall on one class or one phase of a cycle.
@@ -203,7 +203,7 @@ def _sampled(scored: Scored, share: float, rows: Rows, seed: int) -> Array:
 def _counted_pieces(scored: Scored, ranges: _Ranges, rows: Rows) -> list[Page]:
     pieces: list[Page] = [{} for _ in range(ranges.total)]
     for column in range(scored.columns):
-        tally = _narrowed(scored.tally(rows, column))
+        tally = scored.tally(rows, column).narrowed()
         for index, stretch in ranges.cut(column, tally.scores):
             pieces[index][column] = tally.part(stretch)
     return pieces
@@ -218,7 +218,7 @@ def _by_column(pieces: Iterable[dict[int, T]]) -> dict[int, list[T]]:
 
 
 def _merged(pieces: list[Page]) -> Page:
-    return {column: _narrowed(_sum_of(parts)) for column, parts in _by_column(pieces).items()}
+    return {column: _sum_of(parts).narrowed() for column, parts in _by_column(pieces).items()}
 
 
 def _sum_of(parts: list[Tally]) -> Tally:
@@ -226,38 +226,25 @@ def _sum_of(parts: list[Tally]) -> Tally:
         scores, *counts = (np.concatenate(field) for field in list(zip(*parts, strict=True))[:3])
         # Counts with few ties are sorted quickest as the rows that they came from.
         if (extra := sum(int(side.sum()) for side in counts) - len(scores)) == 0:
-            return Tally.count(counts[0] > 0, scores)
+            return Tally(*_kernels.count_rows(counts[0] > 0, scores))
         if extra < len(scores):
             sides = [scores.repeat(side.astype(np.intp)) for side in counts]
-            return Tally.count(
-                np.arange(len(scores) + extra) < len(sides[0]), np.concatenate(sides)
-            )
-    return Tally.merge([_widened(part) for part in parts])
+            positive = np.arange(len(scores) + extra) < len(sides[0])
+            return Tally(*_kernels.count_rows(positive, np.concatenate(sides)))
+    return Tally.merge([part.widened() for part in parts])
 
 
 def _page_lengths(page: Page) -> dict[int, int]:
     return {column: len(tally.scores) for column, tally in page.items()}
 
 
-def _narrowed(tally: Tally) -> Tally:
-    """Counts are mostly 0 or 1, and every pass reads them, so they are stored narrow."""
-    if tally.positives.dtype.kind == "f":
-        return tally
-    counts = (side.astype(np.min_scalar_type(side.max())) for side in tally[1:3])
-    return Tally(tally.scores, *counts)
-
-
-def _widened(tally: Tally) -> Tally:
-    if tally.positives.dtype.kind == "f":
-        return tally
-    return Tally(tally.scores, tally.positives.astype(np.int64), tally.negatives.astype(np.int64))
-
-
-def _used_cells(scored: Scored, counted: bool, rows: Rows) -> dict[int, tuple[_Cells, Array]]:
+def _used_cells(
+    scored: Scored, counted: bool, rows: Rows
+) -> tuple[dict[int, _Cells], dict[int, Array]]:
     """For each column: its occupied cells, and each row's index among them."""
 
     def of_column(column: int) -> tuple[_Cells, Array]:
-        distinct, order, cells = _kernels.order_rows(*scored.of(rows, column))
+        distinct, _, _, order, cells = _kernels.order_rows(*scored.of(rows, column))
         indices = np.empty_like(order)
         if len(distinct) == len(cells):
             occupied, indices[order] = cells, np.arange(len(order), dtype=order.dtype)
@@ -273,12 +260,13 @@ def _used_cells(scored: Scored, counted: bool, rows: Rows) -> dict[int, tuple[_C
             counts = counts.astype(np.min_scalar_type(int(counts.max())))
         return _Cells(distinct, (occupied & 1).astype(np.bool_), counts), indices
 
-    return {column: of_column(column) for column in range(scored.columns)}
+    cells, indices = zip(*map(of_column, range(scored.columns)), strict=True)
+    return dict(enumerate(cells)), dict(enumerate(indices))
 
 
-def _asked_pieces(ranges: _Ranges, used: dict[int, Any]) -> list[dict[int, _Cells]]:
+def _asked_pieces(ranges: _Ranges, used: dict[int, _Cells]) -> list[dict[int, _Cells]]:
     pieces: list[dict[int, _Cells]] = [{} for _ in range(ranges.total)]
-    for column, (cells, _) in used.items():
+    for column, cells in used.items():
         for index, stretch in ranges.cut(column, cells.scores):
             pieces[index][column] = _Cells._make(field[stretch] for field in cells)
     return pieces
@@ -295,24 +283,32 @@ def _located_and_counted(
     found, page = {}, {}
     for column, parts in _by_column(asked).items():
         scores, negative, counts = map(np.concatenate, zip(*parts, strict=True))
-        distinct, order, cells = _kernels.order_rows(~negative, scores)
+        distinct, positives, negatives, order, cells = _kernels.order_rows(~negative, scores)
         places = row_cells(order, cells)
         found[column] = iter(np.split(places, np.cumsum([len(p.scores) for p in parts[:-1]])))
         if counted and counts.max() == 1:
-            page[column] = _narrowed(Tally.of_cells(distinct, cells))
+            page[column] = Tally(distinct, positives, negatives).narrowed()
         elif counted:
             totals = np.bincount(places, counts, 2 * len(distinct)).astype(np.int64)
-            page[column] = _narrowed(Tally(distinct, *totals.reshape(2, -1)))
+            page[column] = Tally(distinct, *totals.reshape(2, -1)).narrowed()
     return [{column: next(found[column]) for column in piece} for piece in asked], page
 
 
 def _answer(
     page: Page, requests: list[dict[int, Array]], jobs: dict[int, BlockJob[Any]]
 ) -> list[dict[int, Array]]:
-    values = {column: cell_values(_in_blocks(job, page[column])) for column, job in jobs.items()}
-    return [{k: values[k][at] for k, at in cells.items() if k in values} for cells in requests]
+    values = {
+        column: cell_values(WholeTally(page[column]).map(job)) for column, job in jobs.items()
+    }
+    return [
+        {k: _kernels.take(values[k], at) for k, at in cells.items() if k in values}
+        for cells in requests
+    ]
 
 
 def _row_values(scored: Scored, pieces: list[dict[int, Array]], indices: dict[int, Array]) -> Array:
-    parts = (np.concatenate(found)[indices[k]] for k, found in sorted(_by_column(pieces).items()))
+    parts = (
+        _kernels.take(np.concatenate(found), indices[k])
+        for k, found in sorted(_by_column(pieces).items())
+    )
     return scored.by_row(sum(parts, next(parts)))

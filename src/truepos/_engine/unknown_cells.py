@@ -113,7 +113,9 @@ def _cells(rows: Rows, columns: slice) -> Sequence[Array]:
 def _as_rows(columns: slice, rows: Rows) -> Rows:
     assert rows.scores is not None
     row, column = _cells(rows, columns)
-    amounts = Rows(rows.true[:, 0], weights=rows.weights, squares=rows.squares).take(row)
+    amounts = Rows(rows.true[:, 0], weights=rows.weights, given_squares=rows.given_squares).take(
+        row
+    )
     true, scores = (matrix[:, columns][row, column] for matrix in (rows.true, rows.scores))
     return replace(amounts, true=true.view(np.uint8), scores=scores, positive_class=1)
 

@@ -28,21 +28,6 @@ def in_blocks(job: Callable[[slice], T], rows: int, length: int = _LENGTH) -> li
     return list(map(run, starts)) if len(starts) < _FEWEST_FOR_THREADS else in_threads(run, starts)
 
 
-def taken(values: Array, rows: Array) -> Array:
-    """`values.take(rows, axis=0)`, with no wider copy of all the indices."""
-    if len(rows) < _FEWEST_FOR_THREADS * _LENGTH:
-        return values.take(rows, axis=0)
-    # Each `take` would otherwise copy strided values again.
-    values = np.ascontiguousarray(values)
-    found = np.empty((len(rows), *values.shape[1:]), values.dtype)
-
-    def fill(block: slice) -> None:
-        found[block] = values.take(rows[block], axis=0)
-
-    in_blocks(fill, len(rows))
-    return found
-
-
 def code_counts(codes: Array, size: int) -> Array:
     """How often each code below `size` comes, with no wider copy of all the codes."""
     # Each block has its own counts, so together they stay far smaller than the codes.

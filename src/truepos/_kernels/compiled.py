@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from math import isinf, isnan, nan
 from typing import Any
 
 import numpy as np
 
-from truepos._kernels import moments, poisson, twins
+from truepos._kernels import influences, moments, poisson, twins
+from truepos._kernels.blocks import in_blocks
+from truepos._kernels.influences import Form, Polynomial, Surprise
 from truepos._kernels.moments import TallyBlock
 from truepos._kernels.threads import thread_count
+from truepos._kernels.twins import Ordered
 from truepos._types import Array
 
 _native = import_module("truepos._kernels._native")
@@ -23,6 +27,7 @@ _SCANNED_ROWS_PER_THREAD = 2**18
 _MAX_THREADS = 16
 _FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _AMOUNTS = np.dtype(np.int64), np.dtype(np.float64)
+_READ_AMOUNTS = frozenset([*_AMOUNTS, *map(np.dtype, ["u1", "u2", "u4", "u8"])])
 
 
 def encode_integers(values: Array) -> tuple[Array, Array]:
@@ -48,7 +53,7 @@ def encode_objects(values: Sequence[Any] | Array) -> tuple[Array, list[Any]]:
 
 
 def count_integer_pairs(
-    true: Array, pred: Array, weights: Array | None
+    true: Array, pred: Array, weights: Array | None, squared: bool = False
 ) -> tuple[int, Array] | None:
     def allocate(span: int) -> Array:
         return np.empty((span, span), np.int64 if weights is None else np.float64)
@@ -57,21 +62,33 @@ def count_integer_pairs(
         _native_order(true),
         _native_order(pred),
         None if weights is None else np.asarray(weights, np.float64),
+        squared,
         twins.MAX_PAIR_SPAN,
         allocate,
         _scanning_threads(len(true)),
     )
 
 
-def group_rows(codes: Array, groups: int) -> tuple[Array, Array]:
+def group_rows(codes: Array, groups: int, *columns: Array) -> tuple[Array, ...]:
     order, starts = (
         np.empty(len(codes), twins.index_type(len(codes))),
         np.empty(groups + 1, np.int64),
     )
+    moved = [column for column in columns if _is_movable(column)]
+    copies = [np.empty(len(column), column.dtype) for column in moved]
     # Each thread keeps a counter for every group.
     threads = _scanning_threads(len(codes) - 8 * groups)
-    _native.group_rows(_native_order(codes), order, starts, threads)
-    return order, starts
+    _native.group_rows(_native_order(codes), order, starts, moved, copies, threads)
+    ready = iter(copies)
+    return order, starts, *(next(ready) if _is_movable(c) else take(c, order) for c in columns)
+
+
+def take(values: Array, rows: Array) -> Array:
+    if not _is_movable(values) or rows.ndim != 1:
+        return twins.take(values, rows)
+    found = np.empty(len(rows), values.dtype)
+    _native.take(values, _native_order(rows), found, _scanning_threads(len(rows)))
+    return found
 
 
 def score_range(scores: Array) -> tuple[float, float]:
@@ -85,23 +102,28 @@ def score_range(scores: Array) -> tuple[float, float]:
 
 
 def rank_scores(scores: Array) -> tuple[Array, Array]:
-    distinct, order, cells = order_rows(np.broadcast_to(True, len(scores)), scores)
+    ordered = order_rows(np.broadcast_to(True, len(scores)), scores)
     ranks = np.empty(len(scores), np.intp)
-    ranks[order] = cells >> 1
-    return distinct, ranks
+    ranks[ordered.order] = ordered.cells >> 1
+    return ordered.scores, ranks
 
 
-def order_rows(positive: Array, scores: Array) -> tuple[Array, Array, Array]:
+def count_rows(positive: Array, scores: Array) -> tuple[Array, ...]:
+    if not _has_keys(scores):
+        return twins.count_rows(positive, scores)
+    rows, threads = _scored_rows(positive, scores), _sorting_threads(len(scores))
+    distinct, *counts = _native.count_scores(*rows, partial(_narrow_columns, rows[1]), threads)
+    return distinct.astype(scores.dtype, copy=False), *counts
+
+
+def order_rows(positive: Array, scores: Array) -> Ordered:
     if not _has_keys(scores):
         return twins.order_rows(positive, scores)
-    rows = _scored_rows(positive, scores)
+    rows, threads = _scored_rows(positive, scores), _sorting_threads(len(scores))
     order, cells = (np.empty(len(scores), twins.index_type(2 * len(scores))) for _ in range(2))
-
-    def allocate(distinct: int) -> list[Array]:
-        return [np.empty(distinct, rows[1].dtype)]
-
-    (distinct,) = _native.order_rows(*rows, order, cells, allocate, _sorting_threads(len(scores)))
-    return distinct.astype(scores.dtype, copy=False), order, cells
+    allocate = partial(_narrow_columns, rows[1])
+    distinct, positives, negatives = _native.order_rows(*rows, order, cells, allocate, threads)
+    return Ordered(distinct.astype(scores.dtype, copy=False), positives, negatives, order, cells)
 
 
 def class_placements(codes: Array, scores: Array, factors: Array) -> tuple[Array, Array]:
@@ -125,13 +147,6 @@ def add_at(totals: Array, indices: Array, values: Array) -> None:
     _native.add_at(totals, _native_order(indices), np.asarray(values, np.float64))
 
 
-def add_cell_values(
-    totals: Array, indices: Array, cells: Array, first: int, values: tuple[Array, Array]
-) -> None:
-    sides = (np.asarray(side, np.float64) for side in values)
-    _native.add_cell_values(totals, indices, cells, first, *sides)
-
-
 def count_scores(
     positive: Array, scores: Array, weights: Array | None = None, squares: Array | None = None
 ) -> tuple[Array, ...]:
@@ -142,7 +157,7 @@ def count_scores(
     positive, plain, amounts = _scored_rows(positive, scores, weights, squares)
     types = [plain.dtype.str, *(["float64"] * 2 * len(amounts) or ["int64"] * 2)]
 
-    def allocate(length: int) -> list[Array]:
+    def allocate(length: int, _longest_tie: int) -> list[Array]:
         return [np.empty(length, dtype) for dtype in types]
 
     threads = _sorting_threads(len(scores))
@@ -218,13 +233,84 @@ def logistic_sums(block: TallyBlock, lines: Array) -> Array:
     return found.reshape(-1, 8)
 
 
+def form_values(form: Form, positive: Array, scores: Array) -> Array:
+    # Other scores may not be equal to their nearest float64.
+    if scores.dtype not in _FLOATS:
+        return influences.form_values(form, positive, scores)
+    rows = np.asarray(positive, np.bool_), scores, (values := np.empty(len(scores)))
+    if isinstance(form, Polynomial):
+        terms, edges = form.coefficients.shape[-1], form.edges_for(scores).tolist()
+        padded = np.zeros((*form.coefficients.shape[:-1], 3))
+        padded[..., :terms] = form.coefficients
+        shape = padded.ravel().tolist(), edges, list(form.centres), form.scale
+        _native.polynomial_values(*rows, *shape, terms == 1)
+    elif isinstance(form, Surprise):
+        _native.surprise_values(*rows, form)
+    else:
+        _native.residual_values(*rows, form)
+    return values
+
+
+def placement_values(
+    block: TallyBlock, above: Sequence[float], coefficients: Array
+) -> tuple[Array, Array]:
+    pair = np.empty((2, len(block[0])))
+    _native.placement_values(_columns(block), above, coefficients.ravel().tolist(), pair.ravel())
+    return pair[0], pair[1]
+
+
+def precision_values(
+    block: TallyBlock, above: Sequence[float], below: Sequence[float], area: float, factor: float
+) -> tuple[Array, Array]:
+    pair = np.empty((2, len(block[0])))
+    _native.precision_values(_columns(block), above, below, area, factor, pair.ravel())
+    return pair[0], pair[1]
+
+
+def cell_values(cells: Array, first: int, values: tuple[Array, Array]) -> Array:
+    found = np.empty(len(cells))
+    _native.cell_values(cells, first, *map(_float64, values), found)
+    return found
+
+
+def cell_totals(
+    cells: Array, first: int, length: int, weights: Array, squares: Array | None
+) -> Array:
+    totals = np.empty((4, length))
+    _native.cell_totals(cells, first, length, _float64(weights), _float64(squares), totals.ravel())
+    return totals
+
+
+def add_stratum_sums(
+    sums: Array, strata: Array, values: Array, weights: Array | None, squares: Array | None
+) -> None:
+    if weights is not None and weights.dtype.kind != "f":
+        weights = squares = _float64(weights)
+    amounts = map(_float64, (values, weights, squares))
+    _native.add_stratum_sums(sums.reshape(-1), _native_order(strata), *amounts)
+
+
 def _columns(block: TallyBlock) -> list[Array]:
-    """In types that the C++ reads. It takes int64 for counts, which are never negative."""
+    """In types that the C++ reads. It takes integers for counts, which are never negative."""
     scores, *amounts = block
     return [
         scores if scores.dtype in _FLOATS else scores.astype(np.float64),
-        *(a if a.dtype in _AMOUNTS else a.astype(np.float64) for a in amounts if a is not None),
+        *(a if a.dtype in _READ_AMOUNTS else _float64(a) for a in amounts if a is not None),
     ]
+
+
+def _narrow_columns(scores: Array, length: int, longest_tie: int) -> list[Array]:
+    counts = np.min_scalar_type(longest_tie)
+    return [np.empty(length, dtype) for dtype in (scores.dtype, counts, counts)]
+
+
+def _float64(values: Array | None) -> Any:
+    return None if values is None else np.asarray(values, np.float64)
+
+
+def _is_movable(column: Array) -> bool:
+    """Whether the C++ can copy these values as they lie."""
+    return column.ndim == 1 and _has_keys(column)
 
 
 def _by_class(codes: Array, scores: Array, kernel: Callable[[Array, Array, int], Any]) -> Array:
@@ -268,12 +354,21 @@ def _encode_dense(values: Array) -> tuple[Array, Array] | None:
     low, high = int(values.min()), int(values.max())
     if high - low >= len(values) or high >= 2**63:
         return None
-    offsets, seen = values.astype(np.intp, copy=False) - low, np.zeros(high - low + 1, np.bool_)
-    seen[offsets] = True
+    seen = np.zeros(high - low + 1, np.bool_)
+
+    def offsets(rows: slice) -> Array:
+        return values[rows].astype(np.intp, copy=False) - low
+
+    def mark(rows: slice) -> None:
+        seen[offsets(rows)] = True
+
+    in_blocks(mark, len(values))
     distinct = np.flatnonzero(seen)
-    codes = np.empty(len(seen), twins.code_type(len(distinct)))
-    codes[distinct] = np.arange(len(distinct))
-    return codes.take(offsets), distinct + low
+    table = np.empty(len(seen), twins.code_type(len(distinct)))
+    table[distinct] = np.arange(len(distinct))
+    codes = np.empty(len(values), table.dtype)
+    in_blocks(lambda rows: np.copyto(codes[rows], take(table, offsets(rows))), len(values))
+    return codes, distinct + low
 
 
 def _encode_bytes(values: Array) -> tuple[Array, Array]:

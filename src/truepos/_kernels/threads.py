@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from truepos._errors import InputError, quote
@@ -26,11 +27,35 @@ def thread_count() -> int:
     return min(allowed, int(setting))
 
 
-def in_threads(run: Callable[[int], T], indices: range) -> list[T]:
-    """The result for each index, in order."""
-    if (threads := thread_count()) == 1:
+def in_threads(run: Callable[[int], T], indices: Sequence[int]) -> list[T]:
+    """The result for each index, in order. The first error is raised once all threads have ended.
+
+    Each thread, and this one among them, takes the next index as it ends the last. A future for
+    each index would wake this thread every time, which costs as much as a block's work.
+    """
+    if (threads := min(thread_count(), len(indices))) < 2:
         return [run(index) for index in indices]
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(run, indices))
+    waiting, results = deque(indices), {}
+
+    def drain() -> None:
+        try:
+            while (index := _next_of(waiting)) is not None:
+                results[index] = run(index)
+        finally:
+            waiting.clear()
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = [pool.submit(drain) for _ in range(threads - 1)]
+        drain()
+    for other in others:
+        other.result()
+    return [results[index] for index in indices]
+
+
+def _next_of(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

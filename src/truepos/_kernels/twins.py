@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,18 @@ from truepos._kernels.areas import pairs_won, precision_sum
 from truepos._types import Array
 
 MAX_PAIR_SPAN = 1024
+
+
+class Ordered(NamedTuple):
+    """What `count_rows` gives, and the rows themselves from the highest score down."""
+
+    scores: Array
+    positives: Array
+    negatives: Array
+    # Tied rows may be in any order.
+    order: Array
+    # For each of those, twice its score's rank, plus 1 for a negative.
+    cells: Array
 
 
 def code_type(distinct: int) -> type[np.integer[Any]]:
@@ -39,12 +51,12 @@ def encode_objects(values: Sequence[Any] | Array) -> tuple[Array, list[Any]]:
 
 
 def count_integer_pairs(
-    true: Array, pred: Array, weights: Array | None
+    true: Array, pred: Array, weights: Array | None, squared: bool = False
 ) -> tuple[int, Array] | None:
     """The lowest value and the square table of (true, pred) weights from it to the highest.
 
     None when the arrays are empty or span more than MAX_PAIR_SPAN values. The table is int64
-    without weights and float64 with them.
+    without weights and float64 with them, or with their squares if it is to be `squared`.
     """
     if not len(true):
         return None
@@ -53,19 +65,26 @@ def count_integer_pairs(
     if span > MAX_PAIR_SPAN or low + span > 2**63:
         return None
     cells = (true.astype(np.int64) - low) * span + (pred.astype(np.int64) - low)
-    return low, np.bincount(cells, weights, minlength=span * span).reshape(span, span)
+    amounts = np.square(weights, dtype=np.float64) if squared and weights is not None else weights
+    return low, np.bincount(cells, amounts, minlength=span * span).reshape(span, span)
 
 
-def group_rows(codes: Array, groups: int) -> tuple[Array, Array]:
+def group_rows(codes: Array, groups: int, *columns: Array) -> tuple[Array, ...]:
     """Row numbers sorted stably by code, and where each of range(groups) starts among them.
 
-    The rows with code g are order[starts[g] : starts[g + 1]].
+    The rows with code g are order[starts[g] : starts[g + 1]]. Any columns follow, in that order.
     """
     if len(codes) and not 0 <= int(codes.min()) <= int(codes.max()) < groups:
         raise ValueError("a code is outside the groups")
     starts = np.zeros(groups + 1, np.int64)
     np.cumsum(np.bincount(codes.astype(np.intp), minlength=groups), out=starts[1:])
-    return np.argsort(codes, kind="stable").astype(index_type(len(codes))), starts
+    order = np.argsort(codes, kind="stable").astype(index_type(len(codes)))
+    return order, starts, *(take(column, order) for column in columns)
+
+
+def take(values: Array, rows: Array) -> Array:
+    """The values at these indices of the first axis, none of which is negative."""
+    return values.take(rows, axis=0)
 
 
 def score_range(scores: Array) -> tuple[float, float]:
@@ -80,15 +99,22 @@ def rank_scores(scores: Array) -> tuple[Array, Array]:
     return distinct[::-1].astype(scores.dtype), len(distinct) - 1 - ranks
 
 
-def order_rows(positive: Array, scores: Array) -> tuple[Array, Array, Array]:
-    """Distinct scores from the highest down, the rows in that order, and each one's cell.
+def count_rows(positive: Array, scores: Array) -> tuple[Array, ...]:
+    """`count_scores` without weights, in some unsigned type that holds the counts.
 
-    A cell is twice the score's rank, plus 1 for a negative. Tied rows may be in any order.
+    Counts are mostly 0 or 1, and a ranking is read many times, so they are best kept narrow.
     """
-    distinct, ranks = rank_scores(scores)
-    order, kind = np.argsort(ranks, kind="stable"), index_type(2 * len(scores))
-    cells = 2 * ranks + ~np.asarray(positive, np.bool_)
-    return distinct, order.astype(kind), cells[order].astype(kind)
+    distinct, *counts = count_scores(positive, scores)
+    kind = np.min_scalar_type(max(side.max(initial=0) for side in counts))
+    return distinct, *(side.astype(kind) for side in counts)
+
+
+def order_rows(positive: Array, scores: Array) -> Ordered:
+    """One sort that both counts the scores and leads back to their rows."""
+    ranks, kind = rank_scores(scores)[1], index_type(2 * len(scores))
+    order, cells = np.argsort(ranks, kind="stable"), 2 * ranks + ~np.asarray(positive, np.bool_)
+    distinct, positives, negatives = count_rows(positive, scores)
+    return Ordered(distinct, positives, negatives, order.astype(kind), cells[order].astype(kind))
 
 
 def class_placements(codes: Array, scores: Array, factors: Array) -> tuple[Array, Array]:
@@ -123,16 +149,6 @@ def running_totals(values: Array, start: Any, backwards: bool = False) -> Array:
 def add_at(totals: Array, indices: Array, values: Array) -> None:
     """Adds each value to the float64 total at its index, in order."""
     np.add.at(totals, indices, values)
-
-
-def add_cell_values(
-    totals: Array, indices: Array, cells: Array, first: int, values: tuple[Array, Array]
-) -> None:
-    """Likewise for the values of cells from `order_rows`.
-
-    `values` are a positive's and a negative's at each score, from the rank `first` on.
-    """
-    np.add.at(totals, indices, np.stack(values, axis=1).ravel()[cells - 2 * first])
 
 
 def count_scores(

@@ -40,11 +40,13 @@ def _piece(chunk: CleanBatch, rows: slice) -> CleanBatch:
     columns = {role: _compact(column) for role, column in batch.columns.items()}
     weights, squares, counts = (
         None if amounts is None else amounts[rows]
-        for amounts in (chunk.weights, chunk.squares, chunk.counts)
+        for amounts in (chunk.weights, chunk.given_squares, chunk.counts)
     )
     total = len(batch) if counts is None else int(counts.sum())
     batch = replace(batch, columns=columns)
-    return replace(chunk, batch=batch, weights=weights, squares=squares, counts=counts, rows=total)
+    return replace(
+        chunk, batch=batch, weights=weights, given_squares=squares, counts=counts, rows=total
+    )
 
 
 def _compact(column: Column) -> Column:

@@ -180,7 +180,7 @@ def _rows(
         pred if task.cut is None else None,
         scores,
         chunk.weights,
-        chunk.squares,
+        chunk.given_squares,
         chunk.counts,
         unit_codes,
         others,

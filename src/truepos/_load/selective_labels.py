@@ -17,7 +17,7 @@ from truepos._data.batch import Batch, LabelColumn
 from truepos._data.chunks import Chunks
 from truepos._data.clean import CleanBatch
 from truepos._data.faults import in_file
-from truepos._data.rows import LABELLED
+from truepos._data.rows import LABELLED, are_sampling_weights
 from truepos._errors import InputError, on_command_line, option, quote
 from truepos._types import Array
 
@@ -78,7 +78,7 @@ def refuse_selective_labels(
 
 
 def _has_weights(chunk: CleanBatch) -> bool:
-    return chunk.squares is not None
+    return are_sampling_weights(chunk.weights)
 
 
 def _labelled_outputs(weighted: bool, chunk: CleanBatch) -> Outputs:

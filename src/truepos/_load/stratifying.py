@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from truepos import _kernels
 from truepos._data.chunks import Chunks
 from truepos._data.rows import LABELLED, STRATUM, Rows
 from truepos._engine.prediction_groups import PredictionGroups
 from truepos._engine.sample import Sample, count_cells
 from truepos._engine.unlabelled import unlabelled_among
+from truepos._kernels.blocks import code_counts
 from truepos._kernels.twins import code_type
 from truepos._load.uneven_slices import crossed_with_strata, uneven_slices
 from truepos._stats.collapsing import stratum_starts
+from truepos._stats.row_sums import GroupedRows, RowSums
 from truepos._stats.strata import Strata, UnitStrata
 from truepos._types import Array
 
@@ -95,7 +96,7 @@ def _with_all_units(sample: Sample, strata: Strata, factors: Array) -> Strata:
 
     def borrowed(rows: Rows) -> Rows:
         gain = rows.others[LABELLED] * factors[rows.others[STRATUM]] - 1
-        return replace(rows, weights=rows.float_weights * gain, squares=None)
+        return replace(rows, weights=rows.float_weights * gain, given_squares=None)
 
     count = everyone.design.unit_count
     pairs = count_cells(everyone.chunks.view(borrowed), max(count, len(strata)), _unit_and_stratum)
@@ -125,18 +126,22 @@ def _sums(rows: Chunks[Rows], codes: Chunks[Array], size: int) -> Array:
 
 
 def _chunk_sums(size: int, rows: Rows, codes: Array) -> Array:
-    sums = np.zeros((3, size))
-    counts = np.broadcast_to(1.0, len(rows)) if rows.counts is None else rows.counts
-    _kernels.add_at(sums[0], codes, counts)
-    if rows.weights is None or rows.squares is None:
-        return sums[[0, 0, 0]]
-    _kernels.add_at(sums[1], codes, rows.weights)
-    _kernels.add_at(sums[2], codes, rows.squares)
-    return sums
+    counts = (
+        code_counts(codes, size) if rows.counts is None else np.bincount(codes, rows.counts, size)
+    )
+    if not rows.has_sampling_weights:
+        return np.array([counts] * 3, np.float64)
+    columns, ones = (
+        GroupedRows(codes, rows.weights, rows.given_squares),
+        np.broadcast_to(1.0, len(rows)),
+    )
+    return np.array([counts, *RowSums(size, by_stratum=True).of_columns(columns, ones).T[:2]])
 
 
 def _labelled_rows(rows: Rows) -> Rows:
-    amounts = Rows(rows.true, weights=rows.weights, squares=rows.squares, counts=rows.counts)
+    amounts = Rows(
+        rows.true, weights=rows.weights, given_squares=rows.given_squares, counts=rows.counts
+    )
     return amounts.take(np.flatnonzero(rows.others[LABELLED]))
 
 

@@ -39,22 +39,20 @@ def precision_bias(r: Ranking) -> float:
     deepest = _DEEPEST_RANK * np.fmax(typical, r.negative_squares / r.negatives)
 
     def of_block(b: Block) -> tuple[float, list[list[float]]]:
-        if b.above[:2].sum() > deepest:
-            return 0.0, []
         at = np.flatnonzero((b.positives > 0) & (b.tp + b.fp <= deepest))
         tp, fp, found, found_squares = b.tp[at], b.fp[at], b.positives[at], b.squares[0][at]
         one_row, flagged = found_squares / found, tp + fp
         others = np.where(flagged > one_row * (1 + 1e-9), flagged - one_row, np.inf)
         later = np.maximum(positives - tp, 0) / max(positives - typical, typical)
         terms = found_squares * fp * later
-        if b.tally.positive_squares is not None:
+        if b.stored.positive_squares is not None:
             squares = b.outcome_squares
             uneven = (tp - one_row) * squares.fp[at] - fp * (squares.tp[at] - one_row**2)
             terms += found * uneven / others
         leading = np.array([b.positives[:2], b.negatives[:2], b.squares[0][:2]]).T
         return float(np.sum(terms / flagged / others)), leading.tolist()
 
-    blocks = r.map(of_block)
+    blocks = r.map(of_block, ~(r.block_bounds[0].sum(axis=1) > deepest))
     total = sum(terms for terms, _ in blocks)
     (top, tied_negatives, top_squares), *rest = [row for _, leading in blocks for row in leading]
     if rest and not tied_negatives and top * top <= top_squares * (1 + 1e-9):

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from truepos import _kernels
 from truepos._data.chunks import Chunks, MemoryStore
 from truepos._data.rows import STRATUM, Rows
 from truepos._kernels.blocks import in_blocks
+from truepos._stats.row_sums import RowSums
 from truepos._stats.strata import Strata
 from truepos._summaries.cells import Cells
-from truepos._summaries.ranking import BLOCK_LENGTH, RowValues
+from truepos._summaries.row_values import RowValues, Sliceable
 from truepos._summaries.unit_outcomes import over_units
 from truepos._types import Array
 
@@ -47,7 +48,7 @@ class Design:
     @cached_property
     def totals(self) -> Array:
         """The weight of all rows, and their squared weight."""
-        return self.rows.sum(lambda r: np.array([r.float_weights.sum(), r.float_squares.sum()]))
+        return self.rows.sum(_totals)
 
     def class_totals(self, classes: int) -> Array:
         """Each class's weight, and its squared weight."""
@@ -62,7 +63,9 @@ class Design:
                 return rows.true.sum(axis=0) if amounts is None else amounts @ rows.true
 
             weights = total(rows.weights)
-            return np.array([weights, weights if rows.squares is None else total(rows.squares)])
+            return np.array(
+                [weights, total(rows.squares) if rows.has_sampling_weights else weights]
+            )
 
         return self.rows.sum(of_chunk)
 
@@ -71,20 +74,24 @@ class Design:
         """Kish's effective sample size."""
         return float(self.totals[0] ** 2 / self.totals[1])
 
-    def unit_totals(self, values: Chunks[Array]) -> Array:
-        """The weighted sum of a value over each unit's rows."""
-        return self.rows.sum(partial(_unit_totals, self.unit_count), values)
+    def unit_totals(self, values: Chunks[Any]) -> Array:
+        """The weighted sum of a value over each unit's rows. The values are `Sliceable`."""
+        return self.rows.sum(RowSums(self.unit_count).of, values)
 
     def variance_of(self, influences: Chunks[Any]) -> float:
         """The variance of an estimate, from how far each row moves it for one unit of weight."""
-        if self.strata is not None:
-            sums = self.rows.sum(partial(_stratum_sums, len(self.strata)), influences)
-            if self.unit_count:
-                return self.strata.between_units(sums[0], self.unit_totals(influences))
-            return float(self.within_strata(*sums))
-        if not self.unit_count:
+        if self.has_independent_rows:
             return float(self.rows.sum(_scatter, influences))
-        return self.between_units(self.unit_totals(influences))
+        return self.variance_from(lambda sums: self.rows.sum(sums.of, influences))
+
+    def variance_from(self, add_up: Callable[[RowSums], Array]) -> float:
+        """The same with units or strata, from a function that adds up the influences."""
+        if self.strata is None:
+            return self.between_units(add_up(RowSums(self.unit_count)))
+        sums = add_up(RowSums(len(self.strata), by_stratum=True)).T
+        if self.unit_count:
+            return self.strata.between_units(sums[0], add_up(RowSums(self.unit_count)))
+        return float(self.within_strata(*sums))
 
     def variance_of_cells(self, cells: Cells, influence: Array) -> float:
         """The variance without units, from the influence of each cell of the rows' matrix."""
@@ -110,7 +117,9 @@ class Design:
 
             def of_chunk(rows: Rows) -> Cells:
                 places = cells.places_of(rows.true, rows.pred)
-                return Cells.count(size, places, rows.others[STRATUM], rows.weights, rows.squares)
+                return Cells.count(
+                    size, places, rows.others[STRATUM], rows.weights, rows.given_squares
+                )
 
             def merge(parts: list[Cells]) -> Cells:
                 return Cells.merge(size, [(part, np.arange(size)) for part in parts])
@@ -118,15 +127,17 @@ class Design:
             self._tables[cells] = self.rows.reduce(of_chunk, merge, lambda part: len(part.true))
         return self._tables[cells]
 
+    def share_tables(self, other: Design) -> None:
+        """Takes the tables of a design of the same labels, weights and strata."""
+        vars(self)["_tables"] = other._tables
+
     @cached_property
     def _tables(self) -> dict[Cells, Cells]:
         return {}
 
     def variance_of_difference(self, first: Chunks[Any], second: Chunks[Any]) -> float:
-        """From two estimates' influences. Without units, they are only read in blocks."""
-        if self.unit_count:
-            return self.variance_of(first.view(np.subtract, second))
-        return self.variance_of(first.view(_Difference, second))
+        """From two estimates' influences, which are only read in blocks."""
+        return self.variance_of(first.view(partial(RowValues, np.subtract), second))
 
     def between_units(self, totals: Array, repeats: Array | None = None) -> float:
         """The usual cluster-robust variance (CR1), from each unit's total influence."""
@@ -163,48 +174,17 @@ class Design:
         return float(2 * stdtr(self.freedom, -abs(standard_errors)))
 
 
-def _unit_totals(unit_count: int, rows: Rows, values: Array) -> Array:
-    assert rows.units is not None
-    totals = np.zeros(unit_count)
-    _kernels.add_at(totals, rows.units, rows.weighted(values))
-    return totals
+def _totals(rows: Rows) -> Array:
+    weight = len(rows) if rows.weights is None else rows.weights.sum(dtype=np.float64)
+    return np.array(
+        [weight, rows.float_squares.sum() if rows.has_sampling_weights else weight], np.float64
+    )
 
 
-@dataclass(frozen=True)
-class _Difference:
-    """Fresh memory for all the differences would cost more than their sums do."""
-
-    first: Array | RowValues
-    second: Array | RowValues
-
-    def __getitem__(self, block: slice) -> Array:
-        return self.first[block] - self.second[block]
-
-
-def _stratum_sums(count: int, rows: Rows, influences: Array) -> Array:
-    """The sums that `Strata.between_rows` takes. Blocks keep the products in the cache."""
-    squares = rows.weights if rows.squares is None else rows.squares
-
-    def of_block(block: slice) -> Array:
-        strata, values, sums = rows.others[STRATUM][block], influences[block], np.zeros((3, count))
-        totals = values if rows.weights is None else values * rows.weights[block]
-        moments = values if squares is None else values * squares[block]
-        for row, amounts in zip(sums, (totals, moments * values, moments), strict=True):
-            _kernels.add_at(row, strata, amounts)
-        return sums
-
-    # Each block has its own sums, so many strata need long blocks.
-    blocks = in_blocks(of_block, len(rows), max(BLOCK_LENGTH, 32 * count))
-    return sum(blocks, np.zeros((3, count)))
-
-
-def _scatter(rows: Rows, influences: Array) -> float:
-    squares = rows.weights if rows.squares is None else rows.squares
-
+def _scatter(rows: Rows, influences: Sliceable) -> float:
     def of_block(block: slice) -> float:
         values = influences[block]
-        return float(
-            np.einsum("i,i", values, values if squares is None else values * squares[block])
-        )
+        scaled = values if rows.weights is None else values * rows.take(block).float_squares
+        return float(np.einsum("i,i", values, scaled))
 
-    return sum(in_blocks(of_block, len(rows), BLOCK_LENGTH))
+    return sum(in_blocks(of_block, len(rows)))

@@ -14,9 +14,11 @@ from truepos._data.rows import Rows
 from truepos._stats.bias import BIASES
 from truepos._stats.class_means import ClassValues
 from truepos._stats.design import Design
+from truepos._stats.row_sums import RowSums
 from truepos._stats.statistic import Statistic
 from truepos._summaries.cells import pool
-from truepos._summaries.ranking import Block, Pointwise, Ranking, RowValues, WholeTally, dot
+from truepos._summaries.ranking import Block, Pointwise, Ranking, WholeTally, dot
+from truepos._summaries.row_values import Sliceable, whole
 from truepos._summaries.tally import Tally
 from truepos._types import Array, Label
 from truepos.metrics._rates import NO_NEGATIVES, NO_POSITIVES
@@ -47,14 +49,11 @@ class RankedScores(Protocol):
     def by_row(self, influences: Iterable[tuple[int, Influence]]) -> Chunks[Array]:
         """Each row's sum over these columns of the value at its score and class."""
 
-    def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Array]:
+    def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Sliceable]:
         """Each row's value in one column, found with no need of its ranking."""
 
-    def on_demand(self, column: int, influence: Pointwise) -> Chunks[RowValues | Array]:
-        """The same values, which need no memory of their own if they are read in blocks."""
-
-    def by_unit(self, column: int, influence: Influence) -> Array | None:
-        """Each unit's sum of the values, if there is a quicker way than through the rows."""
+    def sums_in_order(self, column: int, influence: Influence, sums: RowSums) -> Array | None:
+        """The sums of the values, if the rows can be read in the ranking's order."""
 
     def row_cells(self, column: int) -> Array:
         """Each row's cell, if all the rows are in one chunk."""
@@ -101,9 +100,8 @@ class RankingStatistic(Statistic):
     @cached_property
     def tally(self) -> Tally:
         if isinstance(store := self.ranking.store, WholeTally):
-            return store.tally
-        columns = zip(*store.map(lambda _, tally: tally), strict=True)
-        return Tally._make(None if parts[0] is None else np.concatenate(parts) for parts in columns)
+            return store.tally.widened()
+        return Tally.joined(store.map(lambda _, tally: tally.widened()))
 
     def row_cells(self) -> Array:
         return self._scores.row_cells(self._column)
@@ -155,18 +153,13 @@ class RankingStatistic(Statistic):
         return centred
 
     def row_influence(self) -> Chunks[Array]:
-        if isinstance(influence := self.influence(), Pointwise):
-            return self._scores.at_own_scores(self._column, influence)
-        return self._scores.by_row([(self._column, influence)])
+        return self.influence_in_blocks().view(whole)
 
     def influence_in_blocks(self) -> Chunks[Any]:
-        if isinstance(influence := self.influence(), Pointwise):
-            return self._scores.on_demand(self._column, influence)
-        return self._scores.by_row([(self._column, influence)])
+        return _by_row(self._scores, self._column, self.influence())
 
-    def unit_influence(self) -> Array:
-        totals = self._scores.by_unit(self._column, self.influence())
-        return super().unit_influence() if totals is None else totals
+    def sums(self, sums: RowSums) -> Array:
+        return sums_of(self.design, self._scores, self._column, self.influence(), sums)
 
     def variance(self) -> float:
         if not self.design.has_independent_rows:
@@ -320,6 +313,21 @@ class BalancedStatistic(Statistic):
         true = self.design.rows.only().true
         totals = pool(weights, true, len(self._factors))
         return self._inner.at(np.nan_to_num(weights / totals[..., true]))
+
+
+def sums_of(
+    design: Design, scores: RankedScores, column: int, influence: Influence, sums: RowSums
+) -> Array:
+    """The sums of an influence over units or strata, by the quickest way that there is."""
+    is_pointwise = isinstance(influence, Pointwise)
+    found = None if is_pointwise else scores.sums_in_order(column, influence, sums)
+    return design.rows.sum(sums.of, _by_row(scores, column, influence)) if found is None else found
+
+
+def _by_row(scores: RankedScores, column: int, influence: Influence) -> Chunks[Any]:
+    if isinstance(influence, Pointwise):
+        return scores.at_own_scores(column, influence)
+    return scores.by_row([(column, influence)])
 
 
 def mean_bias(

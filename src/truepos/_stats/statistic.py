@@ -14,6 +14,7 @@ from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
 from truepos._phrase import Phrase
 from truepos._stats.design import Design
+from truepos._stats.row_sums import RowSums
 from truepos._summaries.cells import pool
 from truepos._types import Array, Label
 from truepos.metrics._records import Metric
@@ -40,20 +41,22 @@ class Statistic(ABC):
         """`row_influence` for a caller that only takes slices of each chunk's values."""
         return self.row_influence()
 
+    def sums(self, sums: RowSums) -> Array:
+        """The sums of the rows' influences over each unit, or each stratum."""
+        return self.design.rows.sum(sums.of, self.influence_in_blocks())
+
     def unit_influence(self) -> Array:
         """The total for each unit's rows."""
-        return self.design.unit_totals(self.row_influence())
+        return self.sums(RowSums(self.design.unit_count))
 
     def variance(self) -> float:
-        if self.design.unit_count and not self.design.stratified:
-            return self.design.between_units(self.unit_influence())
-        if self.design.stratified and not self.design.unit_count:
+        if self.design.has_independent_rows:
             return self.design.variance_of(self.influence_in_blocks())
-        return self.design.variance_of(self.row_influence())
+        return self.design.variance_from(self.sums)
 
     def variance_between_rows(self) -> float:
         """The variance that it would have if the rows were independent."""
-        return Design(self.design.rows).variance_of(self.row_influence())
+        return Design(self.design.rows).variance_of(self.influence_in_blocks())
 
     def bias(self, design_effect: float = 1.0) -> float:
         """How far noise raises the value, where that is known to matter."""

@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from truepos import _kernels
+from truepos._data.rows import are_sampling_weights, squares_of
+from truepos._kernels.twins import code_type
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 
@@ -50,15 +52,19 @@ class Cells:
         weights: Array | None = None,
         squares: Array | None = None,
     ) -> Cells:
-        """From the class codes of rows."""
+        """From the class codes of rows, with their weights and any given squares, as in `Rows`."""
         if size == 2 and weights is None and squares is None and true.dtype == pred.dtype == "u1":
             ones, flagged, both = map(np.count_nonzero, (true, pred, true & pred))
             table = [[len(true) - ones - flagged + both, flagged - both], [ones - both, both]]
             return cls.from_dense(np.array(table, np.int64))
-        exact = weights is None or weights.dtype.kind == "f"
+        exact = weights is None or are_sampling_weights(weights)
         if exact and (found := _kernels.count_integer_pairs(true, pred, weights)):
-            extra = None if squares is None else _kernels.count_integer_pairs(true, pred, squares)
+            amounts = weights if squares is None else squares
+            extra = None
+            if amounts is not None:
+                extra = _kernels.count_integer_pairs(true, pred, amounts, squared=squares is None)
             return cls.from_dense(found[1], extra[1] if extra else None, found[0], size)
+        squares = squares_of(weights, squares)
         places, keys = _kernels.encode_integers(true.astype(np.int64) * size + pred)
         return cls(
             size,
@@ -143,7 +149,7 @@ class Cells:
 
     def places_of(self, true: Array, pred: Array) -> Array:
         """The cell of each row."""
-        return self.of_rows(np.arange(len(self.true)), true, pred)
+        return self.of_rows(np.arange(len(self.true), dtype=code_type(len(self.true))), true, pred)
 
     def of_rows(self, values: Array, true: Array, pred: Array) -> Array:
         """The value of each row's cell."""
@@ -153,7 +159,7 @@ class Cells:
             return values[np.searchsorted(keys, wanted)]
         lookup = np.zeros(self.size**2, values.dtype)
         lookup[keys] = values
-        return lookup[wanted]
+        return _kernels.take(lookup, wanted)
 
     def dense(self) -> Array:
         table = np.zeros((self.size, self.size), self.weights.dtype)

@@ -398,5 +398,5 @@ def _count_batch(
         naming.refuse_scores_as_labels("y_true", true, true)
     found = naming.sorted_labels({"y_true": true, "y_pred": pred}) or names or ()
     true_codes, pred_codes = (naming.recode(column, found) for column in columns)
-    cells = Cells.count(len(found), true_codes, pred_codes, rows.weights, rows.squares)
+    cells = Cells.count(len(found), true_codes, pred_codes, rows.weights, rows.given_squares)
     return cells, found, rows.rows

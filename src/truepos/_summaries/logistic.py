@@ -74,7 +74,7 @@ def fit_lines(r: Ranking, free_slopes: Sequence[bool]) -> list[Fit]:
 
 
 def _sums(r: Ranking, lines: Array) -> Array:
-    return r.sum(lambda b: _kernels.logistic_sums(b.tally, lines))
+    return r.sum(lambda b: _kernels.logistic_sums(b.stored, lines))
 
 
 def _solve(curvatures: Array, by_intercept: Any, by_slope: Any, free_slope: bool) -> Any:
@@ -94,14 +94,17 @@ def _pooled(r: Ranking) -> Ranking:
     run_length, tail = max(64, r.distinct >> 17), r.total / r.distinct * 1000
 
     def runs(b: Block) -> list[Array]:
-        scores = b.tally.scores
+        scores = b.stored.scores
         # No line is fitted to probabilities of 1 and 0.
-        tally = b.tally.part(slice(int(scores[0] >= 1), len(scores) - int(scores[-1] <= 0)))
+        tally = b.stored.part(slice(int(scores[0] >= 1), len(scores) - int(scores[-1] <= 0)))
         # The highest and lowest scores lie far apart.
         step = run_length if min(b.above[:2].sum(), b.below[:2].sum()) > tail else 8
         starts = np.arange(0, length := len(tally.scores), step)
         ends = starts + np.minimum(starts + step, length)
         middles = np.add(tally.scores[ends // 2], tally.scores[(ends - 1) // 2], dtype=np.float64)
-        return [middles / 2, *(np.add.reduceat(side, starts) for side in tally[1:3])]
+        return [
+            middles / 2,
+            *(np.add.reduceat(side, starts, dtype=np.float64) for side in tally[1:3]),
+        ]
 
     return Ranking.of(Tally(*map(np.concatenate, zip(*r.map(runs), strict=True))))

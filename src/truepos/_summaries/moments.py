@@ -87,7 +87,7 @@ def bin_bounds(b: Block, edges: Array) -> list[int]:
 
     `edges` are the rising inner edges. A bin holds its lower edge, compared in the scores' type.
     """
-    scores = b.tally.scores
+    scores = b.stored.scores
     typed = edges.astype(scores.dtype) if scores.dtype.kind == "f" else edges
     return [0, *(len(scores) - scores[::-1].searchsorted(typed[::-1])).tolist(), len(scores)]
 
@@ -123,7 +123,7 @@ def _rank_sums_by_block(r: Ranking) -> Array:
     totals, shares = r.totals.tolist(), pooled_shares(r).tolist()
 
     def of_block(b: Block) -> Array:
-        moments, sums = _kernels.rank_sums(b.tally, b.above[:2].tolist(), totals, shares)
+        moments, sums = _kernels.rank_sums(b.stored, b.above[:2].tolist(), totals, shares)
         return np.concatenate([moments.ravel(), sums])
 
     return np.array(r.map(of_block))
@@ -132,7 +132,7 @@ def _rank_sums_by_block(r: Ranking) -> Array:
 def _moments_by_block(r: Ranking) -> Array:
     scale = score_scale(r)
     return np.array(
-        r.map(lambda b: _kernels.score_moments(b.tally, [0, len(b.tally.scores)], scale))
+        r.map(lambda b: _kernels.score_moments(b.stored, [0, len(b.stored.scores)], scale))
     )
 
 
@@ -141,7 +141,7 @@ def _binned_moments_by_block(r: Ranking) -> Array:
     scale = score_scale(r)
 
     def of_block(b: Block) -> Array:
-        binned = _kernels.score_moments(b.tally, bin_bounds(b, TENTHS), scale)
-        return np.concatenate([binned, _kernels.surprise_moments(b.tally)[None]])
+        binned = _kernels.score_moments(b.stored, bin_bounds(b, TENTHS), scale)
+        return np.concatenate([binned, _kernels.surprise_moments(b.stored)[None]])
 
     return np.array(r.map(of_block))

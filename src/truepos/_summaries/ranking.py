@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
@@ -11,7 +11,7 @@ import numpy as np
 
 from truepos import _kernels
 from truepos._data.rows import at_or_above
-from truepos._kernels.blocks import in_blocks
+from truepos._kernels.influences import Form
 from truepos._kernels.threads import in_threads
 from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.tally import Tally
@@ -26,29 +26,27 @@ BLOCK_LENGTH = 2**15
 class Store(Protocol):
     """Where the parts of a tally lie. No part is empty, and no score is in two parts."""
 
-    def map(self, job: Callable[[int, Tally], T]) -> list[T]:
-        """The job's result for each numbered part, from the highest scores down."""
+    def map(self, job: Callable[[int, Tally], T], blocks: Sequence[int] | None = None) -> list[T]:
+        """The job's result for each numbered part from the highest scores down, or for these."""
 
 
 @dataclass(frozen=True)
 class WholeTally:
     tally: Tally
 
-    def map(self, job: Callable[[int, Tally], T]) -> list[T]:
-        return map_blocks(self.tally.part, 0, len(self.tally.scores), job)
+    def map(self, job: Callable[[int, Tally], T], blocks: Sequence[int] | None = None) -> list[T]:
+        tally, length = self.tally, BLOCK_LENGTH
+        if blocks is None and 0 < len(tally.scores) <= length:
+            return [job(0, tally)]
+        return map_blocks(
+            lambda block: job(block, tally.part(slice(block * length, (block + 1) * length))),
+            range(-(-len(tally.scores) // length)) if blocks is None else blocks,
+        )
 
 
-def map_blocks(
-    read: Callable[[slice], Tally], start: int, stop: int, job: Callable[[int, Tally], T]
-) -> list[T]:
-    """The job's result for each block of a stretch of scores, on several threads if it is long."""
-
-    def run(index: int) -> T:
-        first = start + index * BLOCK_LENGTH
-        return job(index, read(slice(first, min(first + BLOCK_LENGTH, stop))))
-
-    indices = range(-(-(stop - start) // BLOCK_LENGTH))
-    return [run(index) for index in indices] if len(indices) < 8 else in_threads(run, indices)
+def map_blocks(run: Callable[[int], T], blocks: Sequence[int]) -> list[T]:
+    """The result for each block, on several threads if they are many."""
+    return list(map(run, blocks)) if len(blocks) < 8 else in_threads(run, blocks)
 
 
 @dataclass
@@ -59,10 +57,17 @@ class Block:
     """
 
     index: int
-    tally: Tally
+    # Its counts may be narrow, which suits the kernels. Formulas read `tally`.
+    stored: Tally
     above: Array
     below: Array
-    _kept: dict[str, Array] = field(default_factory=dict)
+    _kept: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def tally(self) -> Tally:
+        if "tally" not in self._kept:
+            self._kept["tally"] = self.stored.widened()
+        return self._kept["tally"]
 
     @property
     def scores(self) -> Array:
@@ -78,7 +83,7 @@ class Block:
 
     @property
     def squares(self) -> tuple[Array, Array]:
-        plain = self.tally.positive_squares is None
+        plain = self.stored.positive_squares is None
         return (self.positives, self.negatives) if plain else self.tally.squares()
 
     @property
@@ -110,7 +115,7 @@ class Block:
 
     def _floats(self, name: str) -> Array:
         if name not in self._kept:
-            self._kept[name] = getattr(self.tally, name).astype(np.float64, copy=False)
+            self._kept[name] = getattr(self.stored, name).astype(np.float64, copy=False)
         return self._kept[name]
 
     def _running(self, name: str, weights: Array, start: Array) -> Array:
@@ -126,44 +131,19 @@ class Pointwise:
     So it can be worked out on unsorted rows, which spares the way back from a ranking to them.
     """
 
-    of_block: Callable[[Block], tuple[Array, Array]]
+    form: Form
 
     def __call__(self, block: Block) -> tuple[Array, Array]:
-        return self.of_block(block)
+        scores = block.stored.scores
+        # An infinite value that no row has must not make a sum NaN.
+        positive, negative = (
+            np.where(weights != 0, self.of_rows(np.full(len(scores), is_positive), scores), 0)
+            for is_positive, weights in zip((True, False), block.stored[1:3], strict=True)
+        )
+        return positive, negative
 
-
-@dataclass(frozen=True)
-class RowValues:
-    """Each row's value of a `Pointwise`, worked out for a stretch of the rows when it is read."""
-
-    pointwise: Pointwise
-    positive: Array
-    scores: Array
-
-    def __len__(self) -> int:
-        return len(self.scores)
-
-    def __getitem__(self, rows: slice) -> Array:
-        positive, unknown = self.positive[rows], np.full(4, np.nan)
-        with np.errstate(all="ignore"):
-            pair = self.pointwise(
-                Block(0, Tally(self.scores[rows], positive, ~positive), unknown, unknown)
-            )
-        # The classes come at random, so choosing by bits beats the branch in np.where.
-        first, second = (np.asarray(side, np.float64).view(np.int64) for side in pair)
-        bits = first ^ second
-        bits &= np.negative(positive, dtype=np.int64)
-        bits ^= second
-        return bits.view(np.float64)
-
-    def whole(self) -> Array:
-        values = np.empty(len(self))
-
-        def fill(rows: slice) -> None:
-            values[rows] = self[rows]
-
-        in_blocks(fill, len(self), BLOCK_LENGTH)
-        return values
+    def of_rows(self, positive: Array, scores: Array) -> Array:
+        return _kernels.form_values(self.form, positive, scores)
 
 
 def sum_so_far(values: Array, start: Any) -> Array:
@@ -195,13 +175,14 @@ class Ranking:
     def __init__(self, store: Store) -> None:
         self.store = store
         # A slice may have no labelled row, and so no block.
-        parts = store.map(_describe) or [([*np.zeros(4)], np.nan, np.nan, 0, False)]
+        parts = store.map(_describe) or [([*np.zeros(4)], *np.full(2, np.nan), 0, False)]
         sums = np.array([part[0] for part in parts], np.float64)
         self._above = totals_below(sums[::-1])[::-1]
-        self._below = totals_below(sums)
+        self._sums, self._below = sums, totals_below(sums)
+        self._lowest_of_blocks = [part[2] for part in parts]
         self.positives, self.negatives, self.positive_squares, self.negative_squares = sums.sum(0)
-        self.highest: float = parts[0][1]
-        self.lowest: float = parts[-1][2]
+        self.highest: float = parts[0][1].item()
+        self.lowest: float = parts[-1][2].item()
         self.distinct: int = sum(part[3] for part in parts)
         self.weighted: bool = parts[0][4]
         self._kept: dict[object, Any] = {}
@@ -242,9 +223,17 @@ class Ranking:
                 self.negatives / self.negative_squares * self.negatives,
             )
 
-    def map(self, job: Callable[[Block], T]) -> list[T]:
-        """The job's result for each block. A job must not refer to the ranking: it may travel."""
-        return self.store.map(self.on_tally(job))
+    def map(self, job: Callable[[Block], T], wanted: Array | None = None) -> list[T]:
+        """The job's result for each block, or for those that are marked as `wanted`.
+
+        A job must not refer to the ranking: it may travel.
+        """
+        blocks = None if wanted is None or wanted.all() else np.flatnonzero(wanted).tolist()
+        return self.store.map(self.on_tally(job), blocks)
+
+    def score_at(self, block: int, index: int) -> Any:
+        """One score of one block, in its own type."""
+        return self.store.map(lambda _, tally: tally.scores[index], [block])[0]
 
     def on_tally(self, job: Callable[[Block], T]) -> Callable[[int, Tally], T]:
         """The job as a store runs it, on a numbered part."""
@@ -276,19 +265,29 @@ class Ranking:
 
     def outcomes_at(self, threshold: float) -> tuple[Outcomes, Outcomes | None]:
         """The four counts at a threshold, and their squared weights unless they are counts."""
+        # Only the first block that reaches under the threshold can lie on both sides of it.
+        first = np.count_nonzero(at_or_above(np.array(self._lowest_of_blocks), threshold))
 
-        def split(block: Block) -> list[float]:
-            cut = np.count_nonzero(at_or_above(block.tally.scores, threshold))
-            columns = (block.tally.positives, block.tally.negatives, *block.tally.squares())
-            return [c[side].sum() for side in (slice(cut), slice(cut, None)) for c in columns]
+        def split(_: int, stored: Tally) -> list[list[float]]:
+            tally, cut = stored.widened(), np.count_nonzero(at_or_above(stored.scores, threshold))
+            columns = (tally.positives, tally.negatives, *tally.squares())
+            return [[c[side].sum() for c in columns] for side in (slice(cut), slice(cut, None))]
 
-        (flagged, flagged_squares), (passed, passed_squares) = self.sum(split).reshape(2, 2, 2)
+        sides = np.array([self._sums[:first].sum(axis=0), self._sums[first + 1 :].sum(axis=0)])
+        if self.distinct and first < len(self._sums):
+            sides += np.array(self.store.map(split, [int(first)])[0])
+        (flagged, flagged_squares), (passed, passed_squares) = sides.reshape(2, 2, 2)
         squares = Outcomes(*flagged_squares, *passed_squares) if self.weighted else None
         return Outcomes(*flagged, *passed), squares
 
 
-def _describe(_: int, tally: Tally) -> tuple[list[Array], float, float, int, bool]:
+def _total(weights: Array) -> Any:
+    # A block's narrow counts fit in 32 bits, in which NumPy adds them several times as fast.
+    return weights.sum(axis=-1, dtype=np.uint32 if weights.itemsize <= 2 else None)
+
+
+def _describe(_: int, tally: Tally) -> tuple[Any, ...]:
     weighted = tally.positive_squares is not None
-    sums = [tally.positives.sum(axis=-1), tally.negatives.sum(axis=-1)]
+    sums = [_total(tally.positives), _total(tally.negatives)]
     sums += [squares.sum(axis=-1) for squares in tally.squares()] if weighted else sums
-    return sums, tally.scores[0].item(), tally.scores[-1].item(), len(tally.scores), weighted
+    return sums, tally.scores[0], tally.scores[-1], len(tally.scores), weighted

@@ -13,6 +13,7 @@ from truepos._data.containers.batches import as_batches
 from truepos._data.containers.columns import label_column, number_column
 from truepos._data.labels import classes as naming
 from truepos._data.labels.vocabulary import with_read_labels
+from truepos._data.rows import squares_of
 from truepos._errors import InputError, listing, option, quote
 from truepos._summaries.tally import Tally
 from truepos._summaries.tiers import tiered
@@ -99,7 +100,8 @@ class ScoreCounts:
         summary._positive = positive = _positive_class(found, pos_label)
         summary._negative = next((label for label in found if label != positive), None)
         is_positive = naming.recode(truth, [positive]) == 0
-        summary._parts = (Tally.count(is_positive, scores, rows.weights, rows.squares),)
+        squares = squares_of(rows.weights, rows.given_squares)
+        summary._parts = (Tally.count(is_positive, scores, rows.weights, squares),)
         summary._rows = rows.rows
         return summary
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from truepos import _kernels
 from truepos._data.rows import widened
-from truepos._kernels.blocks import in_blocks
 from truepos._types import Array
 
 
 class Tally(NamedTuple):
-    """Weights may have a first axis of replicates. The squares are None for plain counts."""
+    """Weights may have a first axis of replicates. The squares are None for plain counts.
+
+    Where a tally is stored, its counts may be narrow and unsigned; see `widened`.
+    """
 
     scores: Array
     positives: Array
@@ -37,21 +39,10 @@ class Tally(NamedTuple):
         return cls(distinct, *(total.astype(np.int64) for total in totals))
 
     @classmethod
-    def of_cells(cls, scores: Array, cells: Array) -> Tally:
-        """From what `order_rows` gives for rows of equal weight."""
-        if len(scores) == len(cells):
-            negatives = np.bitwise_and(cells, 1, dtype=np.int64)
-            return cls(scores, 1 - negatives, negatives)
-        counts = np.bincount(cells, minlength=2 * len(scores))
-        return cls(scores, counts[::2].copy(), counts[1::2].copy())
-
-    @classmethod
-    def of_weighted_cells(
-        cls, scores: Array, order: Array, cells: Array, weights: Array, squares: Array
-    ) -> Tally:
-        """From what `order_rows` gives, and the rows' sampling weights."""
-        sides = _cell_totals(len(scores), order, cells, weights)
-        return cls(scores, *sides, *_cell_totals(len(scores), order, cells, squares))
+    def joined(cls, parts: Sequence[Tally]) -> Tally:
+        """Parts that follow each other, end to end."""
+        columns = zip(*parts, strict=True)
+        return cls._make(None if held[0] is None else np.concatenate(held) for held in columns)
 
     @classmethod
     def merge(cls, parts: Sequence[Tally]) -> Tally:
@@ -77,18 +68,15 @@ class Tally(NamedTuple):
     def part(self, places: slice) -> Tally:
         return Tally._make(None if column is None else column[..., places] for column in self)
 
+    def widened(self) -> Tally:
+        """With any narrow counts as int64, which are safe to add and subtract."""
+        if self.positives.dtype.kind != "u":
+            return self
+        return Tally(self.scores, self.positives.astype(np.int64), self.negatives.astype(np.int64))
 
-def _cell_totals(distinct: int, order: Array, cells: Array, amounts: Array) -> tuple[Array, Array]:
-    """The positives' and the negatives' total at each score."""
-    positives, negatives = np.empty(distinct), np.empty(distinct)
-    amounts = np.ascontiguousarray(amounts)
-
-    def fill(block: slice) -> None:
-        ends = np.array([block.start, min(block.stop, distinct)], cells.dtype)
-        rows = slice(*cells.searchsorted(2 * ends))
-        sorted_amounts, length = amounts.take(order[rows]), int(ends[1] - ends[0])
-        totals = np.bincount(cells[rows] - 2 * ends[0], sorted_amounts, 2 * length)
-        positives[block], negatives[block] = totals[::2], totals[1::2]
-
-    in_blocks(fill, distinct)
-    return positives, negatives
+    def narrowed(self) -> Tally:
+        """With any counts in the smallest type that holds them."""
+        if self.positives.dtype.kind == "f":
+            return self
+        sides = (side.astype(np.min_scalar_type(side.max()), copy=False) for side in self[1:3])
+        return Tally(self.scores, *sides)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from truepos._kernels.moments import fitted_risks, log_odds
+from truepos._kernels.influences import Polynomial, Residual
 from truepos._summaries.logistic import Fit, fit_lines
 from truepos._summaries.moments import TENTHS, bin_bounds, score_sums
 from truepos._summaries.ranking import Block, Pointwise, Ranking, dot
@@ -55,17 +55,11 @@ def _binned_gaps(r: Ranking) -> Array:
 def _ece_influence(r: Ranking, value: float) -> Influence:
     share = 1 / r.total
     signs = np.where(_binned_gaps(r)[::-1] < 0, -share, share)
-    flips = np.diff(signs)
-
-    def influence(b: Block) -> tuple[Array, Array]:
-        scores, sign = b.tally.scores, signs[0]
-        edges = TENTHS.astype(scores.dtype) if scores.dtype.kind == "f" else TENTHS
-        for index in np.flatnonzero(flips):
-            sign = sign + (scores >= edges[index]) * flips[index]
-        negative = -value * share - sign * b.scores
-        return negative + sign, negative
-
-    return Pointwise(influence)
+    # Neighbouring bins of one sign are one piece.
+    flips = np.flatnonzero(np.diff(signs))
+    signs = signs[np.append(0, flips + 1), None]
+    terms = np.broadcast_arrays(signs * truths(r) - value * share, -signs)
+    return Pointwise(Polynomial(np.stack(terms, axis=-1), TENTHS[flips]))
 
 
 def _fused_ece(r: Ranking) -> tuple[Any, Any]:
@@ -115,7 +109,7 @@ def expected_positives(r: Ranking) -> Any:
 
 def _ratio_influence(r: Ranking, ratio: float) -> Influence:
     share = 1 / expected_positives(r)
-    return Pointwise(lambda b: ((1 - ratio * b.scores) * share, -ratio * share * b.scores))
+    return Pointwise(Polynomial(np.array([[[1, -ratio], [0, -ratio]]]) * share))
 
 
 def _fused_ratio(r: Ranking) -> tuple[Any, Any]:
@@ -161,15 +155,7 @@ def _unless_surely_wrong(r: Ranking, fitted: Array) -> Array:
 
 
 def _fit_influence(fit: Fit) -> Influence:
-    line, (base, lean) = fit.line, fit.leverage
-
-    def influence(b: Block) -> tuple[Array, Array]:
-        odds, finite = log_odds(b.scores)
-        leverage = (base + lean * odds) * finite
-        negative = -leverage * fitted_risks(line, odds)
-        return leverage + negative, negative
-
-    return Pointwise(influence)
+    return Pointwise(Residual(*map(float, (*fit.line, *fit.leverage))))
 
 
 def _fit_figures(r: Ranking) -> Array:

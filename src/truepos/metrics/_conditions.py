@@ -123,9 +123,7 @@ class Condition:
 
     def _first(self, ranking: Ranking, job: Callable[[Block], Array], margin: float) -> Array:
         """Of the blocks' finds, the first in the order of the search."""
-        wanted = self._blocks_within(ranking, margin)
-        found = ranking.map(lambda b: job(b) if wanted is None or wanted[b.index] else None)
-        stacked = np.array([find for find in found[:: self._step] if find is not None])
+        stacked = np.array(ranking.map(job, self._blocks_within(ranking, margin))[:: self._step])
         return np.take_along_axis(stacked, stacked[:, :1].argmax(axis=0, keepdims=True), 0)[0]
 
     def _blocks_within(self, r: Ranking, margin: float) -> Array | None:

@@ -10,8 +10,9 @@ import numpy as np
 
 from truepos._data.rows import at_or_above
 from truepos._errors import InputError
+from truepos._kernels.influences import Polynomial
 from truepos._phrase import Phrase
-from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.ranking import Block, Pointwise, Ranking
 from truepos._types import Array
 from truepos.metrics._operating import WOODRUFF_Z
 from truepos.metrics._rates import ONE_CLASS
@@ -97,14 +98,8 @@ def _net_benefit_at(spelled: Decimal) -> ScoreMetric:
         return net_benefit(tp, fp, r.total, risk)
 
     def influence(r: Ranking, mean: float) -> Influence:
-        total = r.total
-
-        def of_block(b: Block) -> tuple[Array, Array]:
-            above = at_or_above(b.tally.scores, risk)
-            gain, loss = net_benefit(above, 0, 1, risk), net_benefit(0, above, 1, risk)
-            return (gain - mean) / total, (loss - mean) / total
-
-        return of_block
+        gains = np.array([[0, 0], [net_benefit(1, 0, 1, risk), net_benefit(0, 1, 1, risk)]])
+        return Pointwise(Polynomial((gains[..., None] - mean) / r.total, np.array([risk])))
 
     return ScoreMetric(
         key=f"net_benefit_{spelled:f}",

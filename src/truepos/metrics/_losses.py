@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 
 from truepos._errors import InputError, quote
+from truepos._kernels.influences import Form as RowForm
+from truepos._kernels.influences import Polynomial, Surprise
 from truepos._kernels.moments import surprises as surprises
 from truepos._phrase import Phrase
 from truepos._summaries.moments import score_sums
 from truepos._summaries.ranking import Block, Pointwise, Ranking, dot
 from truepos._types import Array
 from truepos.metrics._interval_traits import Family, Form
-from truepos.metrics._records import Influence, Metric, RowMetric, ScoreMetric
+from truepos.metrics._records import Metric, RowMetric, ScoreMetric
 from truepos.metrics._registry import family, find, register
 
 # The loss of a positive and of a negative row at each probability.
@@ -36,6 +38,10 @@ def own_scores(true: Array, scores: Array) -> Array:
 
 def squared_errors(probabilities: Array) -> tuple[Array, Array]:
     return np.square(1 - probabilities), np.square(probabilities)
+
+
+def _excess_squared_error(mean: float, factor: float) -> Polynomial:
+    return Polynomial(np.tile([-mean * factor, 0, factor], (1, 2, 1)), centres=(1.0, 0.0))
 
 
 def _fused_brier(r: Ranking) -> tuple[Any, Any]:
@@ -61,37 +67,29 @@ def _squared_error_of_rows(true: Array, scores: Array) -> Array:
 
 def _mean_loss(
     losses: Losses,
+    excess: Callable[[float, float], RowForm],
     of_rows: Callable[[Array, Array], Array],
     highest: float,
     fused: Callable[[Ranking], tuple[Any, Any]] | None,
     **traits: Any,
 ) -> ScoreMetric:
-    """A loss for one probability, with its form for a matrix, which reaches up to `highest`."""
+    """A loss for one probability, with its form for a matrix, which reaches up to `highest`.
 
-    def incurred(b: Block) -> tuple[Array, Array]:
+    `excess` gives a row's loss less a mean, times a factor.
+    """
+
+    def total(b: Block) -> Array:
         positive, negative = losses(b.scores)
         # An infinite loss that no row incurs must not make the sum NaN.
         if b.scores[0] == 1 or b.scores[-1] == 0:
-            return np.where(b.positives > 0, positive, 0), np.where(b.negatives > 0, negative, 0)
-        return positive, negative
-
-    def total(b: Block) -> Array:
-        positive, negative = incurred(b)
+            positive = np.where(b.positives > 0, positive, 0)
+            negative = np.where(b.negatives > 0, negative, 0)
         return dot(b.positives, positive) + dot(b.negatives, negative)
-
-    def influence(r: Ranking, mean: float) -> Influence:
-        share = 1 / r.total
-
-        def of_block(b: Block) -> tuple[Array, Array]:
-            positive, negative = incurred(b)
-            return (positive - mean) * share, (negative - mean) * share
-
-        return Pointwise(of_block)
 
     traits |= {"better": "lower", "needs_probabilities": True}
     return ScoreMetric(
         value=lambda r: r.sum(total) / r.total,
-        influence=influence,
+        influence=lambda r, mean: Pointwise(excess(mean, 1 / r.total)),
         fused=fused,
         multiclass=replace(RowMetric(of_rows=of_rows, **traits), range=(0.0, highest)),
         **traits,
@@ -101,6 +99,7 @@ def _mean_loss(
 brier = register(
     _mean_loss(
         squared_errors,
+        _excess_squared_error,
         _squared_error_of_rows,
         2.0,
         _fused_brier,
@@ -117,11 +116,12 @@ brier = register(
 
 
 def _log_loss(key: str, clip: float) -> ScoreMetric:
+    limits = (-np.log1p(-clip), -np.log(clip)) if clip else (0.0, inf)
+
     def losses(probabilities: Array) -> tuple[Array, Array]:
         positive, negative = surprises(probabilities)
         if not clip:
             return positive, negative
-        limits = -np.log1p(-clip), -np.log(clip)
         return np.clip(positive, *limits), np.clip(negative, *limits)
 
     formula = Phrase("mean −ln(probability given to the true class)")
@@ -130,6 +130,7 @@ def _log_loss(key: str, clip: float) -> ScoreMetric:
     )
     return _mean_loss(
         losses,
+        lambda mean, factor: Surprise(mean, factor, *limits),
         lambda true, scores: losses(own_scores(true, scores).astype(np.float64))[0],
         inf,
         None if clip else _fused_log_loss,

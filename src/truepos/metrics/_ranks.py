@@ -7,15 +7,16 @@ gives the same value, and the same sum of squared influences, from the kernels' 
 
 from __future__ import annotations
 
-from math import erfc, exp, pi, sqrt
+from math import erfc, pi, sqrt
 from typing import Any
 
 import numpy as np
 
 from truepos import _kernels
 from truepos._kernels.areas import pairs_won, precision_sum
+from truepos._kernels.influences import Polynomial, precision_terms
 from truepos._summaries.moments import rank_sums, score_scale, score_sums
-from truepos._summaries.ranking import Block, Pointwise, Ranking, dot, sum_after, totals_below
+from truepos._summaries.ranking import Block, Pointwise, Ranking, dot, totals_below
 from truepos._types import Array
 from truepos.metrics._interval_traits import Family
 from truepos.metrics._rates import NO_POSITIVES, ONE_CLASS
@@ -35,13 +36,17 @@ def bessel_factors(r: Ranking) -> tuple[Any, Any]:
     return positives / (positives - 1), negatives / (negatives - 1)
 
 
+def by_placements(positive: Array, negative: Array) -> Influence:
+    """For each class, a constant plus a multiple of each class's weight above a score."""
+    coefficients = np.array([positive, negative])
+    return lambda b: _kernels.placement_values(b.stored, b.above[:2].tolist(), coefficients)
+
+
 def delong_influence(r: Ranking, area: float) -> Influence:
     """DeLong's placements, scaled so that their squares add up to his variance."""
-    positives, negatives = r.positives, r.negatives
-    up, down = (np.sqrt(factor) for factor in bessel_factors(r))
-    return lambda b: (
-        ((0.5 * b.negatives - b.fp) / negatives + (1 - area)) * (up / positives),
-        ((b.tp - 0.5 * b.positives) / positives - area) * (down / negatives),
+    up, down = np.sqrt(bessel_factors(r)) / r.totals
+    return by_placements(
+        up * np.array([1 - area, 0, -1 / r.negatives]), down * np.array([-area, 1 / r.positives, 0])
     )
 
 
@@ -129,25 +134,16 @@ def gini(r: Ranking) -> Any:
 
 
 def _precision_influence(r: Ranking, value: float) -> Influence:
-    def terms(b: Block) -> tuple[Array, Array]:
-        """How a row at or above each score moves the precision summed there."""
-        share = b.positives / np.square(b.tp + b.fp)
-        return share * b.fp, share * b.tp
+    def sums(b: Block) -> list[float]:
+        return [terms.sum() for terms in precision_terms(b.positives, b.tp, b.fp)]
 
-    if r.is_plain:
-        below = r.once(rank_sums).influences_below
-    else:
-        below = totals_below(np.array(r.map(lambda b: [term.sum() for term in terms(b)])))
-    positives = r.positives
-
-    def influence(b: Block) -> tuple[Array, Array]:
-        up, down = (
-            term + sum_after(term, rest)
-            for term, rest in zip(terms(b), below[b.index], strict=True)
-        )
-        return (b.tp / (b.tp + b.fp) + up - value) / positives, down / -positives
-
-    return influence
+    below = (
+        r.once(rank_sums).influences_below if r.is_plain else totals_below(np.array(r.map(sums)))
+    )
+    factor = 1 / r.positives
+    return lambda b: _kernels.precision_values(
+        b.stored, b.above[:2].tolist(), below[b.index].tolist(), value, factor
+    )
 
 
 def _fused_precision(r: Ranking) -> tuple[Any, Any]:
@@ -192,31 +188,24 @@ def widest_gap(r: Ranking) -> Array:
     return np.take_along_axis(found, best, 0)[0]
 
 
+def score_at_widest_gap(r: Ranking) -> Any:
+    return r.score_at(*map(int, r.once(widest_gap)[2:]))
+
+
 def _ks_influence(r: Ranking, _: float) -> Influence:
-    tpr, fpr, block, index = r.once(widest_gap)
-    sign, positives, negatives = (1 if tpr >= fpr else -1), r.positives, r.negatives
-    cut = r.map(lambda b: b.tally.scores[int(index)] if b.index == block else None)[int(block)]
-
-    def influence(b: Block) -> tuple[Array, Array]:
-        flagged = (b.tally.scores >= cut).astype(np.float64)
-        return (flagged - tpr) * (sign / positives), (fpr - flagged) * (sign / negatives)
-
-    return Pointwise(influence)
+    rates, sign = r.once(widest_gap)[:2], np.array([1, -1]) / r.totals
+    flagged = np.array([[0], [1]])
+    steps = (flagged - rates) * (sign if rates[0] >= rates[1] else -sign)
+    return Pointwise(Polynomial(steps[..., None], np.array([score_at_widest_gap(r)])))
 
 
 def _fused_ks(r: Ranking) -> tuple[Any, Any]:
-    tpr, fpr, block, index = r.once(widest_gap)
-    rates = np.array([tpr, fpr])
+    rates = r.once(widest_gap)[:2]
     flagged, passed = rates * r.totals, (1 - rates) * r.totals
     if r.weighted:
-
-        def squares(b: Block) -> list[list[float]]:
-            cut = int(index) + 1 if b.index == block else (b.index < block) * len(b.tally.scores)
-            return [[s[side].sum() for s in b.squares] for side in (slice(cut), slice(cut, None))]
-
-        flagged, passed = r.sum(squares)
+        flagged, passed = np.array(r.outcomes_at(score_at_widest_gap(r))[1]).reshape(2, 2)
     noise = flagged * np.square(1 - rates) + passed * np.square(rates)
-    return abs(tpr - fpr), (noise / np.square(r.totals)).sum(axis=0)
+    return abs(rates[0] - rates[1]), (noise / np.square(r.totals)).sum(axis=0)
 
 
 @score_metric(
@@ -262,28 +251,25 @@ def _binormal_distance(r: Ranking) -> tuple[Any, Any]:
     return (means[0] - means[1]) / spread, spread
 
 
+def _binormal_terms(r: Ranking) -> tuple[Array, Array, Array]:
+    """Each class's influence, as a quadratic in a scaled score's distance from the class's mean."""
+    variances, (distance, spread) = r.once(_moments)[1], _binormal_distance(r)
+    slopes = np.exp(-(distance**2) / 2) / sqrt(2 * pi) / r.totals
+    widening = slopes * (distance / (2 * spread**2))
+    return widening * variances, slopes * r.pair(1, -1) / spread, -widening
+
+
 def _binormal_influence(r: Ranking, _: float) -> Influence:
-    scale, (means, variances) = score_scale(r), r.once(_moments)
-    distance, spread = _binormal_distance(r)
-    if spread == 0:
-        return Pointwise(lambda b: (0 * b.positives, 0 * b.negatives))
-    slopes = exp(-(distance**2) / 2) / sqrt(2 * pi) / np.array([r.positives, r.negatives])
-
-    def side(scores: Array, k: int) -> Array:
-        away = scores - means[k]
-        widening = (np.square(away) - variances[k]) * (distance / (2 * spread**2))
-        return (away * ((1 - 2 * k) / spread) - widening) * slopes[k]
-
-    return Pointwise(lambda b: (side(b.scores * scale, 0), side(b.scores * scale, 1)))
+    if _binormal_distance(r)[1] == 0:
+        return Pointwise(Polynomial(np.zeros((1, 2, 1))))
+    terms, means = np.transpose(_binormal_terms(r)), r.once(_moments)[0]
+    return Pointwise(Polynomial(terms[None], centres=means.tolist(), scale=score_scale(r)))
 
 
 def _fused_binormal(r: Ranking) -> tuple[Any, Any]:
-    (means, variances), (distance, spread) = r.once(_moments), _binormal_distance(r)
-    slopes = np.exp(-(distance**2) / 2) / sqrt(2 * pi) / r.totals
-    widening = slopes * (distance / (2 * spread**2))
-    terms = widening * variances, slopes * r.pair(1, -1) / spread, -widening
-    noise = r.once(score_sums).scaled_scores.quadratic_noise(means, *terms).sum(axis=(0, 1, 2))
-    return _normal_share_below(distance), np.where(spread == 0, 0.0, noise)
+    means, (distance, spread) = r.once(_moments)[0], _binormal_distance(r)
+    noise = r.once(score_sums).scaled_scores.quadratic_noise(means, *_binormal_terms(r))
+    return _normal_share_below(distance), np.where(spread == 0, 0.0, noise.sum(axis=(0, 1, 2)))
 
 
 def _normal_share_below(distance: Any) -> Any:

@@ -84,10 +84,7 @@ class Pair:
             jackknife = self._jackknife(metric)
             variance = jackknife.variance(new.unit_influence() - old.unit_influence())
             return self.student_test(metric, variance, jackknife.freedom, "paired-jackknife")
-        influences = (
-            side.row_influence() if first.design.unit_count else side.influence_in_blocks()
-            for side in (new, old)
-        )
+        influences = (side.influence_in_blocks() for side in (new, old))
         variance = old.design.variance_of_difference(*influences)
         if metric.pairwise and not first.design.unit_count:
             # DeLong's test is a normal one, as pROC has it.

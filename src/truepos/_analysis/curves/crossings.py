@@ -24,6 +24,7 @@ _STEP = 0.05
 _LINES = np.arange(1, 20) * _STEP
 # A lead in TPR - FPR that is not worth a word, however many rows show it.
 _SMALLEST_LEAD = 0.01
+_ROUNDING = 1e-9
 
 
 class Crossing(NamedTuple):
@@ -44,20 +45,31 @@ class _Curve:
         self.tpr = self.tpr_at(np.arange(len(_LINES) + 2) * _STEP)
 
     def tpr_at(self, lines: Array) -> Array:
-        totals = self._totals
+        ranking, totals = self._sample.ranking, self._totals
+        wanted = self._blocks_on(lines)
 
         def rise(b: Block) -> Array:
             along, tpr = _points(b, totals)
             return np.interp(lines, along, tpr) - tpr[0]
 
-        return self._sample.ranking.sum(rise)
+        # Any other block lies wholly before a line or after it.
+        starts, ends = ranking.block_bounds[:, ~wanted] / totals
+        passed = (ends - starts)[:, 0] @ (ends.mean(axis=1)[:, None] < lines)
+        return sum(ranking.map(rise, wanted), passed)
+
+    def _blocks_on(self, lines: Array) -> Array:
+        """Which blocks a line may run through, allowing for rounding."""
+        starts, ends = (self._sample.ranking.block_bounds / self._totals).mean(axis=2)[..., None]
+        return ((starts - _ROUNDING <= lines) & (lines <= ends + _ROUNDING)).any(axis=1)
 
     def bins(self) -> tuple[Chunks[Array], Array]:
         """Each row's bin, and for each line how its TPR there moves with a bin's weight.
 
         The scores between two lines share a bin; a score that a line runs through has its own.
         """
-        blocks = self._sample.ranking.map(partial(_scores_on_lines, self._totals))
+        blocks = self._sample.ranking.map(
+            partial(_scores_on_lines, self._totals), self._blocks_on(_LINES)
+        )
         lines, cuts, shares = (np.concatenate(column) for column in zip(*blocks, strict=True))
         first = np.unique(lines, return_index=True)[1]
         cuts, shares = cuts[first], shares[first]

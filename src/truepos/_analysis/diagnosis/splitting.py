@@ -57,7 +57,7 @@ def sample_of(whole: Sample, rows: Rows) -> Sample:
     if rows.units is not None and len(rows):
         codes, distinct = _kernels.encode_integers(rows.units)
         rows, units = replace(rows, units=codes), len(distinct)
-    design = Design(Chunks.of(rows), len(rows), rows.squares is not None, units)
+    design = Design(Chunks.of(rows), len(rows), rows.has_sampling_weights, units)
     count = len(rows) if rows.counts is None else int(rows.counts.sum())
     return Sample(whole.task, design, count)
 
@@ -90,7 +90,7 @@ def _side(side: int, shares: Array, offsets: Array, first_number: int, rows: Row
         first = rng.binomial(rows.counts, _SHARES[0])
         counts = rows.counts - first if side else first
     counts = rng.binomial(counts, share)
-    if rows.squares is None:
+    if not rows.has_sampling_weights:
         kept = replace(rows, counts=counts, weights=counts)
     else:
         kept_share = counts / rows.counts
@@ -98,6 +98,6 @@ def _side(side: int, shares: Array, offsets: Array, first_number: int, rows: Row
             rows,
             counts=counts,
             weights=rows.weighted(kept_share),
-            squares=rows.squares * kept_share,
+            given_squares=rows.float_squares * kept_share,
         )
     return kept.take(np.flatnonzero(counts))

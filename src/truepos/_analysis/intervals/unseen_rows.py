@@ -23,7 +23,7 @@ from truepos._types import Array
 from truepos.metrics._calibration import expected_positives
 from truepos.metrics._interval_traits import Family
 from truepos.metrics._multilabel import hamming_loss
-from truepos.metrics._ranks import widest_gap
+from truepos.metrics._ranks import score_at_widest_gap
 from truepos.metrics._records import CellMetric, Metric
 
 # A row that scores like the other class is on the wrong side of half its pairs.
@@ -180,9 +180,7 @@ def _mistake_weights(sample: Sample, metric: Metric, by_class: Array) -> Array:
 
 def _outcomes_at_widest_gap(r: Ranking) -> Array:
     """The four counts and their squares, at a cut that does not depend on the user's threshold."""
-    _, _, block, index = map(int, r.once(widest_gap))
-    cut = r.map(lambda b: b.tally.scores[index if b.index == block else 0])[block]
-    outcomes, squares = r.outcomes_at(cut)
+    outcomes, squares = r.outcomes_at(score_at_widest_gap(r))
     return np.array([outcomes, squares or outcomes], np.float64)
 
 

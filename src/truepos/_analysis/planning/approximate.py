@@ -112,6 +112,6 @@ def _influence(model: ModelAnalysis, metric: Metric) -> Chunks[Array]:
 
 def _sums_of_squares(rows: Rows, influence: Array) -> Array:
     """The sums over single rows of a row's part in the variance, and of that part's square."""
-    counts = rows.float_weights if rows.squares is None else rows.counts
+    counts = rows.counts if rows.has_sampling_weights else rows.float_weights
     shares = rows.float_squares * np.square(influence)
     return np.array([shares.sum(), shares @ (shares if counts is None else shares / counts)])

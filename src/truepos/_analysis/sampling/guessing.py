@@ -57,7 +57,7 @@ def expected_influence(
             rows.take(copies),
             true=true.ravel().astype(rows.true.dtype),
             weights=amounts,
-            squares=amounts,
+            given_squares=amounts,
         )
         with np.errstate(all="ignore"):
             found = statistic_of(Sample.of(task, guessed, len(copies)), metric).row_influence()

@@ -46,6 +46,10 @@ class ClusterStore(ChunkStore):
     def keep(self, chunks: Sequence[Any]) -> list[Any]:
         return [Remote(future) for future in self._cluster.map(_run, *_plans(chunks))]
 
+    def keep_both(self, chunks: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+        first, second = map(self.keep, super().keep_both(chunks))
+        return first, second
+
     def exchange(self, chunks: Sequence[Any], count: int) -> list[Any]:
         # Plain tasks, unlike a peer-to-peer shuffle, are redone one by one when a worker is lost.
         cluster, wholes = self._cluster, [part.future for part in self.keep(chunks)]

@@ -32,6 +32,15 @@ class DiskStore(ChunkStore):
         file = self._file()
         return [Deferred(file.read, *span) for span in map(file.append, values)]
 
+    def keep_both(self, chunks: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+        files = self._file(), self._file()
+        kept: tuple[list[Any], list[Any]] = [], []
+        for pair in self.run(chunks):
+            for file, parts, value in zip(files, kept, pair, strict=True):
+                parts.append(Deferred(file.read, *file.append(value)))
+            del pair, value
+        return kept
+
     def exchange(self, chunks: Sequence[Any], count: int) -> list[Any]:
         file, spans = self._file(), np.empty((count, len(chunks), 2), np.int64)
         for source, pieces in enumerate(self.run(chunks)):

@@ -85,9 +85,18 @@ public:
         return totals;
     }
 
-    // Sorts a bucket where it is stored, and gives its number of distinct scores.
-    size_t sort(size_t bucket, size_t worker) {
-        if (splitters.has_one_key(bucket)) return is_empty(bucket) ? 0 : 1;
+    // Sorts a bucket where it is stored. It gives its number of distinct scores, and a number of
+    // rows that none of them has more of; but rows with amounts that were added up are not counted.
+    std::pair<size_t, size_t> sort(size_t bucket, size_t worker) {
+        if (splitters.has_one_key(bucket)) {
+            size_t rows = stored(bucket);
+            if constexpr (N == 0)
+                for (const Dealer& dealer : dealers_) {
+                    const Totals<N>& counted = dealer.piles[bucket].counted;
+                    rows += static_cast<size_t>(counted.positive[0] + counted.negative[0]);
+                }
+            return {rows > 0, rows};
+        }
         auto [first, count] = sorted_rows(bucket, worker);
         const Stored* sorted = first;
         size_t distinct = count > 0;
@@ -96,7 +105,7 @@ public:
             std::copy_n(sorted, held, rows);
             sorted += held;
         });
-        return distinct;
+        return {distinct, count + 1 - distinct};
     }
 
     // A bucket's rows from the highest score down, valid until this worker's next call. Like

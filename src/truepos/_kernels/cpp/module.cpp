@@ -11,6 +11,7 @@
 #include "counts.hpp"
 #include "encode.hpp"
 #include "groups.hpp"
+#include "influences.hpp"
 #include "moments.hpp"
 #include "objects.hpp"
 #include "pairs.hpp"
@@ -54,15 +55,15 @@ auto bind_area(handle positive, handle scores, nb::list amounts, size_t threads)
     });
 }
 
-// Calls run(allocate_columns) without the GIL, and gives the arrays that allocate(length) made.
+// Calls run(allocate_columns) without the GIL, and gives the arrays that allocate made.
 template <class Run>
 nb::object fill_columns(Arrays& arrays, handle allocate, Run run) {
     nb::object result;
     {
         WithoutGil released;
-        run([&](size_t length) {
+        run([&](size_t length, size_t longest_tie) {
             nb::gil_scoped_acquire acquired;
-            result = allocate(length);
+            result = allocate(length, longest_tie);
             std::vector<Column> columns;
             for (handle array : result) columns.push_back(arrays.output(array));
             return columns;
@@ -86,11 +87,16 @@ nb::object bind_order_rows(handle positive, handle scores, nb::list amounts, han
                            handle cells, handle allocate, size_t threads) {
     Arrays arrays;
     ScoredRows rows = scored_rows(arrays, positive, scores, amounts);
-    Column first = arrays.output(order), second = arrays.output(cells);
-    return fill_columns(arrays, allocate, [&](auto columns) {
-        if (rows.scores.width == 8) order_rows<uint64_t>(rows, first, second, threads, columns);
-        else order_rows<uint32_t>(rows, first, second, threads, columns);
-    });
+    auto sort = [&](auto index) {
+        using Index = decltype(index);
+        Index* first = arrays.output<Index>(order, rows.scores.size);
+        Index* second = arrays.output<Index>(cells, rows.scores.size);
+        return fill_columns(arrays, allocate, [&](auto columns) {
+            if (rows.scores.width == 8) order_rows<uint64_t>(rows, first, second, threads, columns);
+            else order_rows<uint32_t>(rows, first, second, threads, columns);
+        });
+    };
+    return 2 * rows.scores.size <= INT32_MAX ? sort(int32_t{}) : sort(int64_t{});
 }
 
 // `first` is the first column of a matrix with a column for each factor, `step` bytes apart.
@@ -124,26 +130,7 @@ void bind_add_at(handle totals, handle indices, handle values) {
     require(out.kind == Kind::Float && out.width == 8, "an output has the wrong type");
     const Column amounts = arrays.exactly(values, Kind::Float, 8, where.size);
     WithoutGil released;
-    add_at(reinterpret_cast<double*>(out.data), out.size, where,
-           [=](size_t i) { return amounts.get<double>(i); });
-}
-
-void bind_add_cell_values(handle totals, handle indices, handle cells, int64_t first,
-                          handle positives, handle negatives) {
-    Arrays arrays;
-    const Column where = arrays.integers(indices), out = arrays.output(totals);
-    require(out.kind == Kind::Float && out.width == 8, "an output has the wrong type");
-    const Column which = arrays.exactly(cells, Kind::Signed, where.width == 4 ? 4 : 8, where.size);
-    const size_t length = nb::len(positives);
-    const Column sides[] = {arrays.exactly(positives, Kind::Float, 8, length),
-                            arrays.exactly(negatives, Kind::Float, 8, length)};
-    WithoutGil released;
-    add_at(reinterpret_cast<double*>(out.data), out.size, where, [&](size_t i) {
-        int64_t cell = which.width == 4 ? which.get<int32_t>(i) : which.get<int64_t>(i);
-        auto index = static_cast<size_t>((cell >> 1) - first);
-        if (index >= length) throw std::invalid_argument("a cell is outside the block");
-        return sides[cell & 1].get<double>(index);
-    });
+    add_at(reinterpret_cast<double*>(out.data), out.size, where, amounts);
 }
 
 void bind_find_extremes(handle scores, handle extremes, size_t threads) {
@@ -155,8 +142,8 @@ void bind_find_extremes(handle scores, handle extremes, size_t threads) {
 }
 
 // Gives the lowest value and the table from allocate(span), or None.
-nb::object bind_count_pairs(handle truth, handle pred, handle weights, size_t max_span,
-                            handle allocate, size_t threads) {
+nb::object bind_count_pairs(handle truth, handle pred, handle weights, bool squared,
+                            size_t max_span, handle allocate, size_t threads) {
     Arrays arrays;
     Column truths = arrays.integers(truth), preds = arrays.integers(pred);
     require(truths.size == preds.size, "the arrays differ in length");
@@ -165,7 +152,7 @@ nb::object bind_count_pairs(handle truth, handle pred, handle weights, size_t ma
         PairTable<decltype(cell)> table;
         {
             WithoutGil released;
-            table = count_pairs<decltype(cell)>(truths, preds, column, max_span, threads);
+            table = count_pairs<decltype(cell)>(truths, preds, column, squared, max_span, threads);
         }
         if (!table.span()) return nb::none();
         nb::object result = allocate(table.span());
@@ -216,17 +203,39 @@ nb::dict bind_encode_objects(handle values, handle codes) {
     return encode_objects(rows, item, out);
 }
 
-void bind_group_rows(handle codes, handle order, handle starts, size_t threads) {
+// An output as long as `size`, and as wide as a column of numbers.
+Column output_like(Arrays& arrays, handle output, const Column& column, size_t size) {
+    const Column out = arrays.output(output);
+    require(out.width == column.width && out.size == size, "an output has the wrong size");
+    return out;
+}
+
+void bind_group_rows(handle codes, handle order, handle starts, nb::list values, nb::list outputs,
+                     size_t threads) {
     Arrays arrays;
     Column column = arrays.integers(codes);
     size_t groups = nb::len(starts) - 1;
     auto* bounds = arrays.output<int64_t>(starts, groups + 1);
+    std::vector<Column> columns, copies;
+    for (size_t index = 0; index < values.size(); ++index) {
+        columns.push_back(arrays.numbers(values[index]));
+        require(columns.back().size == column.size, "the arrays differ in length");
+        copies.push_back(output_like(arrays, outputs[index], columns.back(), column.size));
+    }
     auto group = [&](auto index) {
         auto* out = arrays.output<decltype(index)>(order, column.size);
         WithoutGil released;
-        group_rows(column, groups, out, bounds, threads);
+        group_rows(column, groups, out, bounds, columns, copies, threads);
     };
     column.size <= INT32_MAX ? group(int32_t{}) : group(int64_t{});
+}
+
+void bind_take(handle values, handle rows, handle found, size_t threads) {
+    Arrays arrays;
+    const Column column = arrays.numbers(values), where = arrays.integers(rows);
+    const Column out = output_like(arrays, found, column, where.size);
+    WithoutGil released;
+    take(column, where, out, threads);
 }
 
 void bind_resample(Dense<int64_t, 1> counts, Dense<uint64_t, 2> limits, Dense<uint64_t, 1> seeds,
@@ -242,6 +251,13 @@ void bind_resample(Dense<int64_t, 1> counts, Dense<uint64_t, 2> limits, Dense<ui
     resample_roc_areas(job, out, threads);
 }
 
+// A column that `read_doubles` can read.
+Column doubles_or_counts(Arrays& arrays, handle values) {
+    const Column column = arrays.numbers(values);
+    require(column.kind != Kind::Float || column.width >= 4, "an array has the wrong type");
+    return column;
+}
+
 // `columns` are the scores, the two weights and, unless those are counts, their squares.
 TallyBlock tally_block(Arrays& arrays, nb::list columns) {
     require(columns.size() == 3 || columns.size() == 5, "expected three or five columns");
@@ -250,9 +266,7 @@ TallyBlock tally_block(Arrays& arrays, nb::list columns) {
     Column* slots[] = {&block.scores, block.weights, block.weights + 1, block.squares,
                        block.squares + 1};
     for (size_t i = 0; i < columns.size(); ++i) {
-        const Column& column = *slots[i] = arrays.numbers(columns[i]);
-        require(column.width == 8 || (column.width == 4 && column.kind == Kind::Float),
-                "an array has the wrong type");
+        const Column& column = *slots[i] = doubles_or_counts(arrays, columns[i]);
         require(column.size == block.scores.size, "the arrays differ in length");
     }
     return block;
@@ -301,6 +315,88 @@ void bind_logistic_sums(nb::list columns, std::vector<double> lines, handle zero
     logistic_sums(block, lines.data(), lines.size() / 2, out);
 }
 
+template <class Form>
+void fill_form_values(const Form& form, handle positive, handle scores, handle values) {
+    Arrays arrays;
+    const Column column = doubles_or_counts(arrays, scores);
+    const Column classes = arrays.exactly(positive, Kind::Bool, 1, column.size);
+    double* out = arrays.output<double>(values, column.size);
+    WithoutGil released;
+    form_values(form, classes, column, out);
+}
+
+void bind_polynomial_values(handle positive, handle scores, handle values,
+                            std::vector<double> coefficients, std::vector<double> edges,
+                            Pair centres, double scale, bool is_flat) {
+    require(coefficients.size() == 6 * (edges.size() + 1), "expected six numbers for each piece");
+    const Polynomial form{coefficients, edges, centres, scale, is_flat};
+    fill_form_values(form, positive, scores, values);
+}
+
+template <class Form>
+void bind_form_values(handle positive, handle scores, handle values, std::array<double, 4> fields) {
+    fill_form_values(Form{fields[0], fields[1], fields[2], fields[3]}, positive, scores, values);
+}
+
+// `pair` has room for two values at each score.
+void bind_placement_values(nb::list columns, Pair above, std::array<double, 6> coefficients,
+                           handle pair) {
+    Arrays arrays;
+    const TallyBlock block = tally_block(arrays, columns);
+    double* out = arrays.output<double>(pair, 2 * block.scores.size);
+    WithoutGil released;
+    placement_values(block, above.data(), coefficients, out, out + block.scores.size);
+}
+
+void bind_precision_values(nb::list columns, Pair above, Pair below, double area, double factor,
+                           handle pair) {
+    Arrays arrays;
+    const TallyBlock block = tally_block(arrays, columns);
+    double* out = arrays.output<double>(pair, 2 * block.scores.size);
+    WithoutGil released;
+    precision_values(block, above.data(), below.data(), area, factor, out, out + block.scores.size);
+}
+
+// A float64 for each row or, for None, a column with no data.
+Column amounts_or_none(Arrays& arrays, handle amounts, size_t rows) {
+    return amounts.is_none() ? Column{} : arrays.exactly(amounts, Kind::Float, 8, rows);
+}
+
+void bind_cell_values(handle cells, int64_t first, handle positives, handle negatives,
+                      handle values) {
+    Arrays arrays;
+    const Column which = arrays.integers(cells);
+    const Column one = arrays.exactly(positives, Kind::Float, 8, nb::len(positives));
+    const Column other = arrays.exactly(negatives, Kind::Float, 8, one.size);
+    double* out = arrays.output<double>(values, which.size);
+    WithoutGil released;
+    cell_values(which, first, one, other, out);
+}
+
+void bind_cell_totals(handle cells, int64_t first, size_t length, handle weights, handle squares,
+                      handle totals) {
+    Arrays arrays;
+    const Column which = arrays.integers(cells);
+    const Column amounts = arrays.exactly(weights, Kind::Float, 8, which.size);
+    const Column squared = amounts_or_none(arrays, squares, which.size);
+    double* out = arrays.output<double>(totals, 4 * length);
+    WithoutGil released;
+    cell_totals(which, first, length, amounts, squared, out);
+}
+
+void bind_add_stratum_sums(handle sums, handle strata, handle values, handle weights,
+                           handle squares) {
+    Arrays arrays;
+    const Column where = arrays.integers(strata);
+    const Column influences = arrays.exactly(values, Kind::Float, 8, where.size);
+    const Column amounts = amounts_or_none(arrays, weights, where.size);
+    const Column squared = amounts_or_none(arrays, squares, where.size);
+    const size_t size = nb::len(sums) / 3;
+    double* out = arrays.output<double>(sums, 3 * size);
+    WithoutGil released;
+    add_stratum_sums(out, size, where, influences, amounts, squared);
+}
+
 }  // namespace
 
 NB_MODULE(_native, module) {
@@ -312,16 +408,26 @@ NB_MODULE(_native, module) {
     module.def("class_placements", bind_class_placements);
     module.def("running_totals", bind_running_totals);
     module.def("add_at", bind_add_at);
-    module.def("add_cell_values", bind_add_cell_values);
+    module.def("polynomial_values", bind_polynomial_values);
+    module.def("surprise_values", bind_form_values<Surprise>);
+    module.def("residual_values", bind_form_values<Residual>);
+    module.def("placement_values", bind_placement_values);
+    module.def("precision_values", bind_precision_values);
+    module.def("cell_values", bind_cell_values);
+    module.def("cell_totals", bind_cell_totals, arg(), arg(), arg(), arg(), arg().none(), arg());
+    module.def("add_stratum_sums", bind_add_stratum_sums, arg(), arg(), arg(), arg().none(),
+               arg().none());
     module.def("rank_sums", bind_rank_sums);
     module.def("score_moments", bind_score_moments);
     module.def("surprise_moments", bind_surprise_moments);
     module.def("logistic_sums", bind_logistic_sums);
     module.def("find_extremes", bind_find_extremes);
-    module.def("count_pairs", bind_count_pairs, arg(), arg(), arg().none(), arg(), arg(), arg());
+    module.def("count_pairs", bind_count_pairs, arg(), arg(), arg().none(), arg(), arg(), arg(),
+               arg());
     module.def("encode_close_integers", bind_encode_close_integers);
     module.def("encode_bytes", bind_encode_bytes);
     module.def("encode_objects", bind_encode_objects);
     module.def("group_rows", bind_group_rows);
+    module.def("take", bind_take);
     module.def("resample_roc_areas", bind_resample);
 }

@@ -14,6 +14,20 @@ struct TallyBlock {
     bool has_squares;
 };
 
+// Floats of 32 or 64 bits, or counts of any width.
+VECTORISED inline void read_doubles(const Column& column, size_t start, size_t count, double* out) {
+    auto widen = [](auto value) { return static_cast<double>(value); };
+    if (column.kind == Kind::Float && column.width == 4) column.read<float>(start, count, out, widen);
+    else if (column.kind == Kind::Float) column.read<double>(start, count, out, widen);
+    else if (column.width == 1) column.read<uint8_t>(start, count, out, widen);
+    else if (column.width == 2) column.read<uint16_t>(start, count, out, widen);
+    else if (column.width == 4) column.read<uint32_t>(start, count, out, small_to_double);
+    else
+        column.read<uint64_t>(start, count, out, [](uint64_t value) {
+            return small_to_double(value >> 32) * 0x1p32 + small_to_double(value & 0xFFFFFFFF);
+        });
+}
+
 // Some scores of a block as doubles, padded to whole lanes by weightless copies of the last.
 struct Chunk {
     alignas(64) double scores[CHUNK], weights[2][CHUNK], own_squares[2][CHUNK];
@@ -37,18 +51,6 @@ private:
     void read_amounts(const Column& column, size_t start, size_t count, double* out) const {
         read_doubles(column, start, count, out);
         std::fill(out + count, out + size, 0.0);
-    }
-
-    // Floats of 32 or 64 bits, or counts of 64.
-    VECTORISED static void read_doubles(const Column& column, size_t start, size_t count,
-                                        double* out) {
-        auto widen = [](auto value) { return static_cast<double>(value); };
-        if (column.kind != Kind::Float)
-            column.read<uint64_t>(start, count, out, [](uint64_t value) {
-                return small_to_double(value >> 32) * 0x1p32 + small_to_double(value & 0xFFFFFFFF);
-            });
-        else if (column.width == 4) column.read<float>(start, count, out, widen);
-        else column.read<double>(start, count, out, widen);
     }
 };
 
@@ -221,6 +223,32 @@ VECTORISED inline void surprise_moments(const TallyBlock& block, Moments* out) {
     }
 }
 
+// Each probability's odds, and 1 as `counted`; but even odds and 0 for a probability of 0 or 1.
+inline void odds_of(const double* scores, size_t count, double* __restrict ratios,
+                    double* __restrict counted) {
+    for (size_t i = 0; i < count; ++i) {
+        double score = scores[i];
+        counted[i] = (score > 0) & (score < 1) ? 1 : 0;
+        double inner = (score > 0) & (score < 1) ? score : 0.5;
+        ratios[i] = inner / (1 - inner);
+    }
+}
+
+// Whether a line in the log odds only multiplies the odds.
+inline bool only_multiplies(double intercept, double slope) {
+    return slope == 1 && std::abs(intercept) < 700;
+}
+
+inline void fitted_odds_against(double intercept, double slope, const double* ratios,
+                                const double* odds, size_t count, double* __restrict against) {
+    if (only_multiplies(intercept, slope)) {
+        const double factor = exp_of(-intercept);
+        for (size_t i = 0; i < count; ++i) against[i] = factor / ratios[i];
+    } else {
+        for (size_t i = 0; i < count; ++i) against[i] = exp_of(-intercept - slope * odds[i]);
+    }
+}
+
 // For each line, an intercept and a slope, adds its eight sums to `out`.
 VECTORISED inline void logistic_sums(const TallyBlock& block, const double* lines, size_t count,
                                      double* out) {
@@ -228,22 +256,11 @@ VECTORISED inline void logistic_sums(const TallyBlock& block, const double* line
     alignas(64) double ratios[CHUNK], odds[CHUNK], counted[CHUNK], against[CHUNK];
     for (size_t start = 0; start < block.scores.size; start += CHUNK) {
         chunk.read(block, start, block.scores.size);
-        for (size_t i = 0; i < chunk.size; ++i) {
-            double score = chunk.scores[i];
-            counted[i] = (score > 0) & (score < 1) ? 1 : 0;
-            double inner = (score > 0) & (score < 1) ? score : 0.5;
-            ratios[i] = inner / (1 - inner);
-        }
+        odds_of(chunk.scores, chunk.size, ratios, counted);
         for (size_t i = 0; i < chunk.size; ++i) odds[i] = log_of(ratios[i]);
         for (size_t line = 0; line < count; ++line) {
             const double intercept = lines[2 * line], slope = lines[2 * line + 1];
-            if (slope == 1 && std::abs(intercept) < 700) {  // Then the odds are only multiplied.
-                const double factor = exp_of(-intercept);
-                for (size_t i = 0; i < chunk.size; ++i) against[i] = factor / ratios[i];
-            } else {
-                for (size_t i = 0; i < chunk.size; ++i)
-                    against[i] = exp_of(-intercept - slope * odds[i]);
-            }
+            fitted_odds_against(intercept, slope, ratios, odds, chunk.size, against);
             const double *positive_squares = chunk.squares[0], *negative_squares = chunk.squares[1];
             auto sums = add_up<8>(chunk.size, [&](size_t i) {
                 double p = 1 / (1 + against[i]), q = p < 0.5 ? 1 - p : against[i] * p, x = odds[i];

@@ -79,7 +79,7 @@ private:
 // The table is empty when the values span more than `max_span`. Counts ignore `weights`.
 template <class Cell>
 PairTable<Cell> count_pairs(const Column& truth, const Column& pred, const Column& weights,
-                            size_t max_span, size_t threads) {
+                            bool squared, size_t max_span, size_t threads) {
     std::vector<PairTable<Cell>> tables(threads);
     std::atomic<bool> too_wide{false};
     auto widen = [&](PairTable<Cell>& table, Range<int64_t> range) {
@@ -98,8 +98,12 @@ PairTable<Cell> count_pairs(const Column& truth, const Column& pred, const Colum
             // The next batch arrives while this one is counted.
             truth.prefetch(start + BATCH + i);
             pred.prefetch(start + BATCH + i);
-            if constexpr (std::is_same_v<Cell, Sum>) return weights.get<double>(start + i);
-            else return 1;
+            if constexpr (std::is_same_v<Cell, Sum>) {
+                const double weight = weights.get<double>(start + i);
+                return squared ? weight * weight : weight;
+            } else {
+                return 1;
+            }
         });
     });
     for (size_t part = 1; part < threads; ++part)

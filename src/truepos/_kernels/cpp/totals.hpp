@@ -19,9 +19,8 @@ void running_totals(const Column values, double start, bool backwards, double* o
     }
 }
 
-// Adds value(i) to totals[indices[i]], in order.
-template <class Value>
-void add_at(double* totals, size_t size, const Column& indices, Value value) {
+// Adds each value to the total at its index, in order.
+inline void add_at(double* totals, size_t size, const Column& indices, const Column values) {
     constexpr size_t AHEAD = 32;  // The totals are far apart, so each is asked for early.
     alignas(64) int64_t batch[BATCH + AHEAD] = {};
     for (size_t start = 0; start < indices.size; start += BATCH) {
@@ -31,7 +30,7 @@ void add_at(double* totals, size_t size, const Column& indices, Value value) {
             throw std::invalid_argument("an index is outside the totals");
         for (size_t i = 0; i < std::min(BATCH, left); ++i) {
             prefetch(totals + batch[i + AHEAD]);
-            totals[batch[i]] += value(start + i);
+            totals[batch[i]] += values.get<double>(start + i);
         }
     }
 }

@@ -269,6 +269,8 @@ def _spans_of(
         marks[marked.types, row_of_span[np.searchsorted(spans, keys[role])]] = 1
         for name, codes in zip(types, marks, strict=True):
             spread[role._replace(key=str(name))] = LabelColumn(taggers[role][0].name, codes, (0, 1))
-    weights, squares = (None if a is None else a[rows] for a in (chunk.weights, chunk.squares))
+    weights, squares = (
+        None if a is None else a[rows] for a in (chunk.weights, chunk.given_squares)
+    )
     batch = Batch(spread, batch.origin, numbers)
-    return replace(chunk, batch=batch, weights=weights, squares=squares, rows=len(rows))
+    return replace(chunk, batch=batch, weights=weights, given_squares=squares, rows=len(rows))

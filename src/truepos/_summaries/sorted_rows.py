@@ -1,0 +1,79 @@
+"""Rows in memory from the highest score down, which lead from a ranking's blocks to its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from truepos import _kernels
+from truepos._summaries import ranking
+from truepos._summaries.ranking import Store, WholeTally
+from truepos._summaries.tally import Tally
+from truepos._types import Array
+
+T = TypeVar("T")
+
+# With this many rows to a score, a tally is smaller than the rows' weights, and quicker to read.
+_FEWEST_TIED_FOR_A_TALLY = 4
+
+
+class SortedRows:
+    def __init__(self, positive: Array, scores: Array) -> None:
+        """`counts` is the tally as if each row weighed 1. `order_rows` defines the rest."""
+        distinct, positives, negatives, self.order, self.cells = _kernels.order_rows(
+            positive, scores
+        )
+        self.counts = Tally(distinct, positives, negatives)
+        self._block_length = ranking.BLOCK_LENGTH
+        firsts = np.arange(0, len(distinct), self._block_length, dtype=self.cells.dtype)
+        self._bounds = [*self.cells.searchsorted(2 * firsts).tolist(), len(scores)]
+        self._columns: dict[int, tuple[Array, Array]] = {}
+
+    @property
+    def blocks(self) -> int:
+        return len(self._bounds) - 1
+
+    def rows_of(self, block: int) -> slice:
+        """Where a block's rows lie among the sorted ones."""
+        return slice(self._bounds[block], self._bounds[block + 1])
+
+    def column(self, values: Array) -> Array:
+        """A column of the rows in this order. It is kept, as reading at random is slow."""
+        if id(values) not in self._columns:
+            self._columns[id(values)] = values, _kernels.take(values, self.order)
+        return self._columns[id(values)][1]
+
+    def values_of(self, block: int, pair: tuple[Array, Array]) -> Array:
+        """The value of each row of a block, from a positive's and a negative's at each score."""
+        cells = self.cells[self.rows_of(block)]
+        return _kernels.cell_values(cells, block * self._block_length, pair)
+
+    def weighted(self, weights: Array, squares: Array | None) -> Store:
+        """The store of the ranking under the rows' sampling weights, and any given squares."""
+        sorted_squares = None if squares is None else self.column(squares)
+        store = _WeightedBlocks(self, self.column(weights), sorted_squares)
+        if len(self.counts.scores) * _FEWEST_TIED_FOR_A_TALLY > len(weights) > self._block_length:
+            return store
+        return WholeTally(Tally.joined(store.map(lambda _, tally: tally)))
+
+    def totals_of(self, block: int, weights: Array, squares: Array | None) -> Tally:
+        """A block of the tally, from columns that are in this order."""
+        rows, first = self.rows_of(block), block * self._block_length
+        scores = self.counts.scores[first : first + self._block_length]
+        amounts = weights[rows], None if squares is None else squares[rows]
+        return Tally(scores, *_kernels.cell_totals(self.cells[rows], first, len(scores), *amounts))
+
+
+class _WeightedBlocks:
+    """Adds up each block as it is read. The whole tally would be four times the weights' size."""
+
+    def __init__(self, rows: SortedRows, weights: Array, squares: Array | None) -> None:
+        self._rows, self._amounts = rows, (weights, squares)
+
+    def map(self, job: Callable[[int, Tally], T], blocks: Sequence[int] | None = None) -> list[T]:
+        return ranking.map_blocks(
+            lambda block: job(block, self._rows.totals_of(block, *self._amounts)),
+            range(self._rows.blocks) if blocks is None else blocks,
+        )

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from truepos._kernels import group_rows, take
-from truepos._kernels.blocks import code_counts
+from truepos._kernels import code_counts, group_rows, take
 
 
 @pytest.mark.parametrize("rows", [0, 5, 600_001])

@@ -26,15 +26,14 @@ def threads(request, monkeypatch):
 
 
 def values_by_row(kernels, positive, scores):
-    distinct, positives, negatives, order, cells = kernels.order_rows(positive, scores)
-    assert (np.diff(cells >> 1) >= 0).all()
-    totals, first = np.ones(len(scores)), len(distinct) // 3
-    start, ranks = np.count_nonzero(cells < 2 * first), np.arange(first, len(distinct))
-    cell_values = (compiled if kernels is compiled else influences).cell_values
-    kernels.add_at(totals, order[start:], cell_values(cells[start:], first, (ranks + 0.5, -ranks)))
-    counts = positives, negatives, *kernels.count_rows(positive, scores)[1:]
-    assert {side.dtype.kind for side in counts} == {"u"}
-    return distinct, np.sort(order), np.sort(cells), totals, np.array(counts, np.int64)
+    *counts, order = kernels.order_rows(positive, scores)
+    totals, ranks = np.ones(len(scores)), np.arange(len(counts[0]))
+    row_values = (compiled if kernels is compiled else influences).row_values
+    values = row_values((ranks, *counts[1:], None, None), (ranks + 0.5, -ranks), len(scores))
+    kernels.add_at(totals, order, values)
+    sides = *counts[1:], *kernels.count_rows(positive, scores)[1:]
+    assert {side.dtype.kind for side in sides} == {"u"}
+    return counts[0], np.sort(order), totals, np.array(sides, np.int64)
 
 
 @settings(max_examples=60)
@@ -57,8 +56,11 @@ def test_narrow_counts_hold_the_longest_tie(tied, others):
 @pytest.mark.usefixtures("threads")
 def test_many_rows_and_classes_on_any_threads():
     rng = np.random.default_rng(0)
-    case = rng.random(70_001) < 0.3, rng.normal(size=70_001) * rng.integers(0, 2, 70_001)
-    assert_same(values_by_row(compiled, *case), values_by_row(twins, *case))
+    positive, untied = rng.random(70_001) < 0.3, rng.permutation(70_001) - 9_000
+    for scores in untied, untied.astype("f4"), untied / 7, untied * rng.integers(0, 2, 70_001):
+        assert_same(
+            values_by_row(compiled, positive, scores), values_by_row(twins, positive, scores)
+        )
     codes, scores = rng.integers(0, 20, 1_500), rng.random((1_500, 21)).round(3)
     for matrix in scores, np.asfortranarray(scores), scores[::-1, ::-1], scores.astype(">f4"):
         assert_matches_twin("class_placements", codes, matrix, rng.random(21))
@@ -99,9 +101,9 @@ def test_indices_out_of_range_are_refused():
     for call in (
         lambda: compiled.add_at(np.zeros(1), one, np.ones(1)),
         lambda: compiled.add_at(np.zeros(1), -one, np.ones(1)),
-        lambda: compiled.cell_values(2 * one, 0, sides),
-        lambda: compiled.cell_values(one, 1, sides),
-        lambda: compiled.cell_totals(2 * one, 0, 1, np.ones(1), None),
+        lambda: compiled.row_values((one, one, one, None, None), sides, 0),
+        lambda: compiled.row_values((one, one, one, None, None), sides, 3),
+        lambda: compiled.score_totals((one, one, -one, None, None), np.ones(2), None),
         lambda: compiled.add_stratum_sums(np.zeros((1, 3)), one, np.ones(1), None, None),
         lambda: compiled.take(np.ones(1), one),
         lambda: compiled.take(np.ones(1), -one),

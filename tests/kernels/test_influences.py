@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 from support.kernels import compiled, laid_out, needs_compiled
 
-from truepos._kernels import influences
+from truepos._kernels import influences, twins
 from truepos._kernels.influences import Polynomial, Residual, Surprise
 
 both_backends = pytest.mark.parametrize(
@@ -122,15 +122,21 @@ def test_precision_values_are_the_slopes_of_average_precision(kernels, kind):
 
 @both_backends
 @pytest.mark.parametrize("with_squares", [False, True])
-def test_cells_add_up_their_rows(kernels, with_squares):
+@pytest.mark.parametrize("distinct", [40, 10**9])
+def test_sorted_rows_get_their_scores_values_and_add_up_to_them(kernels, distinct, with_squares):
     rng = np.random.default_rng(0)
-    cells, (weights, squares) = np.sort(rng.integers(20, 100, 600, np.int32)), rng.random((2, 600))
-    found = kernels.cell_totals(cells, 10, 41, weights, squares if with_squares else None)
+    positive, scores = rng.random(600) < 0.4, rng.integers(distinct, size=600)
+    weights, squares = rng.random((2, 600))
+    falling, positives, negatives, order = twins.order_rows(positive, scores)
+    counts = falling, positives, negatives, None, None
+    values = kernels.row_values(counts, (falling + 0.5, -falling), 600)
+    assert_close(values, np.where(positive, scores + 0.5, -scores)[order])
     expected = [
-        [amounts[cells == 2 * rank + side].sum() for rank in range(10, 51)]
+        [amounts[(scores == score) & side].sum() for score in falling]
         for amounts in (weights, squares if with_squares else weights**2)
-        for side in (0, 1)
+        for side in (positive, ~positive)
     ]
+    found = kernels.score_totals(counts, weights[order], squares[order] if with_squares else None)
     assert_close(found, expected)
 
 

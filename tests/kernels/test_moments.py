@@ -96,6 +96,18 @@ def test_blocks_of_several_chunks(shape, weights):
         assert (error <= 1e-11 * abs(expected) + 100 * rounding).all()
 
 
+@pytest.mark.parametrize("kernels", [moments, pytest.param(compiled, marks=needs_compiled)])
+@pytest.mark.parametrize("kind", ["u1", "i8", "f8"])
+@pytest.mark.parametrize(("rows", "length"), [(0, 8), (5, 8), (1_003, 64), (1_300, 601)])
+def test_runs_are_pooled_at_their_median_score(kernels, kind, rows, length):
+    rng = np.random.default_rng(0)
+    scores, sides = -np.sort(rng.random(rows)), rng.integers(200, size=(2, rows))
+    runs = [slice(start, start + length) for start in range(0, rows, length)]
+    expected = [[np.median(scores[run]), *sides[:, run].sum(axis=1)] for run in runs]
+    found = kernels.pooled_runs((scores, *sides.astype(kind), None, None), length)
+    assert found.T.tolist() == expected
+
+
 @needs_compiled
 def test_logarithms_are_right_to_the_last_digits():
     rng = np.random.default_rng(0)

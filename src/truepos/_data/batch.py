@@ -121,6 +121,4 @@ def numbers_of(row_numbers: int | Array, rows: slice | Array) -> Any:
         return row_numbers[rows]
     if isinstance(rows, slice):
         return row_numbers + (rows.start or 0)
-    # The numbers of a slice's rows are kept for as long as it is, so they stay narrow if they can.
-    fits = rows.dtype == np.int32 and int(rows.max(initial=0)) + row_numbers < 2**31
-    return np.add(rows, row_numbers, dtype=np.int32 if fits else np.int64)
+    return np.add(rows, row_numbers, dtype=np.int64)

@@ -43,6 +43,8 @@ class ChunkStore:
 
     # How many scores a job may work on at once.
     chunk_length = sys.maxsize
+    # Whether the jobs run on this machine.
+    is_local = True
 
     def __init__(self, recent: int = 2) -> None:
         # Calls a function, unless it is one of the last few that were called.

@@ -122,25 +122,30 @@ class Rows:
 
     def take(self, rows: slice | Array) -> Rows:
         columns = self._columns()
-        if isinstance(rows, slice):
-            return self._with_columns([column[rows] for column in columns], rows)
-        return self._with_columns([_kernels.take(column, rows) for column in columns], rows)
+        parts = [c[rows] if isinstance(rows, slice) else _kernels.take(c, rows) for c in columns]
+        numbers = None if self.numbers is None else numbers_of(self.numbers, rows)
+        return self._with_columns(parts, numbers)
 
     def grouped(self, codes: Array, groups: int) -> tuple[Rows, Array]:
         """The rows sorted stably by a code below `groups`, and where each group starts."""
         order, starts, *columns = _kernels.group_rows(codes, groups, *self._columns())
-        return self._with_columns(columns, order), starts
+        numbers: Array | None
+        if isinstance(self.numbers, int) and self.numbers + len(self) < 2**31:
+            # The order itself becomes the numbers, which last as long as the groups do.
+            numbers = np.add(order, self.numbers, out=order)
+        else:
+            numbers = None if self.numbers is None else numbers_of(self.numbers, order)
+        return self._with_columns(columns, numbers), starts
 
     def _columns(self) -> list[Array]:
         arrays = (getattr(self, name) for name in _ARRAYS)
         return [*(column for column in arrays if column is not None), *self.others.values()]
 
-    def _with_columns(self, columns: Sequence[Array], rows: slice | Array) -> Rows:
+    def _with_columns(self, columns: Sequence[Array], numbers: int | Array | None) -> Rows:
         """Some of the rows, given their part of each of `_columns`."""
         names = [name for name in _ARRAYS if getattr(self, name) is not None]
         arrays = dict(zip(names, columns, strict=False))
         others = dict(zip(self.others, columns[len(names) :], strict=True))
-        numbers = None if self.numbers is None else numbers_of(self.numbers, rows)
         return replace(self, **arrays, others=others, numbers=numbers)  # type: ignore[arg-type]
 
     def row_numbers(self) -> Array:

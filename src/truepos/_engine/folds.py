@@ -14,7 +14,7 @@ from truepos._data.rows import Rows
 from truepos._data.slice_specs import too_many_folds
 from truepos._engine.sample import Sample
 from truepos._errors import InputError, option, quote
-from truepos._kernels.blocks import code_counts
+from truepos._kernels import code_counts
 from truepos._limits import MAX_FOLDS
 from truepos._stats.cross_validation import Scheme
 from truepos._types import Array, Label

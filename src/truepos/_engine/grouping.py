@@ -13,7 +13,7 @@ import numpy as np
 from truepos._data.chunks import Chunks, ChunkStore, Deferred
 from truepos._data.roles import ColumnRole
 from truepos._data.rows import Rows
-from truepos._kernels.blocks import code_counts
+from truepos._kernels import code_counts
 from truepos._kernels.twins import code_type
 from truepos._types import Array
 

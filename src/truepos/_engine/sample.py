@@ -15,6 +15,7 @@ from truepos._data.roles import SPAN_LEADS, ColumnRole
 from truepos._data.rows import CONFIDENCE, LABELLED, Rows, at_or_above, best_columns
 from truepos._data.task import Cut, Task
 from truepos._engine import grouping, scores, units
+from truepos._engine.score_columns import ScoreColumns, has_short_columns
 from truepos._engine.sorting import SortedScores
 from truepos._engine.unlabelled import NONE_LABELLED, Unlabelled, unlabelled_among
 from truepos._errors import InputError, quote
@@ -209,7 +210,9 @@ class Sample:
 
     def sort(self, scored: scores.Scored) -> RankedScores:
         """It is made when a ranking is first read."""
-        kind = scores.OneChunkScores if len(self.chunks) == 1 else SortedScores
+        if len(self.chunks) == 1:
+            return scores.OneChunkScores(self.design, scored)
+        kind = ScoreColumns if has_short_columns(self.design, scored) else SortedScores
         return kind(self.design, scored)
 
     # The same rows, seen another way

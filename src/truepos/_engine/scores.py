@@ -15,7 +15,7 @@ from truepos._data.rows import Rows
 from truepos._stats.design import Design
 from truepos._stats.row_sums import GroupedRows, RowSums
 from truepos._stats.score_statistics import Direct
-from truepos._summaries.ranking import Block, Pointwise, Ranking, WholeTally
+from truepos._summaries.ranking import Block, Pointwise, Ranking, Store, WholeTally
 from truepos._summaries.row_values import RowValues, Sliceable, whole
 from truepos._summaries.sorted_rows import SortedRows
 from truepos._summaries.tally import Tally
@@ -91,30 +91,40 @@ class OneChunkScores:
         self._direct: dict[tuple[ScoreMetric, int], Direct] = {}
 
     def prepare_way_back(self, column: int) -> None:
-        if not self._kept or column in self._rankings:
+        if column in self._rankings:
             return
-        rows, scored = self._rows.only(), self._scored
-        if rows.weights is None:
-            self._rankings[column] = Ranking.of(self._sorted_rows(column).counts)
-        elif rows.has_sampling_weights and scored.copies == 1:
-            store = self._sorted_rows(column).weighted(rows.weights, rows.given_squares)
-            self._rankings[column] = Ranking(store)
-        else:
+        rows = self._rows.only()
+        if rows.weights is not None and not (
+            rows.has_sampling_weights and self._scored.copies == 1
+        ):
             self.ranking(column)
+            return
+
+        sorted_rows = self._holder_of_sorted_rows(column)
+
+        def store(rows: Rows, _: int) -> Store:
+            if rows.weights is None:
+                return WholeTally(sorted_rows().counts)
+            return sorted_rows().weighted(rows.weights, rows.given_squares)
+
+        self._rank_by(store, column)
+
+    def _rank_by(self, store: Callable[[Rows, int], Store], column: int) -> None:
+        held = _holder(self._kept, self._rows, store, column)
+        self._rankings[column] = Ranking(held() if self._kept else _Remade(held))
 
     def _sorted_rows(self, column: int) -> SortedRows:
+        return self._holder_of_sorted_rows(column)()
+
+    def _holder_of_sorted_rows(self, column: int) -> Callable[[], SortedRows]:
         if column not in self._sorted:
             self._sorted[column] = _holder(self._kept, self._rows, self._scored.sorted, column)
-        return self._sorted[column]()
+        return self._sorted[column]
 
     def ranking(self, column: int) -> Ranking:
         if column not in self._rankings:
-            rows, tally = self._rows, self._scored.tally
-            self._rankings[column] = (
-                Ranking.of(tally(rows.only(), column))
-                if self._kept
-                else Ranking(_Remade(_holder(False, rows, tally, column)))
-            )
+            tally = self._scored.tally
+            self._rank_by(lambda rows, column: WholeTally(tally(rows, column)), column)
         return self._rankings[column]
 
     def direct(self, metric: ScoreMetric, column: int) -> Direct | None:
@@ -149,8 +159,7 @@ class OneChunkScores:
         self._direct |= {(roc_auc, k): Direct(*figures) for k, figures in enumerate(found.tolist())}
 
     def row_cells(self, column: int) -> Array:
-        ordered = self._sorted_rows(column)
-        return row_cells(ordered.order, ordered.cells)
+        return self._sorted_rows(column).cells()
 
     def at_own_scores(self, column: int, influence: Pointwise) -> Chunks[Sliceable]:
         return self._rows.view(partial(self._scored.pointwise, column, influence))
@@ -182,13 +191,6 @@ def _add_to_rows(totals: Array, ordered: SortedRows, influence: Influence, b: Bl
     _kernels.add_at(totals, rows, ordered.values_of(b.index, influence(b)))
 
 
-def row_cells(order: Array, cells: Array) -> Array:
-    """From what `order_rows` gives: each row's index among `cell_values`."""
-    found = np.empty_like(cells)
-    found[order] = (cells >> 1) + (cells & 1) * ((cells[-1] >> 1) + 1)
-    return found
-
-
 def cell_values(blocks: Iterable[tuple[Array, Array]]) -> Array:
     """The blocks' values for positives, and then for negatives, in one array."""
     return np.concatenate([part for side in zip(*blocks, strict=True) for part in side])
@@ -205,12 +207,12 @@ def _holder(
 
 @dataclass(frozen=True)
 class _Remade:
-    """The store of a ranking whose tally is counted again unless it was used just now."""
+    """The store of a ranking that is made again unless it was used just now."""
 
-    tally: Callable[[], Tally]
+    store: Callable[[], Store]
 
     def map(self, job: Callable[[int, Tally], T], blocks: Sequence[int] | None = None) -> list[T]:
-        return WholeTally(self.tally()).map(job, blocks)
+        return self.store().map(job, blocks)
 
 
 def _scores(rows: Rows) -> Array:

@@ -19,12 +19,13 @@ import numpy as np
 from truepos import _kernels
 from truepos._data.chunks import Chunks
 from truepos._data.rows import Rows
-from truepos._engine.scores import Scored, cell_values, row_cells
+from truepos._engine.scores import Scored, cell_values
 from truepos._stats.design import Design
 from truepos._stats.row_sums import RowSums
 from truepos._summaries import ranking
 from truepos._summaries.ranking import Pointwise, Ranking, WholeTally
 from truepos._summaries.row_values import Sliceable
+from truepos._summaries.sorted_rows import SortedRows
 from truepos._summaries.tally import Tally
 from truepos._types import Array
 from truepos.metrics._records import Influence, ScoreMetric
@@ -244,21 +245,21 @@ def _used_cells(
     """For each column: its occupied cells, and each row's index among them."""
 
     def of_column(column: int) -> tuple[_Cells, Array]:
-        distinct, _, _, order, cells = _kernels.order_rows(*scored.of(rows, column))
-        indices = np.empty_like(order)
-        if len(distinct) == len(cells):
-            occupied, indices[order] = cells, np.arange(len(order), dtype=order.dtype)
+        ordered = scored.sorted(rows, column)
+        distinct, positives, negatives = ordered.counts[:3]
+        if len(distinct) == len(ordered.order):
+            negative, indices = negatives > 0, np.empty_like(ordered.order)
+            indices[ordered.order] = np.arange(len(indices), dtype=indices.dtype)
         else:
-            used = np.zeros(2 * len(distinct), np.bool_)
-            used[cells] = True
-            occupied = np.flatnonzero(used)
-            indices[order] = (np.cumsum(used, dtype=order.dtype) - 1)[cells]
-            distinct = distinct[occupied >> 1]
-        counts: Array = np.ones(len(occupied), np.uint8)
-        if counted and (rows.weights is not None or len(occupied) < len(indices)):
+            used = np.stack([positives, negatives], axis=1).ravel() > 0
+            places, occupied = np.cumsum(used) - 1, np.flatnonzero(used)
+            indices = ordered.by_row((places[::2], places[1::2])).astype(ordered.order.dtype)
+            distinct, negative = distinct[occupied >> 1], (occupied & 1).astype(np.bool_)
+        counts: Array = np.ones(len(distinct), np.uint8)
+        if counted and (rows.weights is not None or len(distinct) < len(indices)):
             counts = np.bincount(indices, scored.repeated(rows.weights))
             counts = counts.astype(np.min_scalar_type(int(counts.max())))
-        return _Cells(distinct, (occupied & 1).astype(np.bool_), counts), indices
+        return _Cells(distinct, negative, counts), indices
 
     cells, indices = zip(*map(of_column, range(scored.columns)), strict=True)
     return dict(enumerate(cells)), dict(enumerate(indices))
@@ -283,11 +284,11 @@ def _located_and_counted(
     found, page = {}, {}
     for column, parts in _by_column(asked).items():
         scores, negative, counts = map(np.concatenate, zip(*parts, strict=True))
-        distinct, positives, negatives, order, cells = _kernels.order_rows(~negative, scores)
-        places = row_cells(order, cells)
+        ordered = SortedRows(~negative, scores)
+        distinct, places = ordered.counts.scores, ordered.cells()
         found[column] = iter(np.split(places, np.cumsum([len(p.scores) for p in parts[:-1]])))
         if counted and counts.max() == 1:
-            page[column] = Tally(distinct, positives, negatives).narrowed()
+            page[column] = ordered.counts
         elif counted:
             totals = np.bincount(places, counts, 2 * len(distinct)).astype(np.int64)
             page[column] = Tally(distinct, *totals.reshape(2, -1)).narrowed()

@@ -24,9 +24,8 @@ else:
 
 add_at = _backend.add_at
 add_stratum_sums = _influences.add_stratum_sums
-cell_totals = _influences.cell_totals
-cell_values = _influences.cell_values
 class_placements = _backend.class_placements
+code_counts = _backend.code_counts
 count_integer_pairs = _backend.count_integer_pairs
 count_rows = _backend.count_rows
 count_scores = _backend.count_scores
@@ -39,6 +38,7 @@ group_rows = _backend.group_rows
 logistic_sums = _sums.logistic_sums
 order_rows = _backend.order_rows
 placement_values = _influences.placement_values
+pooled_runs = _sums.pooled_runs
 precision_area = _backend.precision_area
 precision_values = _influences.precision_values
 rank_scores = _backend.rank_scores
@@ -46,9 +46,11 @@ rank_sums = _sums.rank_sums
 resampled_roc_areas = _backend.resampled_roc_areas
 roc_area = _backend.roc_area
 roc_areas_by_class = _backend.roc_areas_by_class
+row_values = _influences.row_values
 running_totals = _backend.running_totals
 score_moments = _sums.score_moments
 score_range = _backend.score_range
+score_totals = _influences.score_totals
 surprise_moments = _sums.surprise_moments
 take = _backend.take
 
@@ -56,9 +58,8 @@ __all__ = [
     "BACKEND",
     "add_at",
     "add_stratum_sums",
-    "cell_totals",
-    "cell_values",
     "class_placements",
+    "code_counts",
     "count_integer_pairs",
     "count_rows",
     "count_scores",
@@ -71,6 +72,7 @@ __all__ = [
     "logistic_sums",
     "order_rows",
     "placement_values",
+    "pooled_runs",
     "precision_area",
     "precision_values",
     "rank_scores",
@@ -78,9 +80,11 @@ __all__ = [
     "resampled_roc_areas",
     "roc_area",
     "roc_areas_by_class",
+    "row_values",
     "running_totals",
     "score_moments",
     "score_range",
+    "score_totals",
     "surprise_moments",
     "take",
     "thread_count",

@@ -8,7 +8,6 @@ from typing import TypeVar
 import numpy as np
 
 from truepos._kernels.threads import in_threads
-from truepos._types import Array
 
 T = TypeVar("T")
 
@@ -26,11 +25,3 @@ def in_blocks(job: Callable[[slice], T], rows: int, length: int = _LENGTH) -> li
 
     starts = range(0, rows, length)
     return list(map(run, starts)) if len(starts) < _FEWEST_FOR_THREADS else in_threads(run, starts)
-
-
-def code_counts(codes: Array, size: int) -> Array:
-    """How often each code below `size` comes, with no wider copy of all the codes."""
-    # Each block has its own counts, so together they stay far smaller than the codes.
-    length = max(_LENGTH, 64 * size)
-    counts = in_blocks(lambda block: np.bincount(codes[block], minlength=size), len(codes), length)
-    return sum(counts, np.zeros(size, np.intp))

@@ -83,6 +83,17 @@ def group_rows(codes: Array, groups: int, *columns: Array) -> tuple[Array, ...]:
     return order, starts, *(next(ready) if _is_movable(c) else take(c, order) for c in columns)
 
 
+def code_counts(codes: Array, size: int) -> Array:
+    def of_block(rows: slice) -> Array:
+        counts = np.zeros(size)
+        add_at(counts, codes[rows], np.broadcast_to(1.0, len(codes[rows])))
+        return counts
+
+    # Each block has its own counts, so together they stay far smaller than the codes.
+    blocks = in_blocks(of_block, len(codes), max(_SCANNED_ROWS_PER_THREAD, 64 * size))
+    return sum(blocks, np.zeros(size)).astype(np.intp)
+
+
 def take(values: Array, rows: Array) -> Array:
     if not _is_movable(values) or rows.ndim != 1:
         return twins.take(values, rows)
@@ -104,7 +115,7 @@ def score_range(scores: Array) -> tuple[float, float]:
 def rank_scores(scores: Array) -> tuple[Array, Array]:
     ordered = order_rows(np.broadcast_to(True, len(scores)), scores)
     ranks = np.empty(len(scores), np.intp)
-    ranks[ordered.order] = ordered.cells >> 1
+    ranks[ordered.order] = np.arange(len(ordered.scores)).repeat(ordered.positives.astype(np.intp))
     return ordered.scores, ranks
 
 
@@ -120,10 +131,15 @@ def order_rows(positive: Array, scores: Array) -> Ordered:
     if not _has_keys(scores):
         return twins.order_rows(positive, scores)
     rows, threads = _scored_rows(positive, scores), _sorting_threads(len(scores))
-    order, cells = (np.empty(len(scores), twins.index_type(2 * len(scores))) for _ in range(2))
-    allocate = partial(_narrow_columns, rows[1])
-    distinct, positives, negatives = _native.order_rows(*rows, order, cells, allocate, threads)
-    return Ordered(distinct.astype(scores.dtype, copy=False), positives, negatives, order, cells)
+    plain, order = rows[1], np.empty(len(scores), twins.index_type(len(scores)))
+    keys = np.empty(len(scores), plain.dtype if plain.itemsize >= 4 else np.uint32)
+
+    def allocate(length: int, longest_tie: int) -> list[Array]:
+        columns = _narrow_columns(plain, length, longest_tie)
+        return [keys, *columns[1:]] if (length, plain.dtype) == (len(keys), keys.dtype) else columns
+
+    distinct, positives, negatives = _native.order_rows(*rows, keys, order, allocate, threads)
+    return Ordered(distinct.astype(scores.dtype, copy=False), positives, negatives, order)
 
 
 def class_placements(codes: Array, scores: Array, factors: Array) -> tuple[Array, Array]:
@@ -233,6 +249,12 @@ def logistic_sums(block: TallyBlock, lines: Array) -> Array:
     return found.reshape(-1, 8)
 
 
+def pooled_runs(block: TallyBlock, length: int) -> Array:
+    found = np.zeros((3, -(-len(block[0]) // length)))
+    _native.pooled_runs(_columns(block), length, found.ravel())
+    return found
+
+
 def form_values(form: Form, positive: Array, scores: Array) -> Array:
     # Other scores may not be equal to their nearest float64.
     if scores.dtype not in _FLOATS:
@@ -267,24 +289,24 @@ def precision_values(
     return pair[0], pair[1]
 
 
-def cell_values(cells: Array, first: int, values: tuple[Array, Array]) -> Array:
-    found = np.empty(len(cells))
-    _native.cell_values(cells, first, *map(_float64, values), found)
+def row_values(counts: TallyBlock, values: tuple[Array, Array], rows: int) -> Array:
+    found = np.empty(rows)
+    _native.row_values(_columns(counts), *map(_float64, values), found)
     return found
 
 
-def cell_totals(
-    cells: Array, first: int, length: int, weights: Array, squares: Array | None
-) -> Array:
-    totals = np.empty((4, length))
-    _native.cell_totals(cells, first, length, _float64(weights), _float64(squares), totals.ravel())
+def score_totals(counts: TallyBlock, weights: Array, squares: Array | None) -> Array:
+    totals = np.empty((4, len(counts[0])))
+    _native.score_totals(_columns(counts), _float64(weights), _float64(squares), totals.ravel())
     return totals
 
 
 def add_stratum_sums(
     sums: Array, strata: Array, values: Array, weights: Array | None, squares: Array | None
 ) -> None:
-    if weights is not None and weights.dtype.kind != "f":
+    if weights is None:
+        weights = np.broadcast_to(1.0, len(values))
+    elif weights.dtype.kind != "f" and squares is None:
         weights = squares = _float64(weights)
     amounts = map(_float64, (values, weights, squares))
     _native.add_stratum_sums(sums.reshape(-1), _native_order(strata), *amounts)

@@ -113,21 +113,25 @@ def precision_terms(positives: Array, tp: Array, fp: Array) -> tuple[Array, Arra
     return share * fp, share * tp
 
 
-def cell_values(cells: Array, first: int, values: tuple[Array, Array]) -> Array:
-    """The value of each cell from `order_rows`, given a pair for each score from rank `first`."""
-    return np.stack(values, axis=1, dtype=np.float64).ravel()[cells - 2 * first]
+def row_values(counts: TallyBlock, values: tuple[Array, Array], rows: int) -> Array:
+    """The value for the score and class of each of a block's `rows`, as `order_rows` has them."""
+    return np.stack(values, axis=1, dtype=np.float64).ravel()[_cells(counts)].reshape(rows)
 
 
-def cell_totals(
-    cells: Array, first: int, length: int, weights: Array, squares: Array | None
-) -> Array:
-    """The pairs of weights and of squares, as four rows, at `length` scores from rank `first`.
+def score_totals(counts: TallyBlock, weights: Array, squares: Array | None) -> Array:
+    """From the amounts of those rows, the pairs of weights and of squares at each score.
 
-    Without `squares`, they are those of the weights.
+    Without `squares`, they are those of the weights. The result has four rows.
     """
-    amounts = weights, weights * weights if squares is None else squares
-    totals = [np.bincount(cells - 2 * first, column, 2 * length) for column in amounts]
+    amounts, cells = (weights, weights * weights if squares is None else squares), _cells(counts)
+    totals = [np.bincount(cells, column, 2 * len(counts[0])) for column in amounts]
     return np.array([both[side::2] for both in totals for side in (0, 1)], np.float64)
+
+
+def _cells(counts: TallyBlock) -> Array:
+    """For each row, twice its score's index, plus 1 for a negative."""
+    lengths = np.stack(counts[1:3], axis=1, dtype=np.intp, casting="unsafe").ravel()
+    return np.arange(len(lengths)).repeat(lengths)
 
 
 def add_stratum_sums(

@@ -105,6 +105,14 @@ def logistic_sums(block: TallyBlock, lines: Array) -> Array:
     return np.array([sums(line) for line in lines])
 
 
+def pooled_runs(block: TallyBlock, length: int) -> Array:
+    """Three rows: the middle score of each run of this length, and the run's pair of weights."""
+    starts = np.arange(0, len(scores := block[0].astype(np.float64)), length)
+    ends = starts + np.minimum(starts + length, len(scores))
+    middles = (scores[ends // 2] + scores[(ends - 1) // 2]) / 2
+    return np.array([middles, *(np.add.reduceat(side, starts, dtype=float) for side in block[1:3])])
+
+
 def _odds_against(line: Array, odds: Array) -> Array:
     return np.exp(-line[0][..., None] - line[1][..., None] * odds)
 

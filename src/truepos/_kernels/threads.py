@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from typing import TypeVar
 
 from truepos._errors import InputError, quote
@@ -47,7 +48,7 @@ def in_threads(run: Callable[[int], T], indices: Sequence[int]) -> list[T]:
             waiting.clear()
 
     with ThreadPoolExecutor(threads - 1) as pool:
-        others = [pool.submit(drain) for _ in range(threads - 1)]
+        others = [pool.submit(copy_context().run, drain) for _ in range(threads - 1)]
         drain()
     for other in others:
         other.result()

@@ -20,10 +20,8 @@ class Ordered(NamedTuple):
     scores: Array
     positives: Array
     negatives: Array
-    # Tied rows may be in any order.
+    # Among equal scores the positives come first. Rows that tie in both may be in any order.
     order: Array
-    # For each of those, twice its score's rank, plus 1 for a negative.
-    cells: Array
 
 
 def code_type(distinct: int) -> type[np.integer[Any]]:
@@ -82,6 +80,11 @@ def group_rows(codes: Array, groups: int, *columns: Array) -> tuple[Array, ...]:
     return order, starts, *(take(column, order) for column in columns)
 
 
+def code_counts(codes: Array, size: int) -> Array:
+    """How often each code below `size` comes."""
+    return np.bincount(codes.astype(np.intp), minlength=size)
+
+
 def take(values: Array, rows: Array) -> Array:
     """The values at these indices of the first axis, none of which is negative."""
     return values.take(rows, axis=0)
@@ -111,10 +114,9 @@ def count_rows(positive: Array, scores: Array) -> tuple[Array, ...]:
 
 def order_rows(positive: Array, scores: Array) -> Ordered:
     """One sort that both counts the scores and leads back to their rows."""
-    ranks, kind = rank_scores(scores)[1], index_type(2 * len(scores))
-    order, cells = np.argsort(ranks, kind="stable"), 2 * ranks + ~np.asarray(positive, np.bool_)
+    order = np.lexsort((~np.asarray(positive, np.bool_), rank_scores(scores)[1]))
     distinct, positives, negatives = count_rows(positive, scores)
-    return Ordered(distinct, positives, negatives, order.astype(kind), cells[order].astype(kind))
+    return Ordered(distinct, positives, negatives, order.astype(index_type(len(scores))))
 
 
 def class_placements(codes: Array, scores: Array, factors: Array) -> tuple[Array, Array]:

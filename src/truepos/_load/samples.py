@@ -43,6 +43,8 @@ from truepos._message import Message
 from truepos._stats.design import Design
 from truepos._types import Array, Label
 
+_MOST_RESTACKED = 16
+
 
 def samples_of(loaded: Loaded, tasks: Mapping[Any, Task], meanings: Meanings) -> dict[Any, Sample]:
     """Each model's sample, under its task. The samples' chunks are aligned."""
@@ -58,7 +60,10 @@ def samples_of(loaded: Loaded, tasks: Mapping[Any, Task], meanings: Meanings) ->
 
     def sample(model: str | None, task: Task) -> Sample:
         score_types = scan.profiles[model].score_types
-        rows = chunks.view(partial(_rows, model, task, groups, score_types), unit_codes)
+        # Past memory, every pass would otherwise stack the columns of scores again.
+        are_many = len(score_types) > _MOST_RESTACKED and not chunks.in_memory
+        make = chunks.keep if are_many else chunks.view
+        rows = make(partial(_rows, model, task, groups, score_types), unit_codes)
         with _naming(model):
             if scan.profiles[model].keyed("pred") and task.cut is None and not loaded.is_graded:
                 _refuse_contradictions(task, rows, meanings, scan.profiles[model])

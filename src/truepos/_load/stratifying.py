@@ -15,7 +15,7 @@ from truepos._data.rows import LABELLED, STRATUM, Rows
 from truepos._engine.prediction_groups import PredictionGroups
 from truepos._engine.sample import Sample, count_cells
 from truepos._engine.unlabelled import unlabelled_among
-from truepos._kernels.blocks import code_counts
+from truepos._kernels import code_counts
 from truepos._kernels.twins import code_type
 from truepos._load.uneven_slices import crossed_with_strata, uneven_slices
 from truepos._stats.collapsing import stratum_starts

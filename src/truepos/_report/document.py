@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from truepos._analysis import keys
 from truepos._analysis.comparison.challengers import ComparisonAnalysis
 from truepos._analysis.comparison.model_crossings import crossing_points
+from truepos._analysis.comparison.slice_differences import run_slice_tests
 from truepos._analysis.comparison.standings import clearly_behind
 from truepos._analysis.comparison.verdict import outcome_of
 from truepos._analysis.findings import comparison_findings, findings_of
@@ -89,16 +90,18 @@ def comparison_document(
     diff: ComparisonAnalysis, metrics: Iterable[str | Metric]
 ) -> dict[str, Any]:
     extra = beside_psi(diff.settings, metrics)
+    verdict, differences = verdict_text(diff), _differences(diff, [*diff.listed_keys, *extra])
+    run_slice_tests(diff, diff, [*diff.main_keys, *extra])
     return {
         "schema_version": SCHEMA_VERSION,
         "baseline": diff.baseline,
         "rows": diff.models[diff.baseline].rows_covered,
-        "verdict": verdict_text(diff),
+        "verdict": verdict,
         "deciding_metric": diff.deciding_key,
         "best": diff.best,
         "ranking": _ranking(diff),
         "outcomes": {name: outcome_of(diff, name, diff.deciding_key) for name in diff},
-        "differences": _differences(diff, [*diff.listed_keys, *extra]),
+        "differences": differences,
         "slices": [
             {"column": column, "value": json_label(value)}
             | _size(part.models[part.baseline])

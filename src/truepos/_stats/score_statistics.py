@@ -251,6 +251,7 @@ class ClassAverage(Statistic):
 
         def influences() -> Iterator[tuple[int, Influence]]:
             for k in np.flatnonzero(np.isfinite(self._by_class.values)).tolist():
+                self._scores.prepare_way_back(k)
                 yield k, partial(_scaled, self._classes[k].influence(), shares[k] / total)
                 # The ranking keeps its bias, which would otherwise need the class sorted again.
                 self._classes[k].bias()
@@ -339,7 +340,11 @@ def mean_bias(
     return float(mean_over_classes(counted, shares).divided()[0])
 
 
+def _or_zero(values: Array) -> Array:
+    return values if np.isfinite(values.sum()) else np.nan_to_num(values)
+
+
 def _scaled(influence: Influence, factor: float, b: Block) -> tuple[Array, Array]:
     # A class of one row has no spread of its own to add.
-    positive, negative = (np.nan_to_num(side) * factor for side in influence(b))
+    positive, negative = (_or_zero(side) * factor for side in influence(b))
     return positive, negative

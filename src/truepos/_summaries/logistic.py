@@ -93,18 +93,12 @@ def _pooled(r: Ranking) -> Ranking:
     """A short stand-in for a long ranking: each run of scores stands at its middle one."""
     run_length, tail = max(64, r.distinct >> 17), r.total / r.distinct * 1000
 
-    def runs(b: Block) -> list[Array]:
+    def runs(b: Block) -> Array:
         scores = b.stored.scores
         # No line is fitted to probabilities of 1 and 0.
         tally = b.stored.part(slice(int(scores[0] >= 1), len(scores) - int(scores[-1] <= 0)))
         # The highest and lowest scores lie far apart.
         step = run_length if min(b.above[:2].sum(), b.below[:2].sum()) > tail else 8
-        starts = np.arange(0, length := len(tally.scores), step)
-        ends = starts + np.minimum(starts + step, length)
-        middles = np.add(tally.scores[ends // 2], tally.scores[(ends - 1) // 2], dtype=np.float64)
-        return [
-            middles / 2,
-            *(np.add.reduceat(side, starts, dtype=np.float64) for side in tally[1:3]),
-        ]
+        return _kernels.pooled_runs(tally, step)
 
-    return Ranking.of(Tally(*map(np.concatenate, zip(*r.map(runs), strict=True))))
+    return Ranking.of(Tally(*np.hstack(r.map(runs))))

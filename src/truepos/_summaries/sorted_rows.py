@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from truepos import _kernels
+from truepos._kernels.twins import index_type
 from truepos._summaries import ranking
 from truepos._summaries.ranking import Store, WholeTally
 from truepos._summaries.tally import Tally
@@ -21,14 +22,19 @@ _FEWEST_TIED_FOR_A_TALLY = 4
 
 class SortedRows:
     def __init__(self, positive: Array, scores: Array) -> None:
-        """`counts` is the tally as if each row weighed 1. `order_rows` defines the rest."""
-        distinct, positives, negatives, self.order, self.cells = _kernels.order_rows(
-            positive, scores
+        """`counts` is the tally as if each row weighed 1, and `order` is that of `order_rows`."""
+        distinct, positives, negatives, self.order = _kernels.order_rows(positive, scores)
+        self.counts, self._block_length = (
+            Tally(distinct, positives, negatives),
+            ranking.BLOCK_LENGTH,
         )
-        self.counts = Tally(distinct, positives, negatives)
-        self._block_length = ranking.BLOCK_LENGTH
-        firsts = np.arange(0, len(distinct), self._block_length, dtype=self.cells.dtype)
-        self._bounds = [*self.cells.searchsorted(2 * firsts).tolist(), len(scores)]
+        bounds = np.arange(0, len(distinct), self._block_length)
+        if len(distinct) < len(scores):
+            lengths = np.add(
+                *(np.add.reduceat(side, bounds, dtype=int) for side in (positives, negatives))
+            )
+            bounds = np.cumsum(lengths) - lengths
+        self._bounds = [*bounds.tolist(), len(scores)]
         self._columns: dict[int, tuple[Array, Array]] = {}
 
     @property
@@ -47,8 +53,19 @@ class SortedRows:
 
     def values_of(self, block: int, pair: tuple[Array, Array]) -> Array:
         """The value of each row of a block, from a positive's and a negative's at each score."""
-        cells = self.cells[self.rows_of(block)]
-        return _kernels.cell_values(cells, block * self._block_length, pair)
+        rows = self.rows_of(block)
+        return _kernels.row_values(self._counts_of(block), pair, rows.stop - rows.start)
+
+    def by_row(self, pair: tuple[Array, Array]) -> Array:
+        """The same for all the scores at once, and for the rows as they were given."""
+        values = np.zeros(len(self.order))
+        _kernels.add_at(values, self.order, _kernels.row_values(self.counts, pair, len(values)))
+        return values
+
+    def cells(self) -> Array:
+        """Each given row's index among the positives at each score, and then the negatives."""
+        ranks = np.arange(distinct := len(self.counts.scores), dtype=np.float64)
+        return self.by_row((ranks, ranks + distinct)).astype(index_type(2 * distinct))
 
     def weighted(self, weights: Array, squares: Array | None) -> Store:
         """The store of the ranking under the rows' sampling weights, and any given squares."""
@@ -60,10 +77,12 @@ class SortedRows:
 
     def totals_of(self, block: int, weights: Array, squares: Array | None) -> Tally:
         """A block of the tally, from columns that are in this order."""
-        rows, first = self.rows_of(block), block * self._block_length
-        scores = self.counts.scores[first : first + self._block_length]
+        rows, counts = self.rows_of(block), self._counts_of(block)
         amounts = weights[rows], None if squares is None else squares[rows]
-        return Tally(scores, *_kernels.cell_totals(self.cells[rows], first, len(scores), *amounts))
+        return Tally(counts.scores, *_kernels.score_totals(counts, *amounts))
+
+    def _counts_of(self, block: int) -> Tally:
+        return self.counts.part(slice(block * self._block_length, (block + 1) * self._block_length))
 
 
 class _WeightedBlocks:

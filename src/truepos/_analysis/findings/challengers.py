@@ -5,6 +5,7 @@ from __future__ import annotations
 from truepos._analysis.comparison.challengers import ComparisonAnalysis
 from truepos._analysis.comparison.default_cut import matched_model
 from truepos._analysis.comparison.model_crossings import Lead, leader_crossings
+from truepos._analysis.comparison.slice_differences import run_slice_tests
 from truepos._analysis.comparison.verdict import behind_and_ahead, outcome_of, reading_of
 from truepos._analysis.findings.rules import Findings, challenger_rule, comparison_rule
 from truepos._analysis.slices.score_bands import are_score_bands
@@ -79,6 +80,7 @@ def trade_off(diff: ComparisonAnalysis, name: str) -> Findings:
 @challenger_rule(30)
 def worse_in_slices(diff: ComparisonAnalysis, name: str) -> Findings:
     key, tests = diff.deciding_key, sum(map(len, diff.slices.values()))
+    run_slice_tests(diff, [name], [key])
     for column, slices in diff.slices.items():
         worse = [
             v for v, sliced in slices.items() if outcome_of(sliced, name, key, tests) == "worse"

@@ -87,5 +87,7 @@ def _strata_are_classes(sample: Sample, cells: Cells, table: Cells) -> bool:
     assert sample.design.strata is not None
     if sample.design.strata.rows is not None:
         return False
-    pairs = np.unique(table.pred * np.int64(cells.size) + cells.true[table.true])
-    return len(np.unique(table.pred)) == len(pairs) < len(table.pred)
+    classes, some_class = cells.true[table.true], np.empty(len(sample.design.strata), np.int64)
+    some_class[table.pred] = classes
+    has_one_class = bool((some_class[table.pred] == classes).all())
+    return has_one_class and bool(np.bincount(table.pred).max() > 1)

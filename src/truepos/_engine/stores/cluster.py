@@ -27,6 +27,8 @@ class Remote:
 
 
 class ClusterStore(ChunkStore):
+    is_local = False
+
     def __init__(self, cluster: Cluster) -> None:
         super().__init__()
         self.chunk_length, self._cluster = TASK_LENGTH, cluster

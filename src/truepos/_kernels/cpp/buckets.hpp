@@ -7,8 +7,6 @@
 struct ScoredRows {
     Column positive, scores;
     std::vector<Column> amounts;
-    // Whether each row's one amount is its own number. Rows of a common score are then all stored.
-    bool is_numbered = false;
 };
 
 template <class T>
@@ -26,10 +24,6 @@ VECTORISED void read_rows(const ScoredRows& input, size_t start, size_t count, c
     input.positive.read<uint8_t>(start, count, positive, [](uint8_t byte) { return byte != 0; });
     for (size_t i = 0; i < count; ++i) rows[i].tagged = tag(keys[i], positive[i]);
     if constexpr (N > 0) {
-        if (input.is_numbered) {
-            for (size_t i = 0; i < count; ++i) rows[i].amounts[0] = double(ptrdiff_t(start + i));
-            return;
-        }
         for (int column = 0; column < N; ++column) {
             const Column amounts = input.amounts[column];
             for (size_t i = 0; i < count; ++i)
@@ -219,7 +213,7 @@ private:
     }
 
     void make_room(Dealer& dealer, size_t bucket) {
-        if (input_.is_numbered || !splitters.has_one_key(bucket)) return add_block(dealer, bucket);
+        if (!splitters.has_one_key(bucket)) return add_block(dealer, bucket);
         // Equal scores need no sorting, so they are added up and their block is used again.
         dealer.cursors[bucket].next -= BLOCK;
         dealer.piles[bucket].counted.add(dealer.cursors[bucket].next, BLOCK);

@@ -1,4 +1,4 @@
-// Every distinct score with its totals or its rows.
+// Every distinct score with its totals.
 #pragma once
 
 #include <tuple>
@@ -12,12 +12,12 @@ struct SortedBuckets {
     size_t longest_tie;
 };
 
-template <class Key, int N>
-SortedBuckets sort_buckets(Buckets<Key, N>& buckets, size_t threads) {
-    buckets.fill(0, buckets.size());
-    std::vector<size_t> starts(buckets.size() + 1), ties(buckets.size());
-    run_tasks(buckets.size(), threads, [&](size_t bucket, size_t worker) {
-        std::tie(starts[bucket + 1], ties[bucket]) = buckets.sort(bucket, worker);
+// sort(bucket, worker) gives a bucket's distinct scores and its longest tie.
+template <class Sort>
+SortedBuckets sort_buckets(size_t buckets, size_t threads, Sort sort) {
+    std::vector<size_t> starts(buckets + 1), ties(buckets);
+    run_tasks(buckets, threads, [&](size_t bucket, size_t worker) {
+        std::tie(starts[bucket + 1], ties[bucket]) = sort(bucket, worker);
     });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     return {starts, *std::max_element(ties.begin(), ties.end())};
@@ -25,8 +25,8 @@ SortedBuckets sort_buckets(Buckets<Key, N>& buckets, size_t threads) {
 
 // Writes a sorted bucket's scores and counts from `start` on. Ties come at random, so this has no
 // branch: a score's counts are overwritten until they are complete.
-template <class Key, int N>
-void write_counts(const Buckets<Key, N>& buckets, size_t bucket, const std::vector<Column>& out,
+template <class Key, class Sorted>
+void write_counts(const Sorted& buckets, size_t bucket, const std::vector<Column>& out,
                   size_t start) {
     const Key top_bit = buckets.splitters.first_key(bucket) & TOP_BIT<Key>;
     const Column scores = out[0];
@@ -35,7 +35,7 @@ void write_counts(const Buckets<Key, N>& buckets, size_t bucket, const std::vect
         Key last = TOP_BIT<Key>;
         size_t index = start - 1;
         uint64_t found = 0, all = 0;
-        buckets.each_block(bucket, [&, scores](const Row<Key, N>* rows, size_t count) {
+        buckets.each_block(bucket, [&, scores](const Row<Key, 0>* rows, size_t count) {
             for (size_t i = 0; i < count; ++i) {
                 const Key tagged = rows[i].tagged;
                 uint64_t tied = std::exchange(last, tagged >> 1) == tagged >> 1;
@@ -70,12 +70,15 @@ void write_total(const Column& totals, size_t row, Amount total) {
 template <class Key, int N, class Allocate>
 void count_scores(const ScoredRows& input, size_t threads, Allocate allocate) {
     Buckets<Key, N> buckets(input, threads);
-    const SortedBuckets sorted = sort_buckets(buckets, threads);
+    buckets.fill(0, buckets.size());
+    const SortedBuckets sorted = sort_buckets(
+        buckets.size(), threads,
+        [&](size_t bucket, size_t worker) { return buckets.sort(bucket, worker); });
     const std::vector<Column> out = allocate(sorted.starts.back(), sorted.longest_tie);
     run_stretches(buckets.size(), threads, [&](size_t bucket, size_t worker) {
         if constexpr (N == 0)
             if (!buckets.splitters.has_one_key(bucket))
-                return write_counts(buckets, bucket, out, sorted.starts[bucket]);
+                return write_counts<Key>(buckets, bucket, out, sorted.starts[bucket]);
         auto tallies = buckets.tallies(bucket, worker);
         const Column scores = out[0];
         size_t row = sorted.starts[bucket];
@@ -88,31 +91,5 @@ void count_scores(const ScoredRows& input, size_t threads, Allocate allocate) {
                 write_total(negatives, row++, tally.negative[column]);
             }
         }
-    });
-}
-
-// Counts the scores likewise. It also fills `order` with the rows from the highest score down, and
-// `cells` with twice the rank of each one's score, plus 1 for a negative.
-template <class Key, class Index, class Allocate>
-void order_rows(ScoredRows input, Index* order, Index* cells, size_t threads, Allocate allocate) {
-    input.is_numbered = true;
-    Buckets<Key, 1> buckets(input, threads);
-    const SortedBuckets sorted = sort_buckets(buckets, threads);
-    std::vector<size_t> firsts(buckets.size() + 1);
-    for (size_t bucket = 0; bucket < buckets.size(); ++bucket)
-        firsts[bucket + 1] = firsts[bucket] + buckets.stored(bucket);
-    const std::vector<Column> out = allocate(sorted.starts.back(), sorted.longest_tie);
-    run_stretches(buckets.size(), threads, [&](size_t bucket, size_t) {
-        write_counts(buckets, bucket, out, sorted.starts[bucket]);
-        Key last = TOP_BIT<Key>;
-        size_t index = firsts[bucket], seen = sorted.starts[bucket];
-        buckets.each_block(bucket, [&](const Row<Key, 1>* rows, size_t count) {
-            for (size_t i = 0; i < count; ++i) {
-                const Row<Key, 1> row = rows[i];
-                seen += std::exchange(last, key_of(row)) != key_of(row);
-                order[index] = static_cast<Index>(row.amounts[0]);
-                cells[index++] = static_cast<Index>(2 * seen - 1 - (row.tagged & 1));
-            }
-        });
     });
 }

@@ -149,47 +149,113 @@ VECTORISED inline void precision_values(const TallyBlock& block, const double* a
     }
 }
 
-// Calls visit(row, index) for each row, with its index less `first`, which must be below `size`.
+// Calls visit(score, side, first row, rows) for the positives and the negatives at each score.
 template <class Visit>
-void each_index(const Column& indices, int64_t first, size_t size, Visit visit) {
-    alignas(64) int64_t batch[BATCH];
-    for (size_t start = 0; start < indices.size; start += BATCH) {
-        const size_t count = std::min(BATCH, indices.size - start);
-        const Range<int64_t> range = read_integers(indices, start, count, batch);
-        if (range.low < first || static_cast<size_t>(range.high - first) >= size)
-            throw std::invalid_argument("an index is outside the totals");
-        for (size_t i = 0; i < count; ++i) visit(start + i, static_cast<size_t>(batch[i] - first));
+void each_cell(const TallyBlock& counts, size_t rows, Visit visit) {
+    alignas(64) double sides[2][CHUNK];
+    size_t row = 0;
+    for (size_t start = 0; start < counts.scores.size; start += CHUNK) {
+        const size_t count = std::min(CHUNK, counts.scores.size - start);
+        for (int side = 0; side < 2; ++side)
+            read_doubles(counts.weights[side], start, count, sides[side]);
+        for (size_t i = 0; i < count; ++i)
+            for (size_t side = 0; side < 2; ++side) {
+                if (!(sides[side][i] >= 0 && sides[side][i] <= double(rows - row)))
+                    throw std::invalid_argument("a count reaches outside the rows");
+                const auto length = static_cast<size_t>(sides[side][i]);
+                visit(start + i, side, row, length);
+                row += length;
+            }
+    }
+    if (row < rows) throw std::invalid_argument("a row is outside the counts");
+}
+
+// With one row at each score, the classes only choose, and a loop needs no branch.
+VECTORISED inline void untied_row_values(const TallyBlock& counts, const Column* pair,
+                                         double* __restrict out) {
+    alignas(64) double positive[CHUNK], first[CHUNK], second[CHUNK];
+    for (size_t start = 0; start < counts.scores.size; start += CHUNK) {
+        const size_t count = std::min(CHUNK, counts.scores.size - start);
+        read_doubles(counts.weights[0], start, count, positive);
+        read_doubles(pair[0], start, count, first);
+        read_doubles(pair[1], start, count, second);
+        for (size_t i = 0; i < count; ++i) {
+            const double one = first[i], other = second[i];
+            out[start + i] = positive[i] != 0 ? one : other;
+        }
     }
 }
 
-inline void cell_values(const Column& cells, int64_t first, const Column positives,
-                        const Column negatives, double* out) {
-    const Column sides[] = {positives, negatives};
-    each_index(cells, 2 * first, 2 * positives.size,
-               [&](size_t row, size_t cell) { out[row] = sides[cell & 1].get<double>(cell >> 1); });
-}
-
-// `out` is four rows of `length`. Squares with no data are those of the weights.
-inline void cell_totals(const Column& cells, int64_t first, size_t length, const Column weights,
-                        const Column squares, double* out) {
-    std::fill_n(out, 4 * length, 0.0);
-    each_index(cells, 2 * first, 2 * length, [=](size_t row, size_t cell) {
-        double *total = out + (cell & 1) * length + (cell >> 1), weight = weights.get<double>(row);
-        total[0] += weight;
-        total[2 * length] += squares.data ? squares.get<double>(row) : weight * weight;
+inline void row_values(const TallyBlock& counts, const Column* pair, size_t rows, double* out) {
+    if (rows == counts.scores.size) return untied_row_values(counts, pair, out);
+    each_cell(counts, rows, [&](size_t score, size_t side, size_t first, size_t length) {
+        std::fill_n(out + first, length, pair[side].get<double>(score));
     });
 }
 
-// Weights with no data are 1, and squares with none are those of the weights.
-inline void add_stratum_sums(double* sums, size_t size, const Column& strata, const Column values,
-                             const Column weights, const Column squares) {
-    each_index(strata, 0, size, [=](size_t row, size_t stratum) {
-        const double value = values.get<double>(row);
-        const double weight = weights.data ? weights.get<double>(row) : 1, total = value * weight;
+VECTORISED inline void untied_score_totals(const TallyBlock& counts, const Column& weights,
+                                           const Column& squares, double* out) {
+    const size_t size = counts.scores.size;
+    alignas(64) double positive[CHUNK], amounts[CHUNK];
+    for (size_t start = 0; start < size; start += CHUNK) {
+        const size_t count = std::min(CHUNK, size - start);
+        auto split = [&](double* __restrict positives, double* __restrict negatives) {
+            for (size_t i = 0; i < count; ++i) positives[i] = amounts[i] * positive[i];
+            for (size_t i = 0; i < count; ++i) negatives[i] = amounts[i] * (1 - positive[i]);
+        };
+        read_doubles(counts.weights[0], start, count, positive);
+        read_doubles(weights, start, count, amounts);
+        split(out + start, out + size + start);
+        if (squares.data) read_doubles(squares, start, count, amounts);
+        else for (size_t i = 0; i < count; ++i) amounts[i] *= amounts[i];
+        split(out + 2 * size + start, out + 3 * size + start);
+    }
+}
+
+// `out` is four rows, as long as the block. Squares with no data are those of the weights.
+inline void score_totals(const TallyBlock& counts, const Column weights, const Column squares,
+                         double* out) {
+    const size_t size = counts.scores.size;
+    if (weights.size == size) return untied_score_totals(counts, weights, squares, out);
+    each_cell(counts, weights.size, [=](size_t score, size_t side, size_t first, size_t length) {
+        double total = 0, squared = 0;
+        for (size_t row = first; row < first + length; ++row) {
+            const double weight = weights.get<double>(row);
+            total += weight;
+            squared += squares.data ? squares.get<double>(row) : weight * weight;
+        }
+        out[side * size + score] = total;
+        out[(2 + side) * size + score] = squared;
+    });
+}
+
+// Neighbouring rows add to separate COPIES of the sums, so that none waits for the last.
+template <size_t COPIES, class Stratum>
+void add_to_strata(double* sums, size_t size, const Column strata, const Column values,
+                   const Column weights, const Column squares) {
+    for (size_t row = 0; row < strata.size; ++row) {
+        const size_t stratum = strata.get<Stratum>(row);
+        if (stratum >= size) throw std::invalid_argument("an index is outside the totals");
+        const double value = values.get<double>(row), weight = weights.get<double>(row);
         const double moment = value * (squares.data ? squares.get<double>(row) : weight * weight);
-        double* of_stratum = sums + 3 * stratum;
-        of_stratum[0] += total;
-        of_stratum[1] += moment * value;
-        of_stratum[2] += moment;
+        double* total = sums + 3 * (stratum * COPIES + row % COPIES);
+        total[0] += value * weight;
+        total[1] += moment * value;
+        total[2] += moment;
+    }
+}
+
+// Squares with no data are those of the weights.
+inline void add_stratum_sums(double* sums, size_t size, const Column& strata, const Column& values,
+                             const Column& weights, const Column& squares) {
+    constexpr size_t COPIES = 4, FEW = 256;
+    strata.with_bits([&](auto zero) {
+        using Stratum = decltype(zero);
+        if (size > FEW)
+            return add_to_strata<1, Stratum>(sums, size, strata, values, weights, squares);
+        std::vector<double> copies(3 * size * COPIES);
+        add_to_strata<COPIES, Stratum>(copies.data(), size, strata, values, weights, squares);
+        for (size_t index = 0; index < copies.size(); ++index)
+            sums[index / (3 * COPIES) * 3 + index % 3] += copies[index];
     });
 }

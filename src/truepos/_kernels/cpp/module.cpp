@@ -14,6 +14,7 @@
 #include "influences.hpp"
 #include "moments.hpp"
 #include "objects.hpp"
+#include "ordering.hpp"
 #include "pairs.hpp"
 #include "placements.hpp"
 #include "totals.hpp"
@@ -83,20 +84,20 @@ nb::object bind_count_scores(handle positive, handle scores, nb::list amounts, h
     });
 }
 
-nb::object bind_order_rows(handle positive, handle scores, nb::list amounts, handle order,
-                           handle cells, handle allocate, size_t threads) {
+nb::object bind_order_rows(handle positive, handle scores, nb::list amounts, handle keys,
+                           handle order, handle allocate, size_t threads) {
     Arrays arrays;
     ScoredRows rows = scored_rows(arrays, positive, scores, amounts);
-    auto sort = [&](auto index) {
-        using Index = decltype(index);
-        Index* first = arrays.output<Index>(order, rows.scores.size);
-        Index* second = arrays.output<Index>(cells, rows.scores.size);
+    auto sort = [&](auto key, auto index) {
+        auto* room = arrays.output<decltype(key)>(keys, rows.scores.size);
+        auto* numbers = arrays.output<decltype(index)>(order, rows.scores.size);
         return fill_columns(arrays, allocate, [&](auto columns) {
-            if (rows.scores.width == 8) order_rows<uint64_t>(rows, first, second, threads, columns);
-            else order_rows<uint32_t>(rows, first, second, threads, columns);
+            order_rows(rows, room, numbers, threads, columns);
         });
     };
-    return 2 * rows.scores.size <= INT32_MAX ? sort(int32_t{}) : sort(int64_t{});
+    return dispatch<0>(rows, [&](auto key, auto) {
+        return rows.scores.size <= INT32_MAX ? sort(key, int32_t{}) : sort(key, int64_t{});
+    });
 }
 
 // `first` is the first column of a matrix with a column for each factor, `step` bytes apart.
@@ -315,6 +316,16 @@ void bind_logistic_sums(nb::list columns, std::vector<double> lines, handle zero
     logistic_sums(block, lines.data(), lines.size() / 2, out);
 }
 
+void bind_pooled_runs(nb::list columns, size_t length, handle zeros) {
+    Arrays arrays;
+    const TallyBlock block = tally_block(arrays, columns);
+    require(length > 0, "a run has no length");
+    const size_t runs = (block.scores.size + length - 1) / length;
+    double* out = arrays.output<double>(zeros, 3 * runs);
+    WithoutGil released;
+    pooled_runs(block, length, runs, out);
+}
+
 template <class Form>
 void fill_form_values(const Form& form, handle positive, handle scores, handle values) {
     Arrays arrays;
@@ -362,26 +373,25 @@ Column amounts_or_none(Arrays& arrays, handle amounts, size_t rows) {
     return amounts.is_none() ? Column{} : arrays.exactly(amounts, Kind::Float, 8, rows);
 }
 
-void bind_cell_values(handle cells, int64_t first, handle positives, handle negatives,
-                      handle values) {
+void bind_row_values(nb::list counts, handle positives, handle negatives, handle values) {
     Arrays arrays;
-    const Column which = arrays.integers(cells);
-    const Column one = arrays.exactly(positives, Kind::Float, 8, nb::len(positives));
-    const Column other = arrays.exactly(negatives, Kind::Float, 8, one.size);
-    double* out = arrays.output<double>(values, which.size);
+    const TallyBlock block = tally_block(arrays, counts);
+    const Column pair[] = {arrays.exactly(positives, Kind::Float, 8, block.scores.size),
+                           arrays.exactly(negatives, Kind::Float, 8, block.scores.size)};
+    const size_t rows = nb::len(values);
+    double* out = arrays.output<double>(values, rows);
     WithoutGil released;
-    cell_values(which, first, one, other, out);
+    row_values(block, pair, rows, out);
 }
 
-void bind_cell_totals(handle cells, int64_t first, size_t length, handle weights, handle squares,
-                      handle totals) {
+void bind_score_totals(nb::list counts, handle weights, handle squares, handle totals) {
     Arrays arrays;
-    const Column which = arrays.integers(cells);
-    const Column amounts = arrays.exactly(weights, Kind::Float, 8, which.size);
-    const Column squared = amounts_or_none(arrays, squares, which.size);
-    double* out = arrays.output<double>(totals, 4 * length);
+    const TallyBlock block = tally_block(arrays, counts);
+    const Column amounts = arrays.exactly(weights, Kind::Float, 8, nb::len(weights));
+    const Column squared = amounts_or_none(arrays, squares, amounts.size);
+    double* out = arrays.output<double>(totals, 4 * block.scores.size);
     WithoutGil released;
-    cell_totals(which, first, length, amounts, squared, out);
+    score_totals(block, amounts, squared, out);
 }
 
 void bind_add_stratum_sums(handle sums, handle strata, handle values, handle weights,
@@ -389,7 +399,7 @@ void bind_add_stratum_sums(handle sums, handle strata, handle values, handle wei
     Arrays arrays;
     const Column where = arrays.integers(strata);
     const Column influences = arrays.exactly(values, Kind::Float, 8, where.size);
-    const Column amounts = amounts_or_none(arrays, weights, where.size);
+    const Column amounts = arrays.exactly(weights, Kind::Float, 8, where.size);
     const Column squared = amounts_or_none(arrays, squares, where.size);
     const size_t size = nb::len(sums) / 3;
     double* out = arrays.output<double>(sums, 3 * size);
@@ -413,14 +423,14 @@ NB_MODULE(_native, module) {
     module.def("residual_values", bind_form_values<Residual>);
     module.def("placement_values", bind_placement_values);
     module.def("precision_values", bind_precision_values);
-    module.def("cell_values", bind_cell_values);
-    module.def("cell_totals", bind_cell_totals, arg(), arg(), arg(), arg(), arg().none(), arg());
-    module.def("add_stratum_sums", bind_add_stratum_sums, arg(), arg(), arg(), arg().none(),
-               arg().none());
+    module.def("row_values", bind_row_values);
+    module.def("score_totals", bind_score_totals, arg(), arg(), arg().none(), arg());
+    module.def("add_stratum_sums", bind_add_stratum_sums, arg(), arg(), arg(), arg(), arg().none());
     module.def("rank_sums", bind_rank_sums);
     module.def("score_moments", bind_score_moments);
     module.def("surprise_moments", bind_surprise_moments);
     module.def("logistic_sums", bind_logistic_sums);
+    module.def("pooled_runs", bind_pooled_runs);
     module.def("find_extremes", bind_find_extremes);
     module.def("count_pairs", bind_count_pairs, arg(), arg(), arg().none(), arg(), arg(), arg(),
                arg());

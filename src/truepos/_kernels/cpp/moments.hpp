@@ -223,6 +223,26 @@ VECTORISED inline void surprise_moments(const TallyBlock& block, Moments* out) {
     }
 }
 
+// `out` is three rows of zeros, with a column for each run.
+VECTORISED inline void pooled_runs(const TallyBlock& block, size_t length, size_t runs, double* out) {
+    alignas(64) double values[CHUNK];
+    for (size_t run = 0; run < runs; ++run) {
+        const size_t start = run * length, end = std::min(start + length, block.scores.size);
+        read_doubles(block.scores, (start + end) / 2, 1, values);
+        read_doubles(block.scores, (start + end - 1) / 2, 1, values + 1);
+        out[run] = (values[0] + values[1]) / 2;
+        for (int side = 0; side < 2; ++side)
+            for (size_t first = start; first < end; first += CHUNK) {
+                const size_t count = std::min(CHUNK, end - first);
+                const size_t size = (count + LANES - 1) / LANES * LANES;
+                read_doubles(block.weights[side], first, count, values);
+                std::fill(values + count, values + size, 0.0);
+                out[(1 + side) * runs + run] +=
+                    add_up<1>(size, [&](size_t i) { return std::array{values[i]}; })[0];
+            }
+    }
+}
+
 // Each probability's odds, and 1 as `counted`; but even odds and 0 for a probability of 0 or 1.
 inline void odds_of(const double* scores, size_t count, double* __restrict ratios,
                     double* __restrict counted) {

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from math import inf, isnan
 from typing import Any, NamedTuple
 
@@ -27,7 +27,8 @@ _MOST_SLICES = 3
 
 
 class _Test(NamedTuple):
-    pvalue: float
+    # It is worked out only if some error is large, which in many large slices none is.
+    pvalue: Callable[[], float]
     key: str
     figures: tuple[float, float, float]
     where: tuple[str, Any] | None
@@ -84,9 +85,9 @@ def _confidence_and_accuracy(ev: ModelAnalysis, error: float) -> tuple[float, fl
 def _tests(ev: ModelAnalysis, where: tuple[str, Any] | None) -> Iterator[_Test]:
     ranking, design = with_probabilities(ev.sample).ranking, ev.sample.design
     if np.isfinite((ratio := ev["observed_expected"]).value):
-        pvalue = observed_expected_pvalue(ranking, design, ratio.standard_error)
+        pvalue = cache(partial(observed_expected_pvalue, ranking, design, ratio.standard_error))
         figures = np.array([ratio.value, ratio.low, ratio.high])
-        of_negatives = bool(ranking.positives > ranking.negatives) and not isnan(pvalue)
+        of_negatives = bool(ranking.positives > ranking.negatives) and not isnan(pvalue())
         if of_negatives:
             # The same gap counts for more in the rarer class.
             expected = expected_positives(ranking)
@@ -98,19 +99,21 @@ def _tests(ev: ModelAnalysis, where: tuple[str, Any] | None) -> Iterator[_Test]:
     if min(*np.nan_to_num(ranking.effective_rows), design.unit_count or inf) >= _FEWEST_FOR_A_SLOPE:
         slope = ev["calibration_slope"]
         if not isnan(slope.low) and slope.standard_error > 0:
-            pvalue = design.pvalue((slope.value - 1) / slope.standard_error)
-            yield _Test(pvalue, "calibration_slope", (slope.value, slope.low, slope.high), where, 0)
+            test = partial(design.pvalue, (slope.value - 1) / slope.standard_error)
+            yield _Test(test, "calibration_slope", (slope.value, slope.low, slope.high), where, 0)
 
 
 def _clear(tests: list[_Test], level: float) -> list[_Test]:
     """The tests whose error is large and holds after Holm's allowance, the clearest first."""
-    adjusted = holm(np.array([test.pvalue for test in tests]))
+    if not any(_is_large(test.figures[0]) for test in tests):
+        return []
+    adjusted = holm(np.array([test.pvalue() for test in tests]))
     clear = (
         test
         for test, p in zip(tests, adjusted, strict=True)
         if p < level and _is_large(test.figures[0])
     )
-    return sorted(clear, key=lambda test: test.pvalue)
+    return sorted(clear, key=lambda test: test.pvalue())
 
 
 def _is_large(factor: float) -> bool:

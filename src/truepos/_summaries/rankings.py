@@ -11,8 +11,8 @@ from truepos._kernels.threads import in_threads
 from truepos._summaries.ranking import Ranking
 from truepos._types import Array
 
-# With fewer scores in a ranking, its kernels end too soon for another thread to get a turn.
-FEWEST_FOR_THREADS = 2**12
+# With fewer scores in a ranking, its passes end too soon for another thread to get a turn.
+_FEWEST_FOR_THREADS = 2**15
 
 
 class Rankings(Ranking):
@@ -34,7 +34,7 @@ class Rankings(Ranking):
     def stacked(self, work: Callable[[Ranking], Any]) -> Array:
         """Arrays that are shorter than others on their first axis, the blocks, end in zeros."""
         rankings = self._rankings
-        if self.distinct < FEWEST_FOR_THREADS * len(rankings):
+        if self.distinct < _FEWEST_FOR_THREADS * len(rankings):
             results = [r.once(work) for r in rankings]
         else:
             results = in_threads(lambda index: rankings[index].once(work), range(len(rankings)))

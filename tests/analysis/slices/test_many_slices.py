@@ -39,7 +39,7 @@ def test_parts_of_unlike_lengths_have_the_figures_of_their_own_rows(
     role, change, options, monkeypatch
 ):
     monkeypatch.setattr("truepos._summaries.ranking.BLOCK_LENGTH", 64)
-    monkeypatch.setattr("truepos._summaries.rankings.FEWEST_FOR_THREADS", 1)
+    monkeypatch.setattr("truepos._summaries.rankings._FEWEST_FOR_THREADS", 1)
     rng = np.random.default_rng(1)
     group = rng.permutation(np.repeat(np.arange(5), [20, 64, 65, 130, 300]))
     truth = rng.integers(0, 2, len(group))

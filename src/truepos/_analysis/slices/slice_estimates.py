@@ -16,13 +16,15 @@ from truepos._kernels.threads import in_threads
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import Spread
 from truepos._summaries.outcomes import Outcomes
-from truepos._summaries.rankings import FEWEST_FOR_THREADS, Rankings
+from truepos._summaries.rankings import Rankings
 from truepos._types import Array, Label
 from truepos.metrics._interval_traits import Form
 from truepos.metrics._records import Metric, ScoreMetric
 
 # With fewer slices, there is little to save.
 _FEWEST_SLICES = 4
+# With fewer rows in a slice, its sort ends too soon for another thread to get a turn.
+_FEWEST_SORTED_IN_THREADS = 2**12
 
 
 def with_estimates(
@@ -102,7 +104,7 @@ def _of_scores(
     if not (sample.task.has_scores and sample.chunks.in_memory):
         return
     samples = [part.sample for part in parts]
-    if sum(sample.design.length for sample in samples) < FEWEST_FOR_THREADS * len(samples):
+    if sum(sample.design.length for sample in samples) < _FEWEST_SORTED_IN_THREADS * len(samples):
         rankings = Rankings([sample.ranking for sample in samples])
     else:
         rankings = Rankings(in_threads(lambda index: samples[index].ranking, range(len(samples))))

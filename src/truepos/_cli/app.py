@@ -57,6 +57,8 @@ def _load_library() -> None:
     gc.disable()
     import_module("truepos._api.evaluate")
     gc.freeze()
+    # A report of many slices makes a million small objects, and none of them is garbage either.
+    gc.set_threshold(20_000)
     gc.enable()
     atexit.register(gc.freeze)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.ranking import Block, Ranking, sum_so_far
 from truepos.metrics._calibration import ece_noise
 from truepos.metrics._interval_traits import Family
 from truepos.metrics._ranks import ks
@@ -39,17 +39,22 @@ def precision_bias(r: Ranking) -> float:
     deepest = _DEEPEST_RANK * np.fmax(typical, r.negative_squares / r.negatives)
 
     def of_block(b: Block) -> tuple[float, list[list[float]]]:
-        at = np.flatnonzero((b.positives > 0) & (b.tp + b.fp <= deepest))
-        tp, fp, found, found_squares = b.tp[at], b.fp[at], b.positives[at], b.squares[0][at]
+        stored = b.stored
+        at = np.flatnonzero(stored.positives > 0)
+        found = stored.positives[at].astype(np.float64)
+        tp, fp = sum_so_far(found, b.above[0]), sum_so_far(b.negatives, b.above[1])[at]
+        shallow = slice(np.searchsorted(tp + fp, deepest, "right"))
+        at, found, tp, fp = at[shallow], found[shallow], tp[shallow], fp[shallow]
+        found_squares = found if stored.positive_squares is None else stored.positive_squares[at]
         one_row, flagged = found_squares / found, tp + fp
         others = np.where(flagged > one_row * (1 + 1e-9), flagged - one_row, np.inf)
         later = np.maximum(positives - tp, 0) / max(positives - typical, typical)
         terms = found_squares * fp * later
-        if b.stored.positive_squares is not None:
+        if stored.positive_squares is not None:
             squares = b.outcome_squares
             uneven = (tp - one_row) * squares.fp[at] - fp * (squares.tp[at] - one_row**2)
             terms += found * uneven / others
-        leading = np.array([b.positives[:2], b.negatives[:2], b.squares[0][:2]]).T
+        leading = np.array([side[:2] for side in (*stored[1:3], stored.squares()[0])], np.float64).T
         return float(np.sum(terms / flagged / others)), leading.tolist()
 
     blocks = r.map(of_block, ~(r.block_bounds[0].sum(axis=1) > deepest))

@@ -94,6 +94,12 @@ def test_blocks_of_several_chunks(shape, weights):
         rounding = 1e-13 * np.repeat([sum(block[1:3]).sum(), sum(block.squares()).sum()], [5, 3])
         error = abs(compiled.logistic_sums(block, lines) - expected)
         assert (error <= 1e-11 * abs(expected) + 100 * rounding).all()
+        blocks, both = [block, block.part(slice(2))], np.stack([lines, lines[::-1]], axis=-1)
+        for kernels in compiled, moments:
+            with np.errstate(all="ignore"):
+                apart = [kernels.logistic_sums(blocks[k], both[..., k]) for k in (0, 1)]
+                together = kernels.logistic_sums_of_each(blocks, both)
+            np.testing.assert_array_equal(together, np.stack(apart, axis=-1))
 
 
 @pytest.mark.parametrize("kernels", [moments, pytest.param(compiled, marks=needs_compiled)])

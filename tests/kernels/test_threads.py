@@ -56,6 +56,21 @@ def test_results_come_in_order_and_an_error_in_any_thread_is_raised(monkeypatch)
             in_threads(lambda index, failing=failing: 1 / (index - failing), range(6))
 
 
+def test_work_within_threads_starts_none_until_the_other_processors_are_free(monkeypatch):
+    monkeypatch.setattr("truepos._kernels.threads.usable_processors", lambda: 2)
+    monkeypatch.delenv("TRUEPOS_THREADS", raising=False)
+    both_started = threading.Barrier(2)
+
+    def allowed(_):
+        both_started.wait(60)
+        count = thread_count()
+        both_started.wait(60)
+        return count
+
+    assert in_threads(allowed, range(4)) == [1, 1, 2, 2]
+    assert thread_count() == 2
+
+
 @needs_compiled
 def test_small_input_asks_for_no_threads(monkeypatch):
     monkeypatch.setattr(compiled, "thread_count", lambda: pytest.fail("asked for threads"))

@@ -204,6 +204,11 @@ class Sample:
         ranked, column = self.ranked
         return ranked.ranking(column)
 
+    def let_go_of_scores(self) -> None:
+        """Frees the sorted scores of rows in memory, until a figure needs them again."""
+        if "ranked" in vars(self) and isinstance(ranked := self.ranked[0], scores.OneChunkScores):
+            ranked.let_go(self.ranked[1])
+
     @cached_property
     def class_scores(self) -> RankedScores:
         return self.sort(scores.class_scores(len(self.task.labels)))

@@ -46,6 +46,9 @@ class Scored(NamedTuple):
         amounts = (self.repeated(amount) for amount in (rows.weights, rows.squares))
         return Tally.count(*self.of(rows, column), *amounts)
 
+    def counted_store(self, rows: Rows, column: int) -> Store:
+        return WholeTally(self.tally(rows, column))
+
     def sorted(self, rows: Rows, column: int) -> SortedRows:
         return SortedRows(*self.of(rows, column))
 
@@ -91,23 +94,15 @@ class OneChunkScores:
         self._direct: dict[tuple[ScoreMetric, int], Direct] = {}
 
     def prepare_way_back(self, column: int) -> None:
-        if column in self._rankings:
-            return
-        rows = self._rows.only()
-        if rows.weights is not None and not (
-            rows.has_sampling_weights and self._scored.copies == 1
-        ):
-            self.ranking(column)
-            return
+        if column not in self._rankings:
+            rows = self._rows.only()
+            if rows.weights is None or self._sorts_weights(rows):
+                self._rank_by(partial(_sorted_store, self._holder_of_sorted_rows(column)), column)
+            else:
+                self.ranking(column)
 
-        sorted_rows = self._holder_of_sorted_rows(column)
-
-        def store(rows: Rows, _: int) -> Store:
-            if rows.weights is None:
-                return WholeTally(sorted_rows().counts)
-            return sorted_rows().weighted(rows.weights, rows.given_squares)
-
-        self._rank_by(store, column)
+    def _sorts_weights(self, rows: Rows) -> bool:
+        return rows.has_sampling_weights and self._scored.copies == 1
 
     def _rank_by(self, store: Callable[[Rows, int], Store], column: int) -> None:
         held = _holder(self._kept, self._rows, store, column)
@@ -123,9 +118,18 @@ class OneChunkScores:
 
     def ranking(self, column: int) -> Ranking:
         if column not in self._rankings:
-            tally = self._scored.tally
-            self._rank_by(lambda rows, column: WholeTally(tally(rows, column)), column)
+            # A ranking that is kept takes far less memory as sorted weights than as their tally.
+            if self._kept and self._sorts_weights(self._rows.only()):
+                self.prepare_way_back(column)
+            else:
+                self._rank_by(self._scored.counted_store, column)
         return self._rankings[column]
+
+    def let_go(self, column: int) -> None:
+        """Frees a ranking's tally. It keeps what it has worked out, and sorts again for more."""
+        if column in self._rankings and column not in self._sorted:
+            remade = _holder(False, self._rows, self._scored.counted_store, column)
+            self._rankings[column].store = _Remade(remade)
 
     def direct(self, metric: ScoreMetric, column: int) -> Direct | None:
         if metric.direct is None or (metric, column) in self._direct:
@@ -183,6 +187,12 @@ class OneChunkScores:
             return columns.part(ordered.rows_of(block)), ordered.values_of(block, pair)
 
         return sums.over(read, ordered.blocks, len(columns.groups))
+
+
+def _sorted_store(sorted_rows: Callable[[], SortedRows], rows: Rows, _: int) -> Store:
+    if rows.weights is None:
+        return WholeTally(sorted_rows().counts)
+    return sorted_rows().weighted(rows.weights, rows.given_squares)
 
 
 def _add_to_rows(totals: Array, ordered: SortedRows, influence: Influence, b: Block) -> None:

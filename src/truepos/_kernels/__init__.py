@@ -36,6 +36,7 @@ encode_objects = _backend.encode_objects
 form_values = _influences.form_values
 group_rows = _backend.group_rows
 logistic_sums = _sums.logistic_sums
+logistic_sums_of_each = _sums.logistic_sums_of_each
 order_rows = _backend.order_rows
 placement_values = _influences.placement_values
 pooled_runs = _sums.pooled_runs
@@ -70,6 +71,7 @@ __all__ = [
     "form_values",
     "group_rows",
     "logistic_sums",
+    "logistic_sums_of_each",
     "order_rows",
     "placement_values",
     "pooled_runs",

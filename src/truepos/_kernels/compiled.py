@@ -245,8 +245,17 @@ def logistic_sums(block: TallyBlock, lines: Array) -> Array:
     if block[1].ndim > 1:
         return moments.logistic_sums(block, lines)
     found = np.zeros(8 * len(lines))
-    _native.logistic_sums(_columns(block), lines.ravel().tolist(), found)
+    _native.logistic_sums([_columns(block)], lines.ravel().tolist(), found, 1)
     return found.reshape(-1, 8)
+
+
+def logistic_sums_of_each(blocks: Sequence[TallyBlock], lines: Array) -> Array:
+    found = np.zeros((len(blocks), len(lines), 8))
+    by_block, scores = np.moveaxis(lines, -1, 0).ravel().tolist(), sum(len(b[0]) for b in blocks)
+    _native.logistic_sums(
+        list(map(_columns, blocks)), by_block, found.ravel(), _sorting_threads(scores)
+    )
+    return np.moveaxis(found, 0, -1)
 
 
 def pooled_runs(block: TallyBlock, length: int) -> Array:

@@ -105,6 +105,11 @@ def logistic_sums(block: TallyBlock, lines: Array) -> Array:
     return np.array([sums(line) for line in lines])
 
 
+def logistic_sums_of_each(blocks: Sequence[TallyBlock], lines: Array) -> Array:
+    """The same for many blocks, which are the last axis of `lines` and of the result."""
+    return np.stack([logistic_sums(b, lines[..., k]) for k, b in enumerate(blocks)], axis=-1)
+
+
 def pooled_runs(block: TallyBlock, length: int) -> Array:
     """Three rows: the middle score of each run of this length, and the run's pair of weights."""
     starts = np.arange(0, len(scores := block[0].astype(np.float64)), length)

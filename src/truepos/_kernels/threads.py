@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 from truepos._errors import InputError, quote
@@ -13,9 +13,17 @@ from truepos._kernels.resources import usable_processors
 
 T = TypeVar("T")
 
+# Within `in_threads`, the indices that no thread has taken yet.
+_waiting: ContextVar[Sequence[int]] = ContextVar("waiting", default=())
+
 
 def thread_count() -> int:
-    """The processors that this process may run on, or TRUEPOS_THREADS if that is fewer."""
+    """The processors that this process may run on, or TRUEPOS_THREADS if that is fewer.
+
+    It is 1 within `in_threads` for as long as that has work left for the other processors.
+    """
+    if _waiting.get():
+        return 1
     allowed = usable_processors()
     setting = os.environ.get("TRUEPOS_THREADS", "").strip()
     if not setting:
@@ -41,6 +49,7 @@ def in_threads(run: Callable[[int], T], indices: Sequence[int]) -> list[T]:
     waiting, results = deque(indices), {}
 
     def drain() -> None:
+        _waiting.set(waiting)
         try:
             while (index := _next_of(waiting)) is not None:
                 results[index] = run(index)
@@ -49,7 +58,7 @@ def in_threads(run: Callable[[int], T], indices: Sequence[int]) -> list[T]:
 
     with ThreadPoolExecutor(threads - 1) as pool:
         others = [pool.submit(copy_context().run, drain) for _ in range(threads - 1)]
-        drain()
+        copy_context().run(drain)
     for other in others:
         other.result()
     return [results[index] for index in indices]

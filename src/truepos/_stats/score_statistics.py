@@ -159,7 +159,21 @@ class RankingStatistic(Statistic):
         return _by_row(self._scores, self._column, self.influence())
 
     def sums(self, sums: RowSums) -> Array:
-        return sums_of(self.design, self._scores, self._column, self.influence(), sums)
+        if self.metric.multiple_of is not None:
+            base, factor = self.metric.multiple_of
+            return factor * RankingStatistic(base, self.design, self._scores, self._column).sums(
+                sums
+            )
+
+        def add_up(_: Ranking) -> Array:
+            return sums_of(self.design, self._scores, self._column, self.influence(), sums)
+
+        # Only the areas are asked for again, and a sum for every unit is too large to keep idly.
+        return (
+            self.ranking.once(add_up, (self.metric, sums))
+            if self.metric.pairwise
+            else add_up(self.ranking)
+        )
 
     def variance(self) -> float:
         if not self.design.has_independent_rows:

@@ -9,6 +9,7 @@ import numpy as np
 
 from truepos import _kernels
 from truepos._summaries.ranking import Block, Ranking
+from truepos._summaries.rankings import Rankings
 from truepos._summaries.tally import Tally
 from truepos._types import Array
 
@@ -39,42 +40,55 @@ class Fit(NamedTuple):
         return _solve(self.sums[2:5], *unit, self.free_slope)
 
     @property
-    def variance(self) -> float:
+    def variance(self) -> Any:
         """The sandwich estimate: the sum of the rows' squared influences."""
         (base, lean), (first, mixed, second) = self.leverage, self.sums[5:]
-        return max(base * base * first + lean * (2 * base * mixed + lean * second), 0)
+        return np.maximum(base * base * first + lean * (2 * base * mixed + lean * second), 0)
 
 
 def fit_lines(r: Ranking, free_slopes: Sequence[bool]) -> list[Fit]:
-    """Several fits share their passes."""
+    """Several fits share their passes. `Rankings` must have only one block each."""
     lines = np.zeros((len(free_slopes), 2, *np.shape(r.total)))
     lines[:, 1] = 1
-    if r.distinct > _MOST_UNPOOLED and r.is_plain:
+    if r.distinct > _MOST_UNPOOLED and r.is_plain and not isinstance(r, Rankings):
         guesses = np.array([fit.line for fit in fit_lines(_pooled(r), free_slopes)])
         lines = np.where(np.isnan(guesses), lines, guesses)
-    fits: dict[int, Fit] = {}
     has_both = (r.positives > 0) & (r.negatives > 0)
+    sums, sizes = np.zeros((len(lines), 8, *lines.shape[2:])), np.full(lines[:, 0].shape, np.inf)
+    # Each line stops when it has settled, so that no fit depends on those beside it.
+    moving = np.ones(sizes.shape, np.bool_)
     for steps in range(_MOST_STEPS):
-        left = [index for index in range(len(lines)) if index not in fits]
-        if not left:
+        if not (left := [index for index, still in enumerate(moving) if still.any()]):
             break
-        for index, sums in zip(left, _sums(r, lines[left]), strict=True):
-            line, free_slope = lines[index], free_slopes[index]
-            step = np.array(_solve(sums[2:5], sums[0], sums[1], free_slope))
-            size = np.maximum(abs(step[0]), abs(step[1]))
-            # Long steps overshoot.
-            line += step / np.maximum(1, size / (2 + abs(line[1])))
-            if steps == 0 and free_slope:
-                # Far from the fit, a steep line can diverge where a flat one does not.
-                line[...], size = np.where(size <= 1, line, 0), np.fmin(size, 1)
-            if steps == _MOST_STEPS - 1 or not ((size > _LAST_STEP) & has_both).any():
-                found = (size <= _LAST_STEP) & has_both
-                fits[index] = Fit(free_slope, np.where(found, line, np.nan), sums)
-    return [fits[index] for index in range(len(lines))]
+        for index, found in zip(left, _sums(r, lines[left], moving.any(axis=0)), strict=True):
+            line, size = _stepped(lines[index], found, free_slopes[index], is_first=steps == 0)
+            np.copyto(lines[index], line, where=moving[index])
+            np.copyto(sums[index, : len(found)], found, where=moving[index])
+            np.copyto(sizes[index, ...], size, where=moving[index])
+        moving = (sizes > _LAST_STEP) & has_both
+    lines = np.where(((sizes <= _LAST_STEP) & has_both)[:, None], lines, np.nan)
+    return list(map(Fit, free_slopes, lines, sums))
 
 
-def _sums(r: Ranking, lines: Array) -> Array:
-    return r.sum(lambda b: _kernels.logistic_sums(b.stored, lines))
+def _stepped(line: Array, sums: Array, free_slope: bool, is_first: bool) -> tuple[Array, Any]:
+    """The line after one of Newton's steps, and the step's size."""
+    step = np.array(_solve(sums[2:5], sums[0], sums[1], free_slope))
+    size = np.maximum(abs(step[0]), abs(step[1]))
+    # Long steps overshoot.
+    line = line + step / np.maximum(1, size / (2 + abs(line[1])))
+    if is_first and free_slope:
+        # Far from the fit, a steep line can diverge where a flat one does not.
+        return np.where(size <= 1, line, 0), np.fmin(size, 1)
+    return line, size
+
+
+def _sums(r: Ranking, lines: Array, wanted: Any) -> Array:
+    if not isinstance(r, Rankings):
+        return r.sum(lambda b: _kernels.logistic_sums(b.stored, lines))
+    sums, indices = np.zeros((len(lines), 8, len(wanted))), np.flatnonzero(wanted)
+    blocks = [r.blocks[index] for index in indices.tolist()]
+    sums[..., indices] = _kernels.logistic_sums_of_each(blocks, lines[..., indices])
+    return sums
 
 
 def _solve(curvatures: Array, by_intercept: Any, by_slope: Any, free_slope: bool) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
@@ -248,12 +248,12 @@ class Ranking:
     def sum(self, job: Callable[[Block], Any]) -> Any:
         return np.add.reduce(self.map(job))
 
-    def once(self, work: Callable[[Ranking], T]) -> T:
-        """The result of a pass that several metrics share."""
-        if work not in self._kept:
+    def once(self, work: Callable[[Ranking], T], key: Hashable = None) -> T:
+        """The result of a pass that several metrics share. It is kept under `key`, or itself."""
+        if (key := key or work) not in self._kept:
             with np.errstate(all="ignore"):
-                self._kept[work] = work(self)
-        return self._kept[work]
+                self._kept[key] = work(self)
+        return self._kept[key]
 
     def stacked(self, work: Callable[[Ranking], Any]) -> Any:
         """The number or array that a pass over the blocks gives. `Rankings` has one for each."""

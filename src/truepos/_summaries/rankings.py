@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from truepos._kernels.threads import in_threads
+from truepos._summaries import ranking
 from truepos._summaries.ranking import Ranking
+from truepos._summaries.tally import Tally
 from truepos._types import Array
 
 # With fewer scores in a ranking, its passes end too soon for another thread to get a turn.
@@ -18,7 +21,7 @@ _FEWEST_FOR_THREADS = 2**15
 class Rankings(Ranking):
     """Rankings of rows with no sampling weights. Every figure gains a last axis, with one for each.
 
-    It has no blocks of its own, so it serves only formulas that read through `stacked`.
+    It cannot `map`, so it serves only formulas that read through `stacked` or `blocks`.
     """
 
     is_plain = True
@@ -30,6 +33,13 @@ class Rankings(Ranking):
         self.highest = max(r.highest for r in rankings)
         self.lowest = min(r.lowest for r in rankings)
         self.distinct = sum(r.distinct for r in rankings)
+
+    @cached_property
+    def blocks(self) -> list[Tally]:
+        """Each ranking's one block, for a kernel that takes them all. Empty if any has more."""
+        if any(r.distinct > ranking.BLOCK_LENGTH for r in self._rankings):
+            return []
+        return [r.store.map(lambda _, tally: tally)[0] for r in self._rankings]
 
     def stacked(self, work: Callable[[Ranking], Any]) -> Array:
         """Arrays that are shorter than others on their first axis, the blocks, end in zeros."""

@@ -13,6 +13,7 @@ from truepos._kernels.influences import Polynomial, Residual
 from truepos._summaries.logistic import Fit, fit_lines
 from truepos._summaries.moments import TENTHS, bin_bounds, score_sums
 from truepos._summaries.ranking import Block, Pointwise, Ranking, dot
+from truepos._summaries.rankings import Rankings
 from truepos._types import Array
 from truepos.metrics._interval_traits import Family, Form
 from truepos.metrics._losses import log_loss, truths
@@ -163,7 +164,9 @@ def _fit_figures(r: Ranking) -> Array:
 
 
 def _fused_fit(r: Ranking, free_slope: bool) -> tuple[Any, Any]:
-    estimate, variance = r.stacked(_fit_figures)[+free_slope]
+    # Short rankings take each of Newton's steps together, in one call of the kernel.
+    together = isinstance(r, Rankings) and r.blocks
+    estimate, variance = (r.once if together else r.stacked)(_fit_figures)[+free_slope]
     return _unless_surely_wrong(r, estimate), variance
 
 

@@ -122,6 +122,7 @@ def _fused_gini(r: Ranking) -> tuple[Any, Any]:
     interval_family=Family.ROC_AREA,
     pairwise=True,
     undefined=ONE_CLASS,
+    multiple_of=(roc_auc, 2.0),
     influence=_gini_influence,
     fused=_fused_gini,
     ordinal=True,

@@ -90,6 +90,8 @@ class Metric:
     proportion: bool = False
     # Whether it is a mean over (positive, negative) pairs, so that DeLong's variance applies.
     pairwise: bool = False
+    # The metric of which it is this many times, plus a constant. They share their tests and sums.
+    multiple_of: tuple[ScoreMetric, float] | None = None
     # Whether it depends on the order of the classes.
     needs_order: bool = False
 

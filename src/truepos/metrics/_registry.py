@@ -125,6 +125,7 @@ def averaged(base: Rate | ScoreMetric, average: Average, one_vs_rest: bool = Fal
         "aliases": (),
         "proportion": False,
         "pairwise": False,
+        "multiple_of": None,
     }
     return _pickled_by_key(Averaged(base=base, average=average, **traits))
 

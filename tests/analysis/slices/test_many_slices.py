@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_curve
 
 import truepos
 
@@ -63,3 +64,30 @@ def test_classes_with_the_same_counts_share_no_part_of_the_result():
         for key, figures in own["metrics"].items():
             assert figures == pytest.approx(ev.per_class[own["label"]][key].to_dict())
     assert len({id(own["metrics"]["recall"]) for own in classes}) == 40
+
+
+def test_slices_taken_in_batches_are_sorted_again_for_their_curves(monkeypatch):
+    rng = np.random.default_rng(2)
+    group, truth = np.arange(900) % 9, rng.integers(0, 2, 900)
+    scores = (rng.random(900) + 0.3 * truth) / 1.3
+    at_once = truepos.evaluate(truth, y_score=scores, by={"g": group}).to_dict()
+    monkeypatch.setattr("truepos._analysis.slices.slice_estimates._FEWEST_AT_ONCE", 4)
+    monkeypatch.setattr("truepos._analysis.slices.slice_estimates._ROWS_AT_ONCE", 1)
+    ev = truepos.evaluate(truth, y_score=scores, by={"g": group})
+    assert ev.to_dict() == at_once
+    for value, part in ev.slices["g"].items():
+        rows = group == value
+        expected = roc_curve(truth[rows], scores[rows], drop_intermediate=False)[1]
+        assert part.curve("roc")["tpr"] == pytest.approx(expected)
+
+
+def test_slices_of_a_comparison_are_tested_alike_side_by_side(monkeypatch):
+    rng = np.random.default_rng(3)
+    truth = rng.integers(0, 2, 900)
+    scores = {name: (rng.random(900) + 0.3 * truth) / 1.3 for name in ("old", "new")}
+    in_turn = truepos.compare(truth, y_score=scores, by=np.arange(900) % 9).to_dict()
+    monkeypatch.setattr("truepos._kernels.threads.thread_count", lambda: 3)
+    monkeypatch.setattr(
+        "truepos._analysis.comparison.slice_differences._FEWEST_ROWS_FOR_THREADS", 1
+    )
+    assert truepos.compare(truth, y_score=scores, by=np.arange(900) % 9).to_dict() == in_turn

@@ -27,7 +27,6 @@ from truepos._stats.paired import limits_and_pvalue
 from truepos._summaries.outcomes import Outcomes
 from truepos._types import Array
 from truepos.metrics._agreement import accuracy, error_rate
-from truepos.metrics._ranks import gini, roc_auc
 from truepos.metrics._rates import prevalence
 from truepos.metrics._records import Metric, Rate
 
@@ -74,8 +73,8 @@ class Pair:
         first = self.samples[0]
         if (plain := plainest(first.task, metric)) is not metric:
             return self.test(plain)
-        if metric is gini:
-            return _stretched(self.test(roc_auc), gini.range[1] - gini.range[0])
+        if metric.multiple_of is not None:
+            return _stretched(self.test(metric.multiple_of[0]), metric.multiple_of[1])
         if first.design.has_independent_rows and (counts := self._discordant_counts(metric)):
             return self._mcnemar(*counts)
         samples = self.samples if metric.needs_scores else self._label_samples

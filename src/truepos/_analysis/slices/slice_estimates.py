@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from truepos._analysis.intervals.estimates import figures_of
-from truepos._analysis.intervals.problems import CountsProblem, RankingsProblem
+from truepos._analysis.intervals.problems import CountsProblem, Problem, RankingsProblem
 from truepos._analysis.keys import resolve
 from truepos._analysis.model import ModelAnalysis
 from truepos._engine.views import reads_every_row, with_probabilities
@@ -25,6 +25,8 @@ from truepos.metrics._records import Metric, ScoreMetric
 _FEWEST_SLICES = 4
 # With fewer rows in a slice, its sort ends too soon for another thread to get a turn.
 _FEWEST_SORTED_IN_THREADS = 2**12
+# The sorted scores of so many slices are kept, as a page draws their curves. More go in batches.
+_FEWEST_AT_ONCE, _ROWS_AT_ONCE = 64, 2**21
 
 
 def with_estimates(
@@ -51,18 +53,32 @@ def estimate_together(
     places = [index for index in places if parts[index].sample.support.all()]
     if not places:
         return known
-    plain = [parts[index] for index in places]
     metrics = {key: resolve(parts[0].task, key) for key in keys}
-    for key, problem, usable in (*_of_counts(plain, metrics), *_of_scores(plain, metrics)):
-        figures, name = figures_of(problem)
-        usable &= np.isfinite(figures).all(axis=0)
-        usable &= (figures[0] != 0) | (problem.metric.interval_form is not Form.LOG)
-        rows = zip(places, usable.tolist(), figures.T.tolist(), strict=True)
-        for index, is_usable, (value, low, high, error) in rows:
-            if is_usable:
-                known[index][key] = Estimate(value, Interval(low, high, error, name))
-                parts[index].keep_estimate(problem.metric, known[index][key])
+
+    def keep(served: Sequence[int], problems: Iterable[tuple[str, Problem, Array]]) -> None:
+        for key, problem, usable in problems:
+            figures, name = figures_of(problem)
+            usable &= np.isfinite(figures).all(axis=0)
+            usable &= (figures[0] != 0) | (problem.metric.interval_form is not Form.LOG)
+            rows = zip(served, usable.tolist(), figures.T.tolist(), strict=True)
+            for index, is_usable, (value, low, high, error) in rows:
+                if is_usable:
+                    known[index][key] = Estimate(value, Interval(low, high, error, name))
+                    parts[index].keep_estimate(problem.metric, known[index][key])
+
+    keep(places, _of_counts([parts[index] for index in places], metrics))
+    batches = _batches(places, sum(parts[index].sample.design.length for index in places))
+    for batch in batches:
+        keep(batch, _of_scores([parts[index] for index in batch], metrics))
+        for index in batch if len(batches) > 1 else ():
+            parts[index].sample.let_go_of_scores()
     return known
+
+
+def _batches(places: Sequence[int], rows: int) -> list[Sequence[int]]:
+    """The parts whose sorted scores are held at one time."""
+    size = max(len(places) * _ROWS_AT_ONCE // rows, _FEWEST_AT_ONCE)
+    return [places[start : start + size] for start in range(0, len(places), size)]
 
 
 def _is_plain(part: ModelAnalysis) -> bool:

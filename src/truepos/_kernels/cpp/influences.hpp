@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "arithmetic.hpp"
 #include "moments.hpp"
 #include "parallel.hpp"
 
@@ -218,14 +219,14 @@ inline void score_totals(const TallyBlock& counts, const Column weights, const C
     const size_t size = counts.scores.size;
     if (weights.size == size) return untied_score_totals(counts, weights, squares, out);
     each_cell(counts, weights.size, [=](size_t score, size_t side, size_t first, size_t length) {
-        double total = 0, squared = 0;
+        Sum total, squared;
         for (size_t row = first; row < first + length; ++row) {
             const double weight = weights.get<double>(row);
             total += weight;
             squared += squares.data ? squares.get<double>(row) : weight * weight;
         }
-        out[side * size + score] = total;
-        out[(2 + side) * size + score] = squared;
+        out[side * size + score] = double(total);
+        out[(2 + side) * size + score] = double(squared);
     });
 }
 

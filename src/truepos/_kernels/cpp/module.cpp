@@ -308,12 +308,18 @@ void bind_surprise_moments(nb::list columns, handle zeros) {
     surprise_moments(block, out);
 }
 
-void bind_logistic_sums(nb::list columns, std::vector<double> lines, handle zeros) {
+// Each block has equally many of the lines.
+void bind_logistic_sums(nb::list columns, std::vector<double> lines, handle zeros, size_t threads) {
     Arrays arrays;
-    TallyBlock block = tally_block(arrays, columns);
+    std::vector<TallyBlock> blocks;
+    for (handle of_block : columns)
+        blocks.push_back(tally_block(arrays, nb::cast<nb::list>(of_block)));
     double* out = arrays.output<double>(zeros, lines.size() / 2 * 8);
     WithoutGil released;
-    logistic_sums(block, lines.data(), lines.size() / 2, out);
+    run_tasks(blocks.size(), threads, [&](size_t block, size_t) {
+        const size_t count = lines.size() / 2 / blocks.size(), first = block * count;
+        logistic_sums(blocks[block], lines.data() + 2 * first, count, out + 8 * first);
+    });
 }
 
 void bind_pooled_runs(nb::list columns, size_t length, handle zeros) {

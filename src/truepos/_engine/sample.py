@@ -208,6 +208,8 @@ class Sample:
         """Frees the sorted scores of rows in memory, until a figure needs them again."""
         if "ranked" in vars(self) and isinstance(ranked := self.ranked[0], scores.OneChunkScores):
             ranked.let_go(self.ranked[1])
+        for view in self.views.values():
+            view.let_go_of_scores()
 
     @cached_property
     def class_scores(self) -> RankedScores:

@@ -127,7 +127,8 @@ class OneChunkScores:
 
     def let_go(self, column: int) -> None:
         """Frees a ranking's tally. It keeps what it has worked out, and sorts again for more."""
-        if column in self._rankings and column not in self._sorted:
+        self._sorted.pop(column, None)
+        if column in self._rankings:
             remade = _holder(False, self._rows, self._scored.counted_store, column)
             self._rankings[column].store = _Remade(remade)
 

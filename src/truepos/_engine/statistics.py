@@ -16,6 +16,7 @@ from truepos._engine.sample import Sample
 from truepos._engine.unknown_cells import KnownCellsAverage
 from truepos._engine.views import view_for
 from truepos._stats.design import Design
+from truepos._stats.label_statistics import MatrixStatistic, outcome_codes
 from truepos._stats.macro import matrix_statistic, multilabel_statistic
 from truepos._stats.score_statistics import (
     BalancedStatistic,
@@ -25,6 +26,7 @@ from truepos._stats.score_statistics import (
 )
 from truepos._stats.statistic import RowMean, Statistic
 from truepos._summaries.outcomes import Outcomes
+from truepos._summaries.unit_outcomes import UnitOutcomes
 from truepos._types import Array
 from truepos.metrics._losses import log_loss
 from truepos.metrics._multilabel import hamming_loss
@@ -41,7 +43,7 @@ _MOST_LOOKED_UP, _MOST_LOOKED_UP_FOR_AREAS = 2**16, 2**7
 def statistic_of(sample: Sample, metric: Metric) -> Statistic:
     sample = view_for(sample, metric)
     task, design, base = sample.task, sample.design, metric.unaveraged
-    if base is log_loss and task.scale is Scale.LOGIT:
+    if base is log_loss and not is_of_ranking(sample, log_loss):
         return RowMean(metric, design, _logit_losses)
     if base is hamming_loss:
         return RowMean(metric, design, _wrong_share)
@@ -60,6 +62,23 @@ def statistic_of(sample: Sample, metric: Metric) -> Statistic:
     if metric.averaging == "samples" and (rate := base.rate):
         return RowMean(metric, design, lambda rows: _rate_of_rows(rate, rows))
     return multilabel_statistic(metric, design, sample.outcomes, task.labels)
+
+
+def unit_influence(sample: Sample, metric: Metric) -> Array:
+    """Each unit's total influence. With two classes, a metric of labels needs only four counts."""
+    statistic, positive = statistic_of(sample, metric), sample.task.positive
+    is_of_counts = isinstance(statistic, MatrixStatistic) and sample.has_two_by_two
+    if not is_of_counts or view_for(sample, metric) is not sample:
+        return statistic.unit_influence()
+    assert isinstance(statistic, MatrixStatistic)
+    cells, slopes = statistic.cells, np.zeros(4)
+    slopes[outcome_codes(cells.true == positive, cells.pred == positive)] = statistic.influence()
+    return UnitOutcomes(sample.outcomes_of_each_unit).totals(slopes)
+
+
+def is_of_ranking(sample: Sample, metric: ScoreMetric) -> bool:
+    """Whether a ranking gives the metric. A loss is exact only from the logit itself."""
+    return not (metric is log_loss and sample.task.scale is Scale.LOGIT)
 
 
 def ranking_statistic(sample: Sample, metric: ScoreMetric) -> RankingStatistic:

@@ -381,9 +381,9 @@ def _roc_area(positive: Array, scores: Array, weights: Array | None, threads: in
 
 
 def _encode_dense(values: Array) -> tuple[Array, Array] | None:
-    """By a table with an entry for every integer in their range, unless that is longer."""
+    """By a table with an entry for every integer in their range, unless that is far longer."""
     low, high = int(values.min()), int(values.max())
-    if high - low >= len(values) or high >= 2**63:
+    if high - low >= 4 * len(values) or high >= 2**63:
         return None
     seen = np.zeros(high - low + 1, np.bool_)
 

@@ -19,7 +19,7 @@ _FEWEST_FOR_THREADS = 2**15
 
 
 class Rankings(Ranking):
-    """Rankings of rows with no sampling weights. Every figure gains a last axis, with one for each.
+    """Rankings that are plain. Every figure gains a last axis, with an entry for each.
 
     It cannot `map`, so it serves only formulas that read through `stacked` or `blocks`.
     """
@@ -27,9 +27,10 @@ class Rankings(Ranking):
     is_plain = True
 
     def __init__(self, rankings: Sequence[Ranking]) -> None:
-        self._rankings, self._kept, self.weighted = rankings, {}, False
-        totals = np.array([(r.positives, r.negatives) for r in rankings]).T
-        self.positives, self.negatives = self.positive_squares, self.negative_squares = totals
+        self._rankings, self._kept, self.weighted = rankings, {}, rankings[0].weighted
+        self.positives, self.negatives, self.positive_squares, self.negative_squares = np.array(
+            [(r.positives, r.negatives, r.positive_squares, r.negative_squares) for r in rankings]
+        ).T
         self.highest = max(r.highest for r in rankings)
         self.lowest = min(r.lowest for r in rankings)
         self.distinct = sum(r.distinct for r in rankings)

@@ -189,22 +189,28 @@ def widest_gap(r: Ranking) -> Array:
     return np.take_along_axis(found, best, 0)[0]
 
 
-def score_at_widest_gap(r: Ranking) -> Any:
+def _score_at_widest_gap(r: Ranking) -> Any:
     return r.score_at(*map(int, r.once(widest_gap)[2:]))
+
+
+def outcomes_at_widest_gap(r: Ranking) -> Array:
+    """The four counts and their squares, at a cut that does not depend on the user's threshold."""
+    outcomes, squares = r.outcomes_at(_score_at_widest_gap(r))
+    return np.array([outcomes, squares or outcomes], np.float64)
 
 
 def _ks_influence(r: Ranking, _: float) -> Influence:
     rates, sign = r.once(widest_gap)[:2], np.array([1, -1]) / r.totals
     flagged = np.array([[0], [1]])
     steps = (flagged - rates) * (sign if rates[0] >= rates[1] else -sign)
-    return Pointwise(Polynomial(steps[..., None], np.array([score_at_widest_gap(r)])))
+    return Pointwise(Polynomial(steps[..., None], np.array([_score_at_widest_gap(r)])))
 
 
 def _fused_ks(r: Ranking) -> tuple[Any, Any]:
     rates = r.once(widest_gap)[:2]
     flagged, passed = rates * r.totals, (1 - rates) * r.totals
     if r.weighted:
-        flagged, passed = np.array(r.outcomes_at(score_at_widest_gap(r))[1]).reshape(2, 2)
+        flagged, passed = r.stacked(outcomes_at_widest_gap)[1].reshape(2, *rates.shape)
     noise = flagged * np.square(1 - rates) + passed * np.square(rates)
     return abs(rates[0] - rates[1]), (noise / np.square(r.totals)).sum(axis=0)
 

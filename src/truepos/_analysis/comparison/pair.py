@@ -17,7 +17,7 @@ from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.views import seen_by
 from truepos._data.rows import Rows
 from truepos._engine.sample import Sample, count_cells
-from truepos._engine.statistics import statistic_of
+from truepos._engine.statistics import statistic_of, unit_influence
 from truepos._phrase import Phrase
 from truepos._stats.estimate import Interval
 from truepos._stats.jackknife import Jackknife
@@ -77,12 +77,13 @@ class Pair:
             return _stretched(self.test(metric.multiple_of[0]), metric.multiple_of[1])
         if first.design.has_independent_rows and (counts := self._discordant_counts(metric)):
             return self._mcnemar(*counts)
+        if first.design.unit_count and not first.design.stratified:
+            before, after = (unit_influence(sample, metric) for sample in self.samples)
+            jackknife = self._jackknife(metric)
+            variance = jackknife.variance(after - before)
+            return self.student_test(metric, variance, jackknife.freedom, "paired-jackknife")
         samples = self.samples if metric.needs_scores else self._label_samples
         old, new = (statistic_of(sample, metric) for sample in samples)
-        if first.design.unit_count and not first.design.stratified:
-            jackknife = self._jackknife(metric)
-            variance = jackknife.variance(new.unit_influence() - old.unit_influence())
-            return self.student_test(metric, variance, jackknife.freedom, "paired-jackknife")
         influences = (side.influence_in_blocks() for side in (new, old))
         variance = old.design.variance_of_difference(*influences)
         if metric.pairwise and not first.design.unit_count:

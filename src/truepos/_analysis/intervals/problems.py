@@ -202,10 +202,12 @@ class SampleProblem(Problem):
 
 @dataclass(frozen=True)
 class RankingsProblem(Problem):
-    """A metric with a fused form, on many samples of independent rows with no sampling weights."""
+    """A metric with a fused form, on many samples of independent rows."""
 
     metric: ScoreMetric
     rankings: Rankings
+    # Which samples have uneven weights within a class.
+    uneven: Array
 
     @cached_property
     def value(self) -> Array:
@@ -217,7 +219,7 @@ class RankingsProblem(Problem):
         assert metric.fused is not None
         variance, known = rankings.once(metric.fused)[1], BIASES.get(metric.interval_family)
         with np.errstate(all="ignore"):
-            fall, rise = steps_of_rankings(rankings, metric, self.value)
+            fall, rise = steps_of_rankings(rankings, metric, self.value, self.uneven)
             spread = Spread(self.value, variance, fall=fall, rise=rise)
             return _widened(spread, rankings.once(known.of) if known else 0.0), np.sqrt(variance)
 

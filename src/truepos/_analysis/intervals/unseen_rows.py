@@ -23,7 +23,7 @@ from truepos._types import Array
 from truepos.metrics._calibration import expected_positives
 from truepos.metrics._interval_traits import Family
 from truepos.metrics._multilabel import hamming_loss
-from truepos.metrics._ranks import score_at_widest_gap
+from truepos.metrics._ranks import outcomes_at_widest_gap
 from truepos.metrics._records import CellMetric, Metric
 
 # A row that scores like the other class is on the wrong side of half its pairs.
@@ -50,16 +50,23 @@ def unseen_steps(sample: Sample, statistic: Statistic) -> tuple[float, float]:
     return step, step
 
 
-def steps_of_rankings(r: Rankings, metric: Metric, values: Array) -> tuple[Any, Any]:
-    """`unseen_steps` of a metric of one score, for many rankings that have both classes."""
+def steps_of_rankings(r: Rankings, metric: Metric, values: Array, uneven: Array) -> tuple[Any, Any]:
+    """`unseen_steps` of a metric of one score, for many rankings that have both classes.
+
+    `uneven` says which of them have uneven weights within a class.
+    """
+    rows = r.total**2 / (r.positive_squares + r.negative_squares)
     if metric.interval_family is Family.LOG_LOSS:
-        return 0.0, _surprise_step(r, log(2) / r.total)
+        return 0.0, _surprise_step(r, log(2) / rows)
     if metric.interval_family is Family.COUNT_RATIO:
         return (_ratio_step(r),) * 2
     if not _ranks_classes(metric):
-        return (1 / r.total,) * 2
-    typical = _weights_by_class(r)
-    fall, rise = _steps_by_class(metric, r.totals, typical, typical, values)
+        return (1 / rows,) * 2
+    mistakes = typical = _weights_by_class(r)
+    if uneven.any():
+        by_outcome = unseen_weights(*r.stacked(outcomes_at_widest_gap))
+        mistakes = np.where(uneven, by_outcome[[2, 1]], typical)
+    fall, rise = _steps_by_class(metric, r.totals, typical, mistakes, values)
     return fall, rise
 
 
@@ -169,19 +176,13 @@ def _mistake_weights(sample: Sample, metric: Metric, by_class: Array) -> Array:
     if not has_uneven_weights(sample):
         return by_class
     if not metric.averaging:
-        counts = sample.ranking.once(_outcomes_at_widest_gap)[..., None]
+        counts = sample.ranking.once(outcomes_at_widest_gap)[..., None]
     elif sample.task.has_predictions:
         counts = np.array([sample.outcomes, sample.outcome_squares], np.float64)
         counts = counts.sum(axis=-1, keepdims=True) if metric.averaging == "micro" else counts
     else:
         return by_class
     return unseen_weights(*counts)[[2, 1]]
-
-
-def _outcomes_at_widest_gap(r: Ranking) -> Array:
-    """The four counts and their squares, at a cut that does not depend on the user's threshold."""
-    outcomes, squares = r.outcomes_at(score_at_widest_gap(r))
-    return np.array([outcomes, squares or outcomes], np.float64)
 
 
 def _after_one_row(sample: Sample, statistic: Statistic) -> Array:

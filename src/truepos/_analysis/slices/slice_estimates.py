@@ -7,18 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from truepos._analysis.intervals.effective_sample_size import Totals, has_uneven_weights
 from truepos._analysis.intervals.estimates import figures_of
 from truepos._analysis.intervals.problems import CountsProblem, Problem, RankingsProblem
 from truepos._analysis.keys import resolve
 from truepos._analysis.model import ModelAnalysis
-from truepos._engine.views import reads_every_row, with_probabilities
+from truepos._engine.sample import Sample
+from truepos._engine.statistics import is_of_ranking
+from truepos._engine.views import reads_every_row, view_for
 from truepos._kernels.threads import in_threads
 from truepos._stats.estimate import Estimate, Interval
 from truepos._stats.intervals import Spread
-from truepos._summaries.outcomes import Outcomes
 from truepos._summaries.rankings import Rankings
 from truepos._types import Array, Label
 from truepos.metrics._interval_traits import Form
+from truepos.metrics._operating import OperatingPoint
 from truepos.metrics._records import Metric, ScoreMetric
 
 # With fewer slices, there is little to save.
@@ -90,7 +93,9 @@ def _is_plain(part: ModelAnalysis) -> bool:
         and task.kind == "binary"
         and task.positive is not None
         and design.has_independent_rows
-        and not (design.weighted or settings.method or settings.scheme or task.allows_invalid)
+        and not (
+            design.fixed_prevalence or settings.method or settings.scheme or task.allows_invalid
+        )
     )
 
 
@@ -101,15 +106,16 @@ def _of_counts(
     sample, settings = parts[0].sample, parts[0].settings
     if not sample.task.has_predictions:
         return
-    counts = np.array([part.sample.outcomes for part in parts], np.float64)
-    counts = counts[..., sample.task.positive].T
-    outcomes = Outcomes(*counts)
+    totals, positive = Totals([part.sample for part in parts]), sample.task.positive or 0
+    outcomes, squares = (
+        sums.pick(positive).as_floats() for sums in (totals.outcomes, totals.squares)
+    )
     margins: dict[Any, list[Spread]] = {}
     for key, metric in metrics.items():
         if metric.unaveraged.rate and not reads_every_row(sample, metric):
-            problem = CountsProblem(sample, metric, settings, outcomes, outcomes, None, margins)
+            problem = CountsProblem(sample, metric, settings, outcomes, squares, None, margins)
             # An average over a class with an empty cell may need a note.
-            yield key, problem, (counts.min(axis=0) > 0) | bool(metric.rate)
+            yield key, problem, (np.min(outcomes, axis=0) > 0) | bool(metric.rate)
 
 
 def _of_scores(
@@ -119,18 +125,32 @@ def _of_scores(
     # Past memory, only a few rankings are held at a time.
     if not (sample.task.has_scores and sample.chunks.in_memory):
         return
-    samples = [part.sample for part in parts]
-    if sum(sample.design.length for sample in samples) < _FEWEST_SORTED_IN_THREADS * len(samples):
-        rankings = Rankings([sample.ranking for sample in samples])
-    else:
-        rankings = Rankings(in_threads(lambda index: samples[index].ranking, range(len(samples))))
-    are_probabilities = not sample.task.improper and with_probabilities(sample) is sample
+    uneven = np.array([has_uneven_weights(part.sample) for part in parts])
+    # Logits are ranked as they are for some metrics, and as probabilities for others.
+    by_view: dict[Sample, Rankings | None] = {}
     for key, metric in metrics.items():
-        fused = isinstance(metric, ScoreMetric) and metric.fused is not None
-        if fused and (are_probabilities or not metric.needs_probabilities):
-            assert isinstance(metric, ScoreMetric)
-            yield (
-                key,
-                RankingsProblem(sample, metric, settings, rankings),
-                np.ones(len(parts), bool),
-            )
+        # An operating point's threshold and interval are searched for in each ranking.
+        if (
+            not isinstance(metric, ScoreMetric)
+            or not metric.fused
+            or isinstance(metric, OperatingPoint)
+        ):
+            continue
+        if metric.needs_probabilities and sample.task.improper:
+            continue
+        if not is_of_ranking(view := view_for(sample, metric), metric):
+            continue
+        if view not in by_view:
+            by_view[view] = _rankings([view_for(part.sample, metric) for part in parts])
+        if (rankings := by_view[view]) is not None:
+            problem = RankingsProblem(view, metric, settings, rankings, uneven)
+            yield key, problem, np.ones(len(parts), bool)
+
+
+def _rankings(samples: Sequence[Sample]) -> Rankings | None:
+    """None if some weights are too extreme for the fused formulas."""
+    if sum(sample.design.length for sample in samples) < _FEWEST_SORTED_IN_THREADS * len(samples):
+        rankings = [sample.ranking for sample in samples]
+    else:
+        rankings = in_threads(lambda index: samples[index].ranking, range(len(samples)))
+    return Rankings(rankings) if all(ranking.is_plain for ranking in rankings) else None

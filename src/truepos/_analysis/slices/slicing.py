@@ -263,8 +263,8 @@ class Slicing(Cached):
             assert units is not None
             totals = np.zeros(len(units))
             if weight and np.isfinite(sliced[metric].standard_error):
-                by_row = statistic_of(sliced.sample, metric).row_influence().view(np.nan_to_num)
-                totals = weight * sliced.sample.design.unit_totals(by_row)
+                by_unit = statistic_of(sliced.sample, metric).unit_influence()
+                totals = weight * np.where(np.isnan(by_unit), 0, by_unit)
             overall[units] += totals
             influences.append((units, totals))
         return influences, overall

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -15,7 +13,6 @@ from truepos._io import arrow
 # In the order that breaks a tie: commas are the likeliest to be part of a cell.
 _DELIMITERS = "\t;|,"
 _SAMPLED_RECORDS = 40
-_SHORT_TEXT = 2**17
 
 
 class Dialect(NamedTuple):
@@ -42,12 +39,6 @@ class Parsed(NamedTuple):
 
 def parse(text: str, dialect: Dialect, width: int) -> Parsed:
     """Parses whole lines."""
-    if len(text) < _SHORT_TEXT and '"' not in text and not dialect.backslash:
-        # `read_csv` starts a thread, which takes longer than a short text does. `open_csv` uses
-        # Arrow's own threads, which may outlive Python, so it gets no handler for ragged records.
-        with suppress(pa.ArrowInvalid):
-            reader = csv.open_csv(*_arguments(arrow.buffer_of(text), dialect, width))
-            return Parsed(reader.read_all(), [], "")
     # Inside quotes or outside them, this ending gives the last record too many cells. So the
     # parser itself hands back the record that a block of lines has cut in two.
     ending = 'x"' + dialect.delimiter * width
@@ -61,17 +52,9 @@ def parse(text: str, dialect: Dialect, width: int) -> Parsed:
     spaced_quote = rf'{re.escape(dialect.delimiter)} +"(?!"[^"\r\n{dialect.delimiter}])'
     if '"' in text and re.search(spaced_quote, text):
         text = _without_spaces_before_quotes(text, dialect)
-    table = csv.read_csv(*_arguments(arrow.buffer_of(text, ending), dialect, width, keep))
-    unfinished = ragged.pop().text.removesuffix(ending)
-    return Parsed(table, ragged, unfinished)
-
-
-def _arguments(
-    buffer: Any, dialect: Dialect, width: int, on_ragged: Callable[[Any], str] | None = None
-) -> tuple[Any, ...]:
-    """What Arrow's readers need to give every cell of a buffer as text, in one chunk."""
+    buffer = arrow.buffer_of(text, ending)
     names = list(map(str, range(width)))
-    return (
+    table = csv.read_csv(
         pa.BufferReader(buffer),
         csv.ReadOptions(column_names=names, block_size=buffer.size + 1, use_threads=False),
         csv.ParseOptions(
@@ -79,10 +62,12 @@ def _arguments(
             escape_char=dialect.backslash and "\\",
             newlines_in_values=True,
             ignore_empty_lines=False,
-            invalid_row_handler=on_ragged,
+            invalid_row_handler=keep,
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
+    unfinished = ragged.pop().text.removesuffix(ending)
+    return Parsed(table, ragged, unfinished)
 
 
 def _without_spaces_before_quotes(text: str, dialect: Dialect) -> str:

@@ -157,7 +157,7 @@ def _problem(task: Task, metric: Metric) -> str | None:
         )
     if task.has_confidence and isinstance(metric, ScoreMetric) and metric.multiclass == "top_score":
         return None
-    if metric.needs_scores and not task.has_scores:
+    if metric.needs_scores and not (task.ranks_rows if _ranks_a_class(metric) else task.has_scores):
         return task.no_scores
     if metric is psi:
         return (
@@ -186,6 +186,12 @@ def _problem(task: Task, metric: Metric) -> str | None:
         instead = "roc_auc_macro" if metric.needs_scores else "subset_accuracy or hamming_loss"
         return f"needs one true class in each row. Ask for one label's, or for {instead}."
     return None
+
+
+def _ranks_a_class(metric: Metric) -> bool:
+    """Whether the metric sets rows against each other by one class's score."""
+    base = metric.unaveraged
+    return isinstance(base, ScoreMetric) and base.multiclass == "per_class"
 
 
 @lru_cache(maxsize=1024)

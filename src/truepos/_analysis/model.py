@@ -463,7 +463,7 @@ class ModelAnalysis(Cached):
     def ranked(self, what: str, top_score: bool = False) -> Sample:
         if top_score and self.task.has_confidence:
             return self.sample.top_score
-        if not self.task.has_scores:
+        if not self.task.ranks_rows:
             raise InputError(f"{what} {self.task.no_scores}")
         if self.task.positive is not None:
             return self.sample

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from truepos._data.roles import ColumnRole
 from truepos._data.scale import Scale
@@ -22,6 +22,22 @@ CUT_AT_ZERO = Message("cut_at_zero")
 NOT_CUT = Message("not_cut")
 
 _OF_PREDICTIONS = ("cut_at_half", "cut_at_zero", "not_cut", "invalid_answers", "near_answers")
+
+
+class TwoRankings(NamedTuple):
+    """The mean AUC of class scores that may or may not be logits, by each reading."""
+
+    as_given: float
+    after_softmax: float
+
+    @property
+    def advice(self) -> str:
+        return (
+            f"Each ranked as it is, they give an AUC of about {self.as_given:.2f}, and after a "
+            f"softmax about {self.after_softmax:.2f}. If they are logits, pass "
+            f"{option('score_type', 'logit')}, or give their softmax. If each column ranks its "
+            f"class by itself, as margins do, pass {option('score_type', 'as_given')}."
+        )
 
 
 @dataclass(frozen=True)
@@ -73,6 +89,8 @@ class Task:
     is_spans: bool = False
     # How many classes the longest ranked list holds; 0 if the predictions are no such lists.
     list_length: int = 0
+    # Set where the class scores order each row's classes, but rank a class's rows in two ways.
+    two_rankings: TwoRankings | None = None
 
     @property
     def name(self) -> Kind | Literal["spans"]:
@@ -83,6 +101,11 @@ class Task:
     def has_classes(self) -> bool:
         """Whether each class has figures of its own."""
         return self.has_truth and self.kind not in ("clustering", "graded")
+
+    @property
+    def ranks_rows(self) -> bool:
+        """Whether a class's score ranks the rows, as curves and their areas need."""
+        return self.has_scores and self.two_rankings is None
 
     @property
     def cut(self) -> Cut | None:
@@ -111,16 +134,17 @@ class Task:
     def of_class(self, place: int) -> Task:
         """One class against the rest."""
         if self.kind == "binary":
-            scored = self.has_scores and self.positive in (None, place)
+            scored = self.ranks_rows and self.positive in (None, place)
             threshold = self.threshold if self.positive == place else None
             task = replace(self, positive=place, has_scores=scored, threshold=threshold, notes=())
             task = task if self.positive == place else replace(task, prices=())
             task = replace(task, has_confidence=False)
-            lost = self.has_scores and not scored
+            lost = self.ranks_rows and not scored
             return replace(task, scored_instead=self.labels[1 - place]) if lost else task
         label = self.labels[place]
         task = replace(self, kind="binary", labels=(f"not {label}", label), positive=1, notes=())
         task = replace(task, allows_invalid=False, invalid_answers=(), category_order=())
+        task = replace(task, has_scores=self.ranks_rows)
         task = replace(task, has_confidence=False, has_unknown_cells=False, list_length=0)
         return task.cut_at(self.label_thresholds[place]) if self.label_thresholds else task
 
@@ -134,6 +158,11 @@ class Task:
             )
         if self.is_spans:
             return "needs scores, and entities have none. Give one row for each token instead."
+        if self.two_rankings:
+            return (
+                "needs to know what the classes' scores are, as they are not probabilities. "
+                + self.two_rankings.advice
+            )
         if self.has_confidence:
             return (
                 "needs each class's score, and a confidence is only the predicted class's. Ask "

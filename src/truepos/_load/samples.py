@@ -23,7 +23,7 @@ from truepos._data.inference.contradictions import (
 )
 from truepos._data.inference.grades import refuse_grades_as_predictions
 from truepos._data.inference.score_types import ranked_scores
-from truepos._data.inference.unscaled_logits import refuse_unscaled_logits
+from truepos._data.inference.unscaled_logits import two_rankings
 from truepos._data.labels import classes as naming
 from truepos._data.labels.options import BLANK, Meanings
 from truepos._data.profile import DataProfile, score_matrix
@@ -68,7 +68,7 @@ def samples_of(loaded: Loaded, tasks: Mapping[Any, Task], meanings: Meanings) ->
             if scan.profiles[model].keyed("pred") and task.cut is None and not loaded.is_graded:
                 _refuse_contradictions(task, rows, meanings, scan.profiles[model])
             if meanings.score_type is None and loaded.has_truth:
-                _refuse_unscaled_logits(model, task, chunks, scan.profiles[model])
+                task = _with_two_rankings(model, task, chunks, scan.profiles[model])
         design = Design(rows, scan.length, ColumnRole("weight") in scan.names, unit_count)
         if task.has_unknown_cells:
             note = Message("cells_ignored", cells=int(rows.sum(_unknown_cells)))
@@ -130,17 +130,25 @@ def _refuse_contradictions(
         refuse_contradicted_scores(task, rows)
 
 
-def _refuse_unscaled_logits(
+def _with_two_rankings(
     model: str | None, task: Task, chunks: Chunks[CleanBatch], profile: DataProfile
-) -> None:
+) -> Task:
+    """The task, marked if its class scores may be logits and it matters whether they are."""
     width = len(profile.score_keys)
     if width < 2 or task.kind == "multilabel" or are_probabilities(*profile.score_span):
-        return
-    if task.positive is not None:
-        task = replace(task, score_columns=(task.score_columns[0], 1 - task.score_columns[0]))
-    job = partial(_some_class_scores, model, task, profile.score_types, most_rows_looked_at(width))
+        return task
+    has_positive, read = task.positive is not None, task
+    if has_positive:
+        read = replace(task, score_columns=(task.score_columns[0], 1 - task.score_columns[0]))
+    job = partial(_some_class_scores, model, read, profile.score_types, most_rows_looked_at(width))
     true, scores = map(np.concatenate, zip(*some_of(chunks).collect(job), strict=True))
-    refuse_unscaled_logits(true, scores, task.positive is not None)
+    if (rankings := two_rankings(true, scores, has_positive)) is None:
+        return task
+    if has_positive:
+        # Here the reading decides every figure, the predictions too.
+        raise InputError(f"The classes' scores are not probabilities. {rankings.advice}")
+    notes = [note for note in task.notes if note.code != "columns_ranked_as_given"]
+    return replace(task, two_rankings=rankings, notes=(*notes, Message("columns_not_ranked")))
 
 
 def _some_class_scores(

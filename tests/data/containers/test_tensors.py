@@ -86,9 +86,8 @@ def test_every_argument_takes_tensors(given):
         {"correct": THREE == BEST, "strata": TWO},
     ]
     for values in cases:
-        options = {"score_type": "logit"} if values.get("y_score") is LOGITS else {}
-        found = evaluate(**{name: given(array) for name, array in values.items()}, **options)
-        assert found.to_dict() == evaluate(**values, **options).to_dict()
+        found = evaluate(**{name: given(array) for name, array in values.items()})
+        assert found.to_dict() == evaluate(**values).to_dict()
 
 
 def test_other_calls_take_tensors(given):
@@ -149,8 +148,7 @@ def test_equal_batches_of_several_classes_are_batches(tensor):
     accuracy = pytest.approx(metrics.accuracy_score(THREE, BEST))
     assert evaluate(truth, best)["accuracy"].value == accuracy
     assert compat.accuracy_score(truth, best) == accuracy
-    rows = [tensor(row) for row in LOGITS]
-    assert evaluate(truth, y_score=rows, score_type="logit")["accuracy"].value == accuracy
+    assert evaluate(truth, y_score=[tensor(row) for row in LOGITS])["accuracy"].value == accuracy
 
 
 def test_equal_vectors_of_0_and_1_are_refused_until_an_option_says_what_they_are(tensor):
@@ -166,8 +164,7 @@ def test_equal_vectors_of_0_and_1_are_refused_until_an_option_says_what_they_are
 
 def test_uneven_batches_go_with_rows_of_scores(tensor):
     truth, logits = FORMS["batches"](tensor, THREE), FORMS["rows"](tensor, LOGITS)
-    expected = evaluate(THREE, y_score=LOGITS, score_type="logit").to_dict()
-    assert evaluate(truth, y_score=logits, score_type="logit").to_dict() == expected
+    assert evaluate(truth, y_score=logits).to_dict() == evaluate(THREE, y_score=LOGITS).to_dict()
 
 
 def test_batches_that_have_lost_a_row_are_refused(tensor):
@@ -197,10 +194,9 @@ def test_token_logits_in_one_tensor_or_in_batches(tensor):
 
 
 def test_lists_of_numpy_arrays_are_scalars_batches_sets_or_rows():
-    expected = evaluate(THREE, y_score=LOGITS, score_type="logit").to_dict()
+    expected = evaluate(THREE, y_score=LOGITS).to_dict()
     for split in (lambda a: [np.array(row) for row in a], lambda a: np.split(a, [20, 40])):
-        ev = evaluate(split(THREE), y_score=split(LOGITS), score_type="logit")
-        assert ev.to_dict() == expected
+        assert evaluate(split(THREE), y_score=split(LOGITS)).to_dict() == expected
         assert evaluate(split(THREE), split(BEST)).rows == ROWS
     sets = [np.flatnonzero(row) for row in MARKS]
     assert (evaluate(sets, sets).task, evaluate(sets, sets).rows) == ("multilabel", ROWS)

@@ -122,12 +122,6 @@ AMBIGUOUS = {
         ({"ignore": [-1]}, 1),
         ({"labels": [-1, 0, 1]}, 2 / 3),
     ),
-    "logits of three classes": (
-        {"y_true": CLASS, "y_score": LOGITS},
-        "roc_auc_ovr",
-        ({"score_type": "logit"}, sk.roc_auc_score(CLASS, PROBA, multi_class="ovr")),
-        ({"score_type": "as_given"}, sk.roc_auc_score(np.eye(3)[CLASS], LOGITS)),
-    ),
     "logits of two classes": (
         {"y_true": Y, "y_score": TWO_LOGITS},
         "roc_auc",
@@ -277,12 +271,49 @@ def test_a_label_that_another_model_predicts_is_a_class():
     assert diff["new"]["accuracy"].value == approx(1 / 3)
 
 
+@pytest.mark.parametrize(
+    ("truth", "logits", "chances"),
+    [(CLASS, LOGITS, PROBA), (np.array(["a", "b"])[Y], TWO_LOGITS, np.c_[1 - P, P])],
+)
+def test_class_logits_give_what_both_readings_share_and_refuse_the_rest(truth, logits, chances):
+    ev, labels = evaluate(truth, y_score=logits), np.unique(truth)
+    assert ev["accuracy"].value == approx(np.mean(labels[logits.argmax(axis=1)] == truth))
+    assert "roc_auc_ovr" not in ev.to_dict()["metrics"]
+    assert any("as_given" in note and "logit" in note for note in ev.notes)
+    one = ev.per_class[labels[0]]
+    for ask in (
+        lambda: ev["roc_auc_ovr"],
+        lambda: ev["average_precision_macro"],
+        lambda: ev.check("roc_auc_ovo>0.5"),
+        lambda: ev.plot("roc"),
+        lambda: ev.curve("rejection"),
+        lambda: one["roc_auc"],
+        lambda: one.curve("roc"),
+        lambda: one.at_threshold(0),
+    ):
+        with pytest.raises(InputError, match=r"logit.*as_given"):
+            ask()
+    for score_type, ranked in [("logit", chances), ("as_given", logits)]:
+        found = evaluate(truth, y_score=logits, score_type=score_type)["roc_auc_ovr"].value
+        assert found == approx(sk.roc_auc_score(truth[:, None] == labels, ranked))
+
+
+def test_class_logits_keep_the_order_within_a_row_and_every_output():
+    ev = evaluate(CLASS, y_score=LOGITS, by=Y, fold=np.arange(300) % 3)
+    assert ev["top_2_accuracy"].value == approx(sk.top_k_accuracy_score(CLASS, LOGITS, k=2))
+    for output in (ev.to_html(), str(ev.to_dict()), ev.to_markdown(), ev.to_text()):
+        assert "as_given" in output
+
+
 def test_logits_are_refused_with_few_labels_and_in_a_comparison():
     truth = np.where(np.arange(300) % 2, CLASS, np.nan)
     with pytest.raises(InputError, match="as_given"):
-        evaluate(truth, y_score=LOGITS, missing="reweight")
-    with pytest.raises(InputError, match=r'"new".*as_given'):
-        compare(CLASS, y_score={"old": PROBA, "new": LOGITS})
+        evaluate(truth, y_score=LOGITS, missing="reweight")["roc_auc_ovr"]
+    diff = compare(CLASS, y_score={"old": PROBA, "new": LOGITS})
+    assert diff["new"]["accuracy"].value == 0
+    assert "as_given" in diff.to_html()
+    with pytest.raises(InputError, match="as_given"):
+        diff["new"]["roc_auc_ovr"]
 
 
 def test_the_margins_of_an_estimator_are_ranked_as_they_are():

@@ -20,7 +20,7 @@ def rejection_curve(
 ) -> dict[str, Array]:
     """A row is answered when its confidence is at or above the threshold."""
     task = sample.task
-    if not (task.has_scores or task.has_confidence):
+    if not (task.ranks_rows or task.has_confidence):
         raise InputError(f"The rejection curve {task.no_scores}")
     if task.improper and task.cut is None and not _has_class_scores(task):
         raise InputError(

@@ -100,7 +100,7 @@ def imbalance(ev: ModelAnalysis) -> Findings:
             share=share,
             rare=ev.classes(rare),
             basis=_basis(ev),
-            scored=ev.task.has_scores,
+            scored=ev.task.ranks_rows,
             mostly_wrong=counts is not None and bool(counts.fp > counts.tp),
         )
 

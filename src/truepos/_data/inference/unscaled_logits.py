@@ -2,7 +2,8 @@
 
 Adding a number to a whole row of logits changes nothing in the model, and yet moves that row in
 every column's ranking. A column of margins ranks its class by itself. Nothing in the values tells
-the two apart, so they are refused where the softmax ranks clearly better.
+the two apart, so where the softmax ranks clearly better, whatever ranks a column is refused. Both
+readings give the same predictions and the same order within a row.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import numpy as np
 
 from truepos._data.inference.contradictions import BEYOND_DOUBT, ROWS_FOR_WEAKER_SIGNS
 from truepos._data.scale import softmax
-from truepos._errors import InputError, option
+from truepos._data.task import TwoRankings
 from truepos._types import Array
 
 # A gain in AUC that shows in the second decimal place.
@@ -19,13 +20,16 @@ _LEAST_GAIN = 0.01
 _CLASSES_LOOKED_AT = 50
 
 
-def refuse_unscaled_logits(true: Array, scores: Array, has_positive: bool) -> None:
-    """`true` has each row's column of `scores`. With a positive class, only the first is ranked."""
+def two_rankings(true: Array, scores: Array, has_positive: bool) -> TwoRankings | None:
+    """The AUC by each reading, if they differ clearly.
+
+    `true` has each row's column of `scores`. With a positive class, only the first is ranked.
+    """
     rows = np.bincount(true, minlength=scores.shape[1])
     ranked = np.arange(1) if has_positive else np.argsort(-rows)[:_CLASSES_LOOKED_AT]
     ranked = ranked[(rows[ranked] > 0) & (rows[ranked] < len(true))]
     if len(true) < ROWS_FOR_WEAKER_SIGNS or not len(ranked):
-        return
+        return None
     as_given, scaled = (
         [_placements(matrix[:, column], true == column) for column in ranked]
         for matrix in (scores, softmax(scores))
@@ -36,13 +40,9 @@ def refuse_unscaled_logits(true: Array, scores: Array, has_positive: bool) -> No
     for column, before, after in zip(ranked, as_given, scaled, strict=True):
         for side, old, new in zip((true == column, true != column), before, after, strict=True):
             influence[side] += (new - old - np.mean(new - old)) / len(old) / len(ranked)
-    if areas[1] - areas[0] >= max(_LEAST_GAIN, BEYOND_DOUBT * float(np.linalg.norm(influence))):
-        raise InputError(
-            f"The classes' scores are not probabilities. Each ranked as it is, they give an AUC of "
-            f"about {areas[0]:.2f}, and after a softmax about {areas[1]:.2f}. If they are logits, "
-            f"pass {option('score_type', 'logit')}, or give their softmax. If each column ranks "
-            f"its class by itself, as margins do, pass {option('score_type', 'as_given')}."
-        )
+    if areas[1] - areas[0] < max(_LEAST_GAIN, BEYOND_DOUBT * float(np.linalg.norm(influence))):
+        return None
+    return TwoRankings(*map(float, areas))
 
 
 def _placements(scores: Array, of_class: Array) -> tuple[Array, Array]:

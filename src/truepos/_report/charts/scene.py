@@ -165,9 +165,12 @@ class Scene:
         if self.for_page:
             found = self.analysis
             ranked = found.ranked_names if isinstance(found, ComparisonAnalysis) else models
-            shown = [name for name in ranked if models[name].task.has_scores][: len(PALETTE)]
+            shown = [name for name in ranked if models[name].task.ranks_rows][: len(PALETTE)]
             models = {name: model for name, model in models.items() if name in shown}
         first, alone = next(iter(models.values())), len(self.models) == 1 and not self.by
+        for model in models.values():
+            if model.task.two_rankings:
+                raise InputError(f"This plot {model.task.no_scores}")
         if not all(model.task.has_scores for model in models.values()):
             if first.task.name in ("graded", "spans"):
                 raise InputError(f'This plot {first.task.no_scores} "forest" needs none.')

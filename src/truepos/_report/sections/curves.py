@@ -39,7 +39,7 @@ def of_model(model: ModelAnalysis, request: Contents) -> Iterator[Section]:
     elif task.has_confidence:
         charts = _charts(model, [calibration, rejection])
         yield Section("curves", _("The model's confidence"), [charts], link=_("Curves"))
-    elif task.has_scores:
+    elif task.ranks_rows:
         calibrated = task.kind != "multilabel" and not task.improper
         count, most = len(model.labels), len(PALETTE)
         how = lead(

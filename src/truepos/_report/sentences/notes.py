@@ -40,6 +40,15 @@ def columns_ranked_as_given() -> str:
 
 
 @wording
+def columns_not_ranked() -> str:
+    return _(
+        "The scores are not probabilities, and a softmax would change their AUC, so curves and "
+        "their areas are left out. Give {logit} for logits, or {as_given} to rank each column as "
+        "it is."
+    ).format(logit=option("score_type", "logit"), as_given=option("score_type", "as_given"))
+
+
+@wording
 def highest_score_predicted() -> str:
     return _("Each row is predicted as its highest scored class.")
 

@@ -69,20 +69,22 @@ class SortedRows:
 
     def weighted(self, weights: Array, squares: Array | None) -> Store:
         """The store of the ranking under the rows' sampling weights, and any given squares."""
-        sorted_squares = None if squares is None else self.column(squares)
-        store = _WeightedBlocks(self, self.column(weights), sorted_squares)
+        amounts = self.column(weights), None if squares is None else self.column(squares)
         if len(self.counts.scores) * _FEWEST_TIED_FOR_A_TALLY > len(weights) > self._block_length:
-            return store
-        return WholeTally(Tally.joined(store.map(lambda _, tally: tally)))
+            return _WeightedBlocks(self, *amounts)
+        return WholeTally(_totals(self.counts, *amounts))
 
     def totals_of(self, block: int, weights: Array, squares: Array | None) -> Tally:
         """A block of the tally, from columns that are in this order."""
         rows, counts = self.rows_of(block), self._counts_of(block)
-        amounts = weights[rows], None if squares is None else squares[rows]
-        return Tally(counts.scores, *_kernels.score_totals(counts, *amounts))
+        return _totals(counts, weights[rows], None if squares is None else squares[rows])
 
     def _counts_of(self, block: int) -> Tally:
         return self.counts.part(slice(block * self._block_length, (block + 1) * self._block_length))
+
+
+def _totals(counts: Tally, weights: Array, squares: Array | None) -> Tally:
+    return Tally(counts.scores, *_kernels.score_totals(counts, weights, squares))
 
 
 class _WeightedBlocks:

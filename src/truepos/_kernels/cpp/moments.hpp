@@ -17,8 +17,9 @@ struct TallyBlock {
 // Floats of 32 or 64 bits, or counts of any width.
 VECTORISED inline void read_doubles(const Column& column, size_t start, size_t count, double* out) {
     auto widen = [](auto value) { return static_cast<double>(value); };
-    if (column.kind == Kind::Float && column.width == 4) column.read<float>(start, count, out, widen);
-    else if (column.kind == Kind::Float) column.read<double>(start, count, out, widen);
+    const bool is_float = column.kind == Kind::Float;
+    if (is_float && column.width == 4) column.read<float>(start, count, out, widen);
+    else if (is_float) column.read<double>(start, count, out, widen);
     else if (column.width == 1) column.read<uint8_t>(start, count, out, widen);
     else if (column.width == 2) column.read<uint16_t>(start, count, out, widen);
     else if (column.width == 4) column.read<uint32_t>(start, count, out, small_to_double);
@@ -224,7 +225,8 @@ VECTORISED inline void surprise_moments(const TallyBlock& block, Moments* out) {
 }
 
 // `out` is three rows of zeros, with a column for each run.
-VECTORISED inline void pooled_runs(const TallyBlock& block, size_t length, size_t runs, double* out) {
+VECTORISED inline void pooled_runs(const TallyBlock& block, size_t length, size_t runs,
+                                   double* out) {
     alignas(64) double values[CHUNK];
     for (size_t run = 0; run < runs; ++run) {
         const size_t start = run * length, end = std::min(start + length, block.scores.size);

@@ -124,6 +124,39 @@ def test_other_metrics_get_the_variance_of_their_linearisation(key, function):
     assert found.standard_error == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.parametrize("design", [{}, {"sample_weight": "w"}])
+def test_one_stratum_gives_every_metric_the_error_of_independent_rows(design):
+    data = DATA | {"one": 0 * i}
+    stratified, plain = (
+        truepos.evaluate("truth", y_score="score", data=data, strata=strata, **design).to_dict()
+        for strata in ("one", None)
+    )
+    assert {"gini", "ks", "log_loss", "mcc"} < plain["metrics"].keys()
+    for key, expected in plain["metrics"].items():
+        if error := expected["standard_error"]:
+            found = stratified["metrics"][key]["standard_error"]
+            assert found == pytest.approx(error * (120 / 119) ** 0.5, rel=1e-6), key
+
+
+@pytest.mark.parametrize("name", SURVEY)
+def test_gini_is_twice_the_auc_less_one(name):
+    ev = truepos.evaluate("truth", y_score="score", data=DATA, **SURVEY[name][0])
+    gini, auc = ev["gini"], ev["roc_auc"]
+    expected = 2 * auc.low - 1, 2 * auc.high - 1, 2 * auc.standard_error
+    assert (gini.low, gini.high, gini.standard_error) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", SURVEY)
+def test_an_infinite_ratio_keeps_a_lower_limit(name):
+    data, design = DATA | {"pred": DATA["truth"] * DATA["pred"]}, SURVEY[name][0]
+    found, plain = (
+        truepos.evaluate("truth", "pred", data=data, **given)["lr_plus"]
+        for given in (design, design | {"strata": None})
+    )
+    assert found.value == np.inf and 1 < found.low == pytest.approx(plain.low, rel=0.15)
+
+
 def test_counts_are_repeated_rows():
     counts = 1 + i % 3
     repeated = {name: column.repeat(counts) for name, column in DATA.items()}

@@ -45,6 +45,10 @@ class RowSums(NamedTuple):
         assert rows.units is not None
         return GroupedRows(rows.units, rows.weights, None)
 
+    def scaled(self, sums: Array, factor: float) -> Array:
+        """The sums for values that are this many times as large."""
+        return sums * ([factor, factor**2, factor] if self.by_stratum else factor)
+
     def of(self, rows: Rows, values: Sliceable) -> Array:
         return self.of_columns(self.columns(rows), values)
 

@@ -161,9 +161,8 @@ class RankingStatistic(Statistic):
     def sums(self, sums: RowSums) -> Array:
         if self.metric.multiple_of is not None:
             base, factor = self.metric.multiple_of
-            return factor * RankingStatistic(base, self.design, self._scores, self._column).sums(
-                sums
-            )
+            of_base = RankingStatistic(base, self.design, self._scores, self._column)
+            return sums.scaled(of_base.sums(sums), factor)
 
         def add_up(_: Ranking) -> Array:
             return sums_of(self.design, self._scores, self._column, self.influence(), sums)

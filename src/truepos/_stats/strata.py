@@ -95,6 +95,7 @@ class Strata:
         parts = np.where(count > 1, np.maximum(within, 0) * bessel(count) + between, scatter)
         return np.maximum(parts.sum(axis=-1), 0)
 
+    @np.errstate(invalid="ignore")
     def between_units(self, totals: Array, unit_totals: Array) -> float:
         """The variance over units, from the total influence of each stratum and each unit."""
         assert self.units is not None

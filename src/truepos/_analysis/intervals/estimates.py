@@ -129,7 +129,9 @@ def _with_design(problem: Problem) -> Problem:
     """With what the four counts of a whole sample leave out: its units and its strata."""
     if not isinstance(problem, CountsProblem) or problem.sample.design.has_independent_rows:
         return problem
-    variance = statistic_behind(problem).variance() if problem.sample.design.stratified else None
+    # An infinite ratio has no variance, and gets its lower limit as if there were no strata.
+    by_strata = problem.sample.design.stratified and np.isfinite(problem.value)
+    variance = statistic_behind(problem).variance() if by_strata else None
     return replace(problem, by_unit=problem.sample.unit_outcomes, given_variance=variance)
 
 

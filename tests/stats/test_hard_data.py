@@ -261,3 +261,20 @@ def test_an_infinite_ratio_has_a_lower_limit(unit):
     ev = evaluate(true, true & (np.arange(200) > 20), unit=unit)
     for key in ("lr_plus", "diagnostic_odds_ratio"):
         assert 5 < ev[key].low < ev[key].high == np.inf
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rounding_in_the_weights_moves_no_limit_of_a_perfect_model(seed):
+    rng = np.random.default_rng(seed)
+    truth, weights = rng.random(600) < 0.4, rng.lognormal(size=600)
+    scores = truth / 2 + rng.random(600) / 2
+    given = {"y_score": scores, "unit": rng.integers(60, size=600), "by": rng.integers(3, size=600)}
+
+    def limits(scale):
+        ev = truepos.evaluate(truth, sample_weight=weights * scale, **given)
+        gaps = ev.gaps(*ev.slices, "roc_auc")
+        lows = [ev[key].low for key in ("roc_auc", "gini", "average_precision")]
+        return [*lows, *gaps["gap_low"], *gaps["gap_high"]]
+
+    for scale in (0.3, 7, 1.1):
+        assert limits(scale) == pytest.approx(limits(1))

@@ -13,6 +13,8 @@ from truepos.metrics._interval_traits import Form
 Bounds = tuple[float, float]
 # Fewer rows of a class than this, or fewer subjects, are warned of as too few to judge by.
 FEW = 20
+# A difference between figures, or a standard error, below this is rounding.
+ROUNDING = 1e-13
 
 
 class Spread(NamedTuple):

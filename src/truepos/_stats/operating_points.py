@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from truepos._stats.design import Design
-from truepos._stats.intervals import limits
+from truepos._stats.intervals import ROUNDING, limits
 from truepos._stats.rates import rate_spread
 from truepos._summaries.outcomes import Outcomes, derivatives
 from truepos._summaries.ranking import Ranking
@@ -34,7 +34,7 @@ def profile_limits(
         return np.nan, np.nan
     # Rao and Scott's (1981) correction. Subjects give no more certainty than their rows.
     of_rows = metric.fused_variance(ranking) or 0.0
-    effect = variance / of_rows if of_rows > 1e-26 else 1.0
+    effect = variance / of_rows if of_rows > ROUNDING**2 else 1.0
     z *= np.sqrt(max(effect, 1) if design.unit_count else effect)
     margins = z * np.sin(_ANGLES)
     rest: Any = z * np.cos(_ANGLES)

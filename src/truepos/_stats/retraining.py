@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepos._stats.intervals import ROUNDING
 from truepos._types import Array
 
 METHOD = "obuchowski-rockette"
@@ -44,7 +45,7 @@ def mean_of_seeds(values: Array, variance_of_one: float, covariance: float) -> R
     seeds, covariance = len(values), max(covariance, 0)
     scatter = float(np.var(values, ddof=1)) / seeds
     variance = covariance + max(scatter, (variance_of_one - covariance) / seeds)
-    freedom = (seeds - 1) * (variance / scatter) ** 2 if scatter > 1e-26 else inf
+    freedom = (seeds - 1) * (variance / scatter) ** 2 if scatter > ROUNDING**2 else inf
     return Retrained(variance, freedom, variance_of_one)
 
 

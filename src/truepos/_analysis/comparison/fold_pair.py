@@ -21,6 +21,7 @@ from truepos._stats.cross_validation import METHOD, error_of_resplitting
 from truepos._stats.design import Design
 from truepos._stats.estimate import Interval
 from truepos._stats.gap_tests import reaches_from_zero
+from truepos._stats.intervals import ROUNDING
 from truepos._stats.paired import limits_and_pvalue
 from truepos._stats.two_samples import Figures
 from truepos._types import Array
@@ -105,7 +106,7 @@ class FoldPair(Pair):
         differences = np.array([new[name] - old[name] for name in self._folds(metric)])
         if is_total(metric) and (scheme := self.settings.scheme):
             differences *= len(differences) / scheme.repeats
-        return np.where(np.abs(differences) < 1e-13, 0, differences)
+        return np.where(np.abs(differences) < ROUNDING, 0, differences)
 
     @cached_property
     def _pooled(self) -> Pair:

@@ -20,6 +20,7 @@ from truepos._engine.sample import Sample, count_cells
 from truepos._engine.statistics import statistic_of, unit_influence
 from truepos._phrase import Phrase
 from truepos._stats.estimate import Interval
+from truepos._stats.intervals import ROUNDING
 from truepos._stats.jackknife import Jackknife
 from truepos._stats.label_statistics import outcome_codes
 from truepos._stats.mcnemar import mcnemar_limits, mcnemar_pvalue
@@ -29,9 +30,6 @@ from truepos._types import Array
 from truepos.metrics._agreement import accuracy, error_rate
 from truepos.metrics._rates import prevalence
 from truepos.metrics._records import Metric, Rate
-
-# A difference or standard error below this is rounding.
-_ROUNDING = 1e-13
 
 
 class Pair:
@@ -53,7 +51,7 @@ class Pair:
 
     def difference(self, metric: Metric) -> float:
         old, new = (model[metric].value for model in self._models)
-        return 0.0 if abs(new - old) < _ROUNDING * abs(old) else new - old
+        return 0.0 if abs(new - old) < ROUNDING * abs(old) else new - old
 
     def test(self, metric: Metric) -> Test:
         if metric.key not in self._tests:
@@ -97,7 +95,7 @@ class Pair:
         if isnan(variance):
             return Test(Interval(reason=no_interval_reason(self.samples[0])))
         difference, span = self.difference(metric), metric.range[1] - metric.range[0]
-        error = sqrt(variance) if variance > _ROUNDING**2 else 0.0
+        error = sqrt(variance) if variance > ROUNDING**2 else 0.0
         unseen = self._swing(metric, error)
         # Scores that vary, and move as one, are the same model. Otherwise too few rows were seen.
         if not error and (difference or unseen or not metric.needs_scores):
@@ -126,7 +124,7 @@ class Pair:
         if not metric.needs_scores:
             return largest
         unpaired = sqrt(sum(model.once(_variance, metric) for model in self._models))
-        return largest * min(error / unpaired, 1) if unpaired > _ROUNDING else largest
+        return largest * min(error / unpaired, 1) if unpaired > ROUNDING else largest
 
     def _jackknife(self, metric: Metric) -> Jackknife:
         """The jackknife, with leverages that do not depend on which model is the baseline."""

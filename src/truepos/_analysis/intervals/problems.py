@@ -21,7 +21,7 @@ from truepos._analysis.settings import Settings
 from truepos._engine.sample import Sample
 from truepos._engine.statistics import statistic_of
 from truepos._stats.bias import BIASES
-from truepos._stats.intervals import Spread
+from truepos._stats.intervals import ROUNDING, Spread
 from truepos._stats.jackknife import Jackknife
 from truepos._stats.label_statistics import MatrixStatistic
 from truepos._stats.propimp import MARGINS, variance_if_independent
@@ -32,9 +32,6 @@ from truepos._summaries.rankings import Rankings
 from truepos._summaries.unit_outcomes import UnitOutcomes
 from truepos._types import Array
 from truepos.metrics._records import Fraction, Metric, Rate, ScoreMetric
-
-# A variance below this is rounding.
-_ROUNDING = 1e-26
 
 
 @dataclass(frozen=True)
@@ -140,7 +137,7 @@ class CountsProblem(Problem):
         with np.errstate(all="ignore"):
             apart = variance_if_independent(margins, self._counts, self._slopes)
             factor = self.spread[0].variance / apart
-        factor = np.where((apart > _ROUNDING) & np.isfinite(factor), factor, 1.0)
+        factor = np.where((apart > ROUNDING**2) & np.isfinite(factor), factor, 1.0)
         return [margin._replace(variance=margin.variance * factor) for margin in margins]
 
     @cached_property
@@ -191,7 +188,7 @@ class SampleProblem(Problem):
         if bias and self.sample.design.unit_count:
             # Rows of one unit are as noisy as fewer rows of more weight.
             of_rows = statistic.variance_between_rows()
-            bias = statistic.bias(max(variance / of_rows, 1.0) if of_rows > _ROUNDING else 1.0)
+            bias = statistic.bias(max(variance / of_rows, 1.0) if of_rows > ROUNDING**2 else 1.0)
         is_mean = self.metric.averaging is not None
         is_even = not (self.sample.design.unit_count or has_uneven_weights(self.sample))
         if known is not None and not known.is_bound and is_even and is_mean:

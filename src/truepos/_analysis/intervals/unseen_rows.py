@@ -11,7 +11,7 @@ import numpy as np
 from truepos._analysis.intervals.effective_sample_size import has_uneven_weights
 from truepos._engine.sample import Sample
 from truepos._engine.views import with_probabilities
-from truepos._stats.intervals import FEW, Spread, steps
+from truepos._stats.intervals import FEW, ROUNDING, Spread, steps
 from truepos._stats.label_statistics import MatrixStatistic, MultilabelStatistic, over_all_classes
 from truepos._stats.rates import unseen_weights
 from truepos._stats.statistic import Statistic
@@ -84,7 +84,8 @@ def with_unseen_subjects(
         return spread
 
     def grown(row: Array, whole: Array, mistakes: Array, typical: Array) -> Array:
-        holders = np.fmax(mistakes**2 / (variance + mistakes**2 / subjects), 0)
+        holders = mistakes**2 / (variance + mistakes**2 / subjects)
+        holders = np.fmax(np.where(mistakes > ROUNDING, holders, 0), 0)
         trust = np.minimum(holders / FEW, 1) ** 2
         seen = np.fmax(row, typical)
         return np.fmax(1 / (trust / seen + (1 - trust) / whole), seen)

@@ -19,6 +19,7 @@ from truepos._engine.views import reads_every_row, view_for
 from truepos._stats import gap_tests, two_samples
 from truepos._stats.contrasts import AgainstReference, AgainstRest, Contrast, UnitInfluences
 from truepos._stats.design import Design
+from truepos._stats.intervals import ROUNDING
 from truepos._stats.label_statistics import over_all_classes
 from truepos._stats.two_samples import Figures
 from truepos._summaries.outcomes import Outcomes
@@ -262,7 +263,7 @@ class Slicing(Cached):
             units = sliced.sample.unit_numbers
             assert units is not None
             totals = np.zeros(len(units))
-            if weight and np.isfinite(sliced[metric].standard_error):
+            if weight and ROUNDING < sliced[metric].standard_error < np.inf:
                 by_unit = statistic_of(sliced.sample, metric).unit_influence()
                 totals = weight * np.where(np.isnan(by_unit), 0, by_unit)
             overall[units] += totals

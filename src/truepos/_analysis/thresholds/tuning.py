@@ -26,6 +26,7 @@ from truepos._engine.sample import Sample
 from truepos._errors import InputError, UnreachableError
 from truepos._stats.design import Design
 from truepos._stats.floors import Floor
+from truepos._stats.intervals import ROUNDING
 from truepos._stats.optimism import Optimism, optimism
 from truepos._stats.rates import rate_slopes, rate_spread
 from truepos._summaries.tally import Tally
@@ -160,5 +161,5 @@ def design_effect(sample: Sample, settings: Settings, metric: Rate, threshold: f
     z, jackknife = Design().quantile(confidence), jackknife_of(sample, metric, by_unit)
     of_rows = rate_spread(metric, outcomes, squares, design, z).variance
     of_units = jackknife.variance(by_unit.totals(rate_slopes(metric, np.array(outcomes), design)))
-    effect = np.fmax(of_units / of_rows, 1) if of_rows > 1e-26 else 1.0
+    effect = np.fmax(of_units / of_rows, 1) if of_rows > ROUNDING**2 else 1.0
     return float(effect) * jackknife.widening(confidence, z)

@@ -278,3 +278,13 @@ def test_rounding_in_the_weights_moves_no_limit_of_a_perfect_model(seed):
 
     for scale in (0.3, 7, 1.1):
         assert limits(scale) == pytest.approx(limits(1))
+
+
+def test_a_slice_of_one_class_with_uneven_weights_has_no_auc_and_stops_no_report():
+    rng = np.random.default_rng(0)
+    site = np.arange(80) % 4
+    truth, scores = (rng.random(80) < 0.5) | (site == 0), rng.random((2, 80))
+    given = {"by": site, "sample_weight": rng.lognormal(size=80), "unit": np.arange(80) // 2}
+    report = truepos.compare(truth, y_score={"old": scores[0], "new": scores[1]}, **given).to_dict()
+    areas = [part["metrics"]["roc_auc"]["value"] for part in report["models"]["new"]["slices"]]
+    assert [area is None for area in areas] == [True, False, False, False]

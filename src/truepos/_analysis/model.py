@@ -258,7 +258,7 @@ class ModelAnalysis(Cached):
             if columns[index] in named:
                 reference = Reference(parts[named[columns[index]]].everyone)
             settings = replace(self.settings, reference=())
-            provenances = whole.of_groups("by", columns[index], list(parts))
+            provenances = whole.of_slices(columns[index], list(parts))
 
             def of_slice(position: int) -> ModelAnalysis:
                 part = ModelAnalysis(samples[position], settings, provenances[position])
@@ -439,7 +439,9 @@ class ModelAnalysis(Cached):
             raise InputError("Another prevalence needs rows of both classes. Give some of each.")
         factor = support[positive] / support[1 - positive] * (1 - share) / share
         sample = self.sample.at_prevalence(share, float(factor))
-        scaled = ModelAnalysis(sample, self.settings, self.provenance, self.tunings)
+        unanswered = self.provenance.unanswered.scaled(self.labels[positive], float(factor))
+        provenance = replace(self.provenance, unanswered=unanswered)
+        scaled = ModelAnalysis(sample, self.settings, provenance, self.tunings)
         scaled.task = replace(scaled.task, notes=self.task.notes)
         return scaled
 

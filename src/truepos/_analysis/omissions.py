@@ -6,11 +6,8 @@ from truepos._analysis import keys
 from truepos._analysis.folds import named
 from truepos._analysis.model import ModelAnalysis
 from truepos._engine.statistics import statistic_of
-from truepos._engine.views import reads_every_row
 from truepos._errors import option, quote
-from truepos._load.unanswered import Unanswered
 from truepos._phrase import Phrase, quoted
-from truepos._types import Label
 from truepos.metrics._counts import is_total
 from truepos.metrics._rates import fnr, recall
 from truepos.metrics._records import Metric
@@ -49,34 +46,6 @@ def left_out(model: ModelAnalysis, metric: Metric) -> str | None:
         folds=named(partial),
         option=option("fold"),
     )
-
-
-def unanswered(
-    model: ModelAnalysis, metric: Metric, label: Label | None, allowed: float
-) -> str | None:
-    """As a reason, that more than the allowed share of rows was dropped for want of an answer."""
-    if not (dropped := model.provenance.unanswered):
-        return None
-    needs_truth = metric is not psi and not reads_every_row(model.sample, metric)
-    kept = (model.rows if needs_truth else model.sample.everyone.rows) or 0
-    label = model.pos_label if label is None else label
-    if metric in (recall, fnr) and label in model.labels and not model.provenance.tuning:
-        dropped = model.once(_unanswered_by_class)[label]
-    rows = dropped.rows(needs_truth)
-    if not rows or (share := rows / (rows + kept)) <= allowed:
-        return None
-    return Phrase(
-        "it leaves out rows for which a model gave no prediction or score ({rows:,} dropped, or "
-        "{percent:.3g}%); fill them in, or accept such a share with {option}",
-        rows=rows,
-        percent=100 * share,
-        option=option("allow_unanswered"),
-    )
-
-
-def _unanswered_by_class(model: ModelAnalysis) -> dict[Label | None, Unanswered]:
-    classes = model.provenance.of_groups("truth", "", model.labels)
-    return {label: found.unanswered for label, found in zip(model.labels, classes, strict=True)}
 
 
 def _classes_left_out(model: ModelAnalysis, metric: Metric) -> str | None:

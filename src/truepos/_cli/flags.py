@@ -389,8 +389,8 @@ AllowUnanswered = Annotated[
     Text,
     requirement_flag(
         value="SHARE",
-        help="The share of a figure's rows, such as 1%, that --missing drop may have dropped "
-        "because a model gave no prediction or score. Default: 0.",
+        help="The share of a figure's rows, or of a class, that --missing drop may have dropped "
+        "for want of a prediction, score or grade, such as 1%. Default: 0.",
     ),
 ]
 Lang = Annotated[

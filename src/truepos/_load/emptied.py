@@ -14,14 +14,14 @@ import numpy as np
 
 from truepos._data.batch import Batch
 from truepos._data.chunks import Chunks
-from truepos._data.clean import CleanBatch, usable_counts
+from truepos._data.clean import CleanBatch
 from truepos._data.labels.options import Meanings
 from truepos._data.roles import ColumnRole
 from truepos._data.slice_specs import MISSING
 from truepos._limits import MAX_SLICES
 from truepos._load.group_names import crossed_name, named_groups
 from truepos._message import Message
-from truepos._types import Label
+from truepos._types import Array, Label
 
 GROUP_ROLES = ("by", "fold", "repeat")
 
@@ -40,20 +40,23 @@ Groups: TypeAlias = dict[Group, None]
 
 def groups_in(batch: Batch, roles: Collection[str]) -> Groups:
     """The groups that have rows here."""
-    return dict.fromkeys(rows_by_group(batch, roles))
+    return {g: None for *_, groups in groups_of_rows(batch, roles) for g in groups.values()}
 
 
-def rows_by_group(batch: Batch, roles: Collection[str]) -> dict[Group, int]:
-    """The rows of each group. Several true columns are labels, which a row may lack."""
+def groups_of_rows(
+    batch: Batch, roles: Collection[str]
+) -> Iterator[tuple[Array, str, dict[int, Group]]]:
+    """For each column: every row's code, its name, and the groups of the codes that have one.
+
+    Several true columns are labels, which a row may lack, and so no groups.
+    """
     columns: dict[tuple[str, str], list[ColumnRole]] = {}
     for role in batch.columns:
         if role.name in roles and (role.name != "truth" or len(batch.keyed("truth")) == 1):
             columns.setdefault((role.name, role.key if role.name == "by" else ""), []).append(role)
-    return {
-        Group(*column, value): rows
-        for column, parts in columns.items()
-        for value, rows in _values_in(batch, parts)
-    }
+    for (name, column), parts in columns.items():
+        codes, values = _values_in(batch, parts)
+        yield codes, column, {code: Group(name, column, value) for code, value in values.items()}
 
 
 def emptied(given: Groups, kept: Chunks[CleanBatch], meanings: Meanings) -> tuple[Group, ...]:
@@ -85,23 +88,21 @@ def _kept_groups(roles: Collection[str], chunk: CleanBatch) -> Groups:
     return groups_in(chunk.batch, roles)
 
 
-def _values_in(batch: Batch, parts: list[ColumnRole]) -> Iterator[tuple[Label, int]]:
+def _values_in(batch: Batch, parts: list[ColumnRole]) -> tuple[Array, dict[int, Label]]:
     codes, names = zip(*(named_groups(role, batch) for role in parts), strict=True)
-    sizes = list(map(len, names))
+    sizes, found = list(map(len, names)), {}
     # A column of so many groups is refused later on.
     if max(sizes) > MAX_SLICES + 1 or prod(sizes) >= 2**63:
-        return
+        return np.zeros(len(batch), np.uint8), {}
     if len(parts) == 1:
         joint, places = np.arange(sizes[0]), codes[0]
     else:
         joint, places = np.unique(np.ravel_multi_index(codes, sizes), return_inverse=True)
-    present = np.flatnonzero(rows := np.bincount(places))
-    if (counts := batch.single("counts")) is not None and counts.values.ndim == 1:
-        rows = np.bincount(places, usable_counts(counts.values))
-    for count, *indices in zip(
-        rows[present], *np.unravel_index(joint[present], sizes), strict=True
-    ):
+    present = np.flatnonzero(np.bincount(places))
+    cells = zip(present.tolist(), *np.unravel_index(joint[present], sizes), strict=True)
+    for code, *indices in cells:
         values = [of_part[index] for of_part, index in zip(names, indices, strict=True)]
         # A row with no group empties none, and a set of labels is no class.
         if MISSING not in values and not isinstance(values[0], tuple):
-            yield values[0] if len(parts) == 1 else crossed_name(values), int(count)
+            found[code] = values[0] if len(parts) == 1 else crossed_name(values)
+    return places, found

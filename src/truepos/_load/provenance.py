@@ -56,12 +56,12 @@ class Provenance:
             return self
         return replace(self, rereading=replace(self.rereading, model=model))
 
-    def of_groups(self, role: str, column: str, values: Sequence[Label]) -> list[Provenance]:
-        """The provenance of each slice of a column, or of each class. All must be given."""
+    def of_slices(self, column: str, values: Sequence[Label]) -> list[Provenance]:
+        """The provenance of each slice of a column. All must be given."""
         if not self.unanswered:
             return [self] * len(values)
-        gone = (group.value for group in self.emptied if group[:2] == (role, column))
-        unanswered = self.unanswered.split(role, column, {*values, *gone})
+        gone = (group.value for group in self.emptied if group[:2] == ("by", column))
+        unanswered = self.unanswered.by_slice(column, {*values, *gone})
         return [replace(self, unanswered=unanswered[value]) for value in values]
 
     def rereading_for(self, what: str) -> Rereading:

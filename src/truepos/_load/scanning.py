@@ -138,10 +138,9 @@ def scanned(
     if scan.dropped and missing == "drop":
         scan.thins_strata = dropping_thins_strata(wanted, choices.meanings)
         # A grade is missing just where the truth is, so it cannot have decided that.
-        if all(role.name != "correct" for role in names):
+        if not (graded := any(role.name == "correct" for role in names)):
             scan.unlabelled = unlabelled_outputs(wanted)
-    if rows.dropped:
-        scan.unanswered = Unanswered.of(wanted, choices.meanings)
+        scan.unanswered = Unanswered.of(wanted, choices.meanings, graded)
     if scan.length < given:
         scan.thinned_groups = groups_in(batch, GROUP_ROLES)
     # An ignored class is not wanted, and a count of 0 stands for no row of its class.

@@ -184,6 +184,68 @@ def test_a_row_that_would_not_have_counted_needs_no_score(column, value):
     assert scored(frame, sample_weight="weight").check("accuracy>0.9")
 
 
+def assert_share(ev, rule, share):
+    assert ev.check(rule, allow_unanswered=share * 1.001), rule
+    assert not share or not ev.check(rule, allow_unanswered=share * 0.999), rule
+
+
+@pytest.mark.parametrize("form", ["frame", "csv", "spilled", "repeats", "prevalence"])
+def test_the_share_without_a_score_is_that_of_the_side_that_lost_most(form, tmp_path):
+    i = np.arange(20_000)
+    frame = pd.DataFrame({"truth": (i % 50 == 0) * 1, "site": i // 10_000, "w": 1.0 + i % 3})
+    frame["score"] = (0.1 + 0.8 * frame.truth).mask((i < 5_000) & (i % 50 < 3))
+    data, options = frame, {"by": "site", "sample_weight": "w"}
+    if form in ("csv", "spilled"):
+        frame.to_csv(path := tmp_path / "rows.csv", index=False)
+        data = truepos.Files(path, memory_limit="1MB" if form == "spilled" else None)
+    if form == "repeats":
+        data = pd.concat([frame.assign(run=run, fold=(i // 50 + run) % 3) for run in (1, 2)])
+        options |= {"fold": "fold", "repeat": "run"}
+    ev = scored(data, **options)
+    ev = ev.at_prevalence(0.3) if form == "prevalence" else ev
+    for place, rows in [("", frame), ("@site=0", frame[frame.site == 0])]:
+        lost = rows.w * rows.score.isna()
+        negatives, positives = lost.groupby(rows.truth).sum() / rows.w.groupby(rows.truth).sum()
+        shares = {"recall": positives, "specificity": negatives, "precision": positives}
+        if form != "prevalence":
+            shares |= {"roc_auc": positives, "accuracy": lost.sum() / rows.w.sum()}
+        for key, share in shares.items():
+            assert_share(ev, f"{key}{place}>0.9", share)
+    assert ev.check("roc_auc@site=1>0.9")
+
+
+def test_the_share_without_a_prediction_among_many_classes():
+    truth = np.repeat(["a", "b", "c"], [10, 90, 900])
+    guess = np.where(np.isin(np.arange(1000), [0, 1, 2, 10]), None, truth)
+    ev = truepos.evaluate(truth, guess, missing="drop")
+    shares = {"accuracy": 0.004, "recall[a]": 0.3, "recall[c]": 0, "precision[c]": 0.04}
+    for key, share in (shares | {"f1_macro": (0.3 + 1 / 90) / 3}).items():
+        assert_share(ev, f"{key}>0.9", share)
+    assert_share(ev.per_class["b"], "recall>0.9", 1 / 90)
+
+
+@pytest.mark.parametrize(("option", "column"), [("by", "site"), ("sample_weight", "age")])
+def test_a_row_without_a_score_counts_whatever_else_it_lacks(option, column):
+    frame = unanswered_rows()
+    frame[column] = frame[column].mask(frame.score.isna())
+    ev = scored(frame, **{option: column})
+    assert not ev.check("recall>0.9", allow_unanswered=0.09)
+    assert option != "by" or not any(passes(ev.check("recall@site>0.9")))
+
+
+@pytest.mark.parametrize("by", [None, np.arange(100) % 2])
+def test_an_empty_grade_may_be_a_missing_answer(by):
+    grades = np.where(np.arange(100) < 40, np.nan, 1)
+    assert_share(truepos.evaluate(correct=grades, by=by, missing="drop"), "accuracy>0.9", 0.4)
+    assert truepos.evaluate(correct=grades, by=by, missing="reweight").check("accuracy>0.9")
+
+
+def test_label_sets_without_a_prediction_count_as_a_share_of_all_rows():
+    marks = np.random.default_rng(0).random((100, 3)) < 0.5
+    scores = np.where(np.arange(100)[:, None] < 5, np.nan, marks * 0.8 + 0.1)
+    assert_share(truepos.evaluate(marks, y_score=scores, missing="drop"), "f1_macro>0.9", 0.05)
+
+
 def test_psi_counts_the_rows_with_neither_a_score_nor_a_truth():
     frame = unanswered_rows().astype({"truth": float})
     frame.loc[frame.site == "b", "truth"] = np.nan
@@ -199,7 +261,8 @@ def test_a_comparison_fails_on_rows_that_either_model_did_not_score():
         truepos.compare("truth", y_score="p", model="arm", key="age", data=long, missing="drop"),
     ):
         assert not diff.check("roc_auc>=0")
-        assert diff.check("roc_auc>=0", allow_unanswered=0.05)
+        assert not diff.check("roc_auc>=0", allow_unanswered=0.099)
+        assert diff.check("roc_auc>=0", allow_unanswered=0.1)
 
 
 def test_an_accumulator_counts_the_rows_without_a_score():

@@ -14,8 +14,9 @@ import numpy as np
 from truepos._analysis.comparison.challengers import ComparisonAnalysis
 from truepos._analysis.gate.baseline import Baseline
 from truepos._analysis.gate.requirement import Requirement, Slice
+from truepos._analysis.gate.unanswered_share import unanswered
 from truepos._analysis.model import ModelAnalysis
-from truepos._analysis.omissions import left_out, unanswered
+from truepos._analysis.omissions import left_out
 from truepos._analysis.slices.gaps import comparable
 from truepos._analysis.slices.slicing import Slicing
 from truepos._errors import InputError, option, quote

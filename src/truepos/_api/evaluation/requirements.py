@@ -35,8 +35,9 @@ class RequirementMethods(Result[ModelAnalysis]):
                 `.ratio` then refer to it, as in `"recall.gap_low>-0.02"`, and their limits allow
                 for the noise of both samples. Without it they refer to the reference slice, or to
                 the other rows.
-            allow_unanswered: The share of a figure's rows that `missing="drop"` may have dropped
-                because a model gave no prediction or score. A figure that lost more fails.
+            allow_unanswered: The share of a figure's rows, by weight, that `missing="drop"` may
+                have dropped for want of a prediction, score or grade. Where a figure sets classes
+                against each other, as precision and AUC do, it holds for each side.
 
         Returns:
             A `Gate`, which is true if every check passed. A figure fails if it is undefined, or

@@ -138,3 +138,12 @@ def test_the_command_that_a_refusal_gives_asks_for_no_truth(tmp_path, monkeypatc
     advice = refusal("sample rows.csv --size 20 -o chosen.csv").split("truepos ")[-1]
     run(advice.replace("COLUMN", "judge"))
     assert len(pd.read_csv("chosen.csv")) == 20
+
+
+def test_no_rows_are_chosen_for_a_metric_that_the_scores_cannot_give():
+    margins = np.linspace(-3, 3, 500)
+    with pytest.raises(truepos.InputError, match="log_loss precise"):
+        truepos.sample(y_score=margins, size=50, metric="log_loss")
+    assert (
+        len(truepos.sample(y_score=margins, size=50, metric="log_loss", score_type="logit")) == 50
+    )

@@ -232,3 +232,18 @@ def test_options_for_labels_apply_though_a_batch_has_no_truth(tmp_path, options)
     for data in (path, truepos.Files(path, memory_limit="1MB")):
         assert truepos.evaluate(data=data, **options)["recall"].value == pytest.approx(expected)
     assert isnan(truepos.evaluate([None] * ROWS, pred, **options)["recall"].value)
+
+
+def test_rows_with_no_truth_are_not_said_to_have_one():
+    truth = np.where(np.arange(100) < 3, np.nan, np.arange(100) % 2)
+    with pytest.raises(InputError, match="3 missing values") as refusal:
+        truepos.evaluate(truth, y_score=truth / 2 + 0.2, missing="reweight")
+    assert "truly" not in str(refusal.value)
+
+
+def test_curves_by_slice_name_the_slice_that_has_no_truth():
+    score, week = np.linspace(0, 1, 200), np.where(np.arange(200) % 40, "old", "new")
+    truth = np.where(week == "new", np.nan, np.arange(200) % 3 < 3 * score)
+    ev = truepos.evaluate(truth, y_score=score, by={"week": week}, missing="reweight")
+    with pytest.raises(InputError, match='slice "new"'):
+        ev.curve("roc", by="week")

@@ -9,6 +9,7 @@ import numpy as np
 
 from truepos._data.batch import LabelColumn
 from truepos._data.roles import ColumnRole
+from truepos._data.rows import LABELLED
 from truepos._errors import quote
 from truepos._types import Array
 
@@ -31,6 +32,9 @@ class Droppable(NamedTuple):
         if len(truth) != 1 or any(len(column) <= rows[-1] for column in (*truth, *pred)):
             return cls(len(rows), frozenset([None]), False)
         true = _cells(truth[0], rows)
+        if LABELLED in columns:
+            # The others have only a stand-in.
+            true[~columns[LABELLED].values[rows]] = None
         classes = frozenset(list(dict.fromkeys(true.tolist()))[:2])
         wrong = None not in true and any((_cells(column, rows) != true).all() for column in pred)
         return cls(len(rows), classes, wrong)

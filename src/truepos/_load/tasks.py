@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from truepos._data.inference.contradictions import ROWS_FOR_WEAKER_SIGNS
 from truepos._data.inference.grades import GRADED
 from truepos._data.inference.invalid import answered
 from truepos._data.inference.multilabel import infer_multilabel_task
@@ -13,6 +14,7 @@ from truepos._data.inference.tasks import Choices, Threshold, checked_threshold,
 from truepos._data.labels.classes import sorted_labels
 from truepos._data.profile import DataProfile, Distinct
 from truepos._data.roles import ROLES
+from truepos._data.scale import are_probabilities
 from truepos._data.task import Task
 from truepos._errors import InputError, listing, option, quote, suggestion
 from truepos._io.files import expand
@@ -47,6 +49,8 @@ def compared_tasks(
     profiles = {first: profiles[first]} | profiles
     if loaded.is_graded:
         return dict.fromkeys(profiles, GRADED)
+    if choices.meanings.score_type == "logit":
+        _refuse_probabilities_beside_logits(profiles)
     cuts = _thresholds(threshold, profiles, choices.meanings.score_type == "confidence")
     columns = [column for profile in profiles.values() for column in profile.keyed("pred").values()]
     predicted = frozenset(label for column in columns for label in column.values)
@@ -100,6 +104,21 @@ def _refuse_idle_options(profiles: Collection[DataProfile], choices: Choices) ->
         f"{option(idle)} is about {what}, and there are none. Give them as {option(argument)}, "
         "or leave it out."
     )
+
+
+def _refuse_probabilities_beside_logits(profiles: Mapping[str, DataProfile]) -> None:
+    by_kind = {
+        are_probabilities(*profile.score_span): name
+        for name, profile in profiles.items()
+        if profile.score_keys and profile.rows >= ROWS_FOR_WEAKER_SIGNS
+    }
+    if len(by_kind) > 1:
+        raise InputError(
+            f"{option('score_type', 'logit')} holds for every model, and the scores of "
+            f"{quote(by_kind[True])} all lie between 0 and 1, as probabilities do. Turn the logits "
+            f"of {quote(by_kind[False])} into probabilities and leave it out, or give every "
+            "model's logits."
+        )
 
 
 def _too_few_models(names: list[str]) -> InputError:

@@ -316,6 +316,13 @@ def test_logits_are_refused_with_few_labels_and_in_a_comparison():
         diff["new"]["roc_auc_ovr"]
 
 
+def test_probabilities_beside_logits_get_no_second_softmax():
+    with pytest.raises(InputError, match=r'"old" all lie between 0 and 1.*logits of "new"'):
+        compare(CLASS, y_score={"old": PROBA, "new": LOGITS}, score_type="logit")
+    diff = compare(CLASS, y_score={"old": np.log(PROBA), "new": LOGITS}, score_type="logit")
+    assert diff.models["old"]["log_loss"].value == approx(sk.log_loss(CLASS, PROBA))
+
+
 def test_the_margins_of_an_estimator_are_ranked_as_they_are():
     features, truth = load_iris(return_X_y=True)
     model = RidgeClassifier().fit(features, truth)

@@ -56,6 +56,9 @@ def chosen_rows(
     first, rng = next(iter(samples.values())), np.random.default_rng(seed)
     tasks = [sample.task for sample in samples.values()]
     metrics = [keys.resolve(task, _default_key(tasks) if key is None else key) for task in tasks]
+    for task, metric in zip(tasks, metrics, strict=True):
+        if metric.needs_probabilities and task.improper:
+            raise InputError(f"No rows can make {metric.key} precise: {task.improper}.")
     given = first.design.strata.names if first.design.strata else ()
     _refuse_size(size, first.design.length, len(given))
     groups = PredictionGroups(samples, given)

@@ -25,6 +25,8 @@ def slices_of(ev: ModelAnalysis, column: Any) -> dict[Label, ModelAnalysis]:
 def curves_by(ev: ModelAnalysis, column: Any, kind: str, **options: Any) -> ColumnTable:
     """The slices' tables one under another, after a first column `slice`."""
     slices = slices_of(ev, column)
+    for value, sliced in slices.items():
+        sliced.require_labels(f"The curve of the slice {quote(value)}")
     tables = [sliced.curve(kind, **options) for sliced in slices.values()]
     labels = np.array(list(slices), object).repeat([len(table) for table in tables])
     stacked = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}

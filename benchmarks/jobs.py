@@ -112,7 +112,7 @@ class Bench:
         row.aside = beside
         return row, ours
 
-    def option(self, work: str, target: float, command: str, *flags: str) -> tuple[Row, Any]:
+    def option(self, work: str, target: float | None, command: str, *flags: str) -> tuple[Row, Any]:
         """A job on the long file, and its JSON."""
         path = self.files.long()
         row, ours = self.multiple(work, plain(path), target, command, path, *SCORED, *flags, JSON)
@@ -288,10 +288,18 @@ def models(bench: Bench) -> Row:
     return row
 
 
-def strata(bench: Bench) -> Row:
-    flags = "--strata=region", "--weight=weight"
-    row, report = bench.option("20 strata, with their weights", 2, "report", *flags)
-    check_equal(auc_in(report), bench.auc(weight="weight"), row.work)
+def strata(bench: Bench, weight: str | None = None) -> Row:
+    work = "20 strata, with their weights" if weight else "20 strata"
+    flags = [f"--weight={weight}"] if weight else []
+    row, report = bench.option(work, 2, "report", "--strata=region", *flags)
+    check_equal(auc_in(report), bench.auc(weight=weight), row.work)
+    return row
+
+
+def weighted_slices(bench: Bench) -> Row:
+    work, flags = "1,000 slices, with weights", ("--by=shop", "--weight=weight")
+    row, report = bench.option(work, None, "report", *flags)
+    check_equal(auc_in(report["slices"][0]), bench.auc(weight="weight", shop=0), work)
     return row
 
 
@@ -397,7 +405,9 @@ ROWS: dict[str, Callable[[Bench], Row]] = {
     "slices": lambda bench: slices(bench, "region", 20, 2),
     "many_slices": lambda bench: slices(bench, "shop", 1000, 3),
     **{row.__name__: row for row in (folds, unit, compare, compare_slices, compare_on_disk)},
-    **{row.__name__: row for row in (models, strata, reweight, sample)},
+    **{row.__name__: row for row in (weighted_slices, models, strata)},
+    "weighted_strata": lambda bench: strata(bench, "weight"),
+    **{row.__name__: row for row in (reweight, sample)},
     **{row.__name__: row for row in (classes, class_scores, glob, huge)},
     "loop": training_loop,
     "loop_logits": lambda bench: training_loop(bench, "logits"),

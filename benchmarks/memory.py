@@ -50,7 +50,7 @@ SHAPES = {
     "long": Shape(Folder.long, "region", features="--column=region --column=shop"),
     "wide": Shape(Folder.wide, "x0:q5"),
     "classes": Shape(
-        lambda files: files.class_scores(200),
+        lambda files: files.class_scores(1000),
         slices="old:q5",
         model="--score=p_*",
         models="--pred=old --pred=new",

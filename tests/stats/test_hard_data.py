@@ -288,3 +288,10 @@ def test_a_slice_of_one_class_with_uneven_weights_has_no_auc_and_stops_no_report
     report = truepos.compare(truth, y_score={"old": scores[0], "new": scores[1]}, **given).to_dict()
     areas = [part["metrics"]["roc_auc"]["value"] for part in report["models"]["new"]["slices"]]
     assert [area is None for area in areas] == [True, False, False, False]
+
+
+def test_a_perfect_model_has_an_auc_of_exactly_one_in_every_weighted_slice():
+    rng = np.random.default_rng(0)
+    truth, given = rng.random(2000) < 0.4, {"sample_weight": rng.lognormal(size=2000)}
+    ev = evaluate(truth, y_score=truth + rng.random(2000), by=np.arange(2000) % 40, **given)
+    assert {part["metrics"]["roc_auc"]["value"] for part in ev.to_dict()["slices"]} == {1}

@@ -76,7 +76,9 @@ def _fused_auc(r: Ranking) -> tuple[Any, Any]:
     placements, pairs = r.once(rank_sums).placements, r.positives * r.negatives
     lost_and_won = placements.total.sum(axis=0)
     noise = placements.noise(lost_and_won / r.totals).sum(axis=0)
-    return lost_and_won[1] / pairs, (noise * r.once(bessel_factors)).sum(axis=0) / pairs**2
+    # Their sum is `pairs` but for rounding, and gives a perfect model exactly 1.
+    area = lost_and_won[1] / lost_and_won.sum(axis=0)
+    return area, (noise * r.once(bessel_factors)).sum(axis=0) / pairs**2
 
 
 @score_metric(

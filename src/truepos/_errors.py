@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import SupportsFloat
 
@@ -64,6 +65,17 @@ class UnreachableError(InputError):
         ...     print("out of reach")
         out of reach
     """
+
+
+@contextmanager
+def naming_model(model: str | None) -> Iterator[None]:
+    """Lets an error say which model of a comparison it is about."""
+    try:
+        yield
+    except InputError as error:
+        if model is None:
+            raise
+        raise InputError(f"For {quote(model)}: {error}") from None
 
 
 def temporary_file_error(error: OSError) -> InputError:

@@ -22,7 +22,7 @@ def bin_edges(reference: Ranking) -> Array:
     with its neighbours, and hide a move between them.
     """
     total = float(reference.total)
-    rows = total**2 / (reference.positive_squares + reference.negative_squares)
+    rows = reference.effective_total
     is_scale = reference.distinct <= min(_MOST_GRADES, rows / 2)
 
     def landmarks(block: Block) -> Array:

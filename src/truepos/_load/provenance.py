@@ -28,7 +28,7 @@ class Provenance:
     dropped: int = 0
     # The slices, folds and classes that lost every row.
     emptied: tuple[Group, ...] = ()
-    # The dropped rows for which a model gave no prediction or score.
+    # The dropped rows that had no prediction, score or grade.
     unanswered: Unanswered = field(default_factory=Unanswered)
     # In bytes; None for arrays, which the user holds already.
     memory_limit: int | None = None

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -34,7 +33,7 @@ from truepos._data.slice_specs import GroupValues
 from truepos._data.task import Task
 from truepos._engine import units
 from truepos._engine.sample import Sample
-from truepos._errors import InputError, quote
+from truepos._errors import InputError, naming_model
 from truepos._load.binning import Grouping, crossed, groupings_of
 from truepos._load.loaded import Loaded
 from truepos._load.stratifying import reweighted, with_strata
@@ -64,7 +63,7 @@ def samples_of(loaded: Loaded, tasks: Mapping[Any, Task], meanings: Meanings) ->
         are_many = len(score_types) > _MOST_RESTACKED and not chunks.in_memory
         make = chunks.keep if are_many else chunks.view
         rows = make(partial(_rows, model, task, groups, score_types), unit_codes)
-        with _naming(model):
+        with naming_model(model):
             if scan.profiles[model].keyed("pred") and task.cut is None and not loaded.is_graded:
                 _refuse_contradictions(task, rows, meanings, scan.profiles[model])
             if meanings.score_type is None and loaded.has_truth:
@@ -100,17 +99,6 @@ def _with_one_stratum(
     values, codes = crossed(chunks, key, [first, *others]) if others else first
     names = GroupValues.of([f"{key}={value}" for value in values], None)
     return groups | {STRATUM: Grouping(names, codes)}
-
-
-@contextmanager
-def _naming(model: str | None) -> Iterator[None]:
-    """Lets an error say which model of a comparison it is about."""
-    try:
-        yield
-    except InputError as error:
-        if model is None:
-            raise
-        raise InputError(f"For {quote(model)}: {error}") from None
 
 
 def _refuse_contradictions(

@@ -16,7 +16,7 @@ from truepos._data.profile import DataProfile, Distinct
 from truepos._data.roles import ROLES
 from truepos._data.scale import are_probabilities
 from truepos._data.task import Task
-from truepos._errors import InputError, listing, option, quote, suggestion
+from truepos._errors import InputError, listing, naming_model, option, quote, suggestion
 from truepos._io.files import expand
 from truepos._io.opening import as_files
 from truepos._load.baseline import baseline_among
@@ -162,10 +162,8 @@ def _tasks(profiles: Mapping[str, DataProfile], choices: Mapping[str, Choices]) 
     """Every model's task, with a class that any model knows in the labels of all."""
 
     def inferred(name: str, profile: DataProfile) -> Task:
-        try:
+        with naming_model(name):
             return _task_of(profile, choices[name])
-        except InputError as error:
-            raise InputError(f"For {quote(name)}: {error}") from None
 
     tasks = {name: inferred(name, profile) for name, profile in profiles.items()}
     if len({task.labels for task in tasks.values()}) == 1:

@@ -122,7 +122,7 @@ class RankingStatistic(Statistic):
     def effective_sample_size(self) -> float:
         r = self.ranking
         if self.metric.needs_probabilities:
-            return float(r.total**2 / (r.positive_squares + r.negative_squares))
+            return float(r.effective_total)
         return float(np.fmin(*r.effective_rows))
 
     def at(self, weights: Array) -> Array:

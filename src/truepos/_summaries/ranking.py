@@ -223,6 +223,11 @@ class Ranking:
                 self.negatives / self.negative_squares * self.negatives,
             )
 
+    @property
+    def effective_total(self) -> Any:
+        """Kish's count of all the rows."""
+        return self.total**2 / (self.positive_squares + self.negative_squares)
+
     def map(self, job: Callable[[Block], T], wanted: Array | None = None) -> list[T]:
         """The job's result for each block, or for those that are marked as `wanted`.
 

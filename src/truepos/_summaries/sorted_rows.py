@@ -24,10 +24,8 @@ class SortedRows:
     def __init__(self, positive: Array, scores: Array) -> None:
         """`counts` is the tally as if each row weighed 1, and `order` is that of `order_rows`."""
         distinct, positives, negatives, self.order = _kernels.order_rows(positive, scores)
-        self.counts, self._block_length = (
-            Tally(distinct, positives, negatives),
-            ranking.BLOCK_LENGTH,
-        )
+        self.counts = Tally(distinct, positives, negatives)
+        self._block_length = ranking.BLOCK_LENGTH
         bounds = np.arange(0, len(distinct), self._block_length)
         if len(distinct) < len(scores):
             lengths = np.add(

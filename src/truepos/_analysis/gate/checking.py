@@ -11,16 +11,10 @@ from typing import Any, NamedTuple
 from truepos._analysis.comparison.challengers import ComparisonAnalysis
 from truepos._analysis.gate import refusals
 from truepos._analysis.gate.baseline import Baseline
-from truepos._analysis.gate.figures import (
-    Figure,
-    Subject,
-    figures_at,
-    first_model,
-    places_of,
-    unanswered_at,
-)
+from truepos._analysis.gate.figures import Figure, Subject, figures_at, first_model, places_of
 from truepos._analysis.gate.notes import reference_notes, requirement_notes, sample_notes
 from truepos._analysis.gate.requirement import Requirement, parse_all
+from truepos._analysis.gate.unanswered_share import unanswered_at
 from truepos._analysis.model import ModelAnalysis
 from truepos._errors import InputError, option, quote
 from truepos._message import Note

@@ -14,7 +14,6 @@ import numpy as np
 from truepos._analysis.comparison.challengers import ComparisonAnalysis
 from truepos._analysis.gate.baseline import Baseline
 from truepos._analysis.gate.requirement import Requirement, Slice
-from truepos._analysis.gate.unanswered_share import unanswered
 from truepos._analysis.model import ModelAnalysis
 from truepos._analysis.omissions import left_out
 from truepos._analysis.slices.gaps import comparable
@@ -93,28 +92,6 @@ def figures_at(
     if isinstance(subject, ComparisonAnalysis):
         return [_difference(subject, requirement.metric, place) for place in places]
     return [_of_model(subject, requirement, place, baseline) for place in places]
-
-
-def unanswered_at(
-    model: ModelAnalysis, requirement: Requirement, place: Place, in_slices: bool, allowed: float
-) -> str | None:
-    """Whether too many rows behind a figure were dropped for want of an answer, as a reason.
-
-    `in_slices` says that a gap or a ratio is against other slices, whose rows then count too.
-    """
-    if not model.provenance.unanswered:
-        return None
-    places = [place]
-    if place.at is not None and (requirement.metric is psi or (requirement.contrast and in_slices)):
-        reference = [at for at in model.settings.reference if at[0] == place.at[0]]
-        places.append(place._replace(at=next(iter(reference), None)))
-    parts = [(part_at(model, at), label) for _, at, label in places]
-    reasons = (
-        unanswered(part, requirement.metric, label, allowed)
-        for part, label in parts
-        if part is not None
-    )
-    return next(filter(None, reasons), None)
 
 
 def part_at(whole: SubjectT, at: Slice | None) -> SubjectT | None:

@@ -6,6 +6,8 @@ from math import inf
 
 import numpy as np
 
+from truepos._analysis.gate.figures import Place, part_at
+from truepos._analysis.gate.requirement import Requirement
 from truepos._analysis.model import ModelAnalysis
 from truepos._engine.views import reads_every_row
 from truepos._errors import option
@@ -17,11 +19,21 @@ from truepos.metrics._records import Metric
 from truepos.metrics._stability import psi
 
 
-def unanswered(
-    model: ModelAnalysis, metric: Metric, label: Label | None, allowed: float
+def unanswered_at(
+    model: ModelAnalysis, requirement: Requirement, place: Place, in_slices: bool, allowed: float
 ) -> str | None:
-    """As a reason, that the share is more than is allowed."""
-    if not model.provenance.unanswered or (share := _share(model, metric, label)) <= allowed:
+    """As a reason, that the share behind a figure is more than is allowed.
+
+    `in_slices` says that a gap or a ratio is against other slices, whose rows then count too.
+    """
+    if not model.provenance.unanswered:
+        return None
+    slices, metric = [place.at], requirement.metric
+    if place.at is not None and (metric is psi or (requirement.contrast and in_slices)):
+        slices.append(next((at for at in model.settings.reference if at[0] == place.at[0]), None))
+    parts = (part for at in slices if (part := part_at(model, at)) is not None)
+    shares = (_share(part, metric, place.label) for part in parts if part.provenance.unanswered)
+    if (share := next((found for found in shares if not found <= allowed), None)) is None:
         return None
     return Phrase(
         "it leaves out rows that have no prediction, score or grade, and they are {percent:.3g}% "

@@ -55,13 +55,12 @@ def steps_of_rankings(r: Rankings, metric: Metric, values: Array, uneven: Array)
 
     `uneven` says which of them have uneven weights within a class.
     """
-    rows = r.total**2 / (r.positive_squares + r.negative_squares)
     if metric.interval_family is Family.LOG_LOSS:
-        return 0.0, _surprise_step(r, log(2) / rows)
+        return 0.0, _surprise_step(r, log(2) / r.effective_total)
     if metric.interval_family is Family.COUNT_RATIO:
         return (_ratio_step(r),) * 2
     if not _ranks_classes(metric):
-        return (1 / rows,) * 2
+        return (1 / r.effective_total,) * 2
     mistakes = typical = _weights_by_class(r)
     if uneven.any():
         by_outcome = unseen_weights(*r.stacked(outcomes_at_widest_gap))
